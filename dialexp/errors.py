@@ -1,0 +1,28 @@
+"""The one error that users are meant to see, and help with wording it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class DialexpError(ValueError):
+    """Bad input or settings. The message names the cause and the fix, and needs no traceback."""
+
+
+def listing(items: Iterable[object], most: int = 12) -> str:
+    """The first few items, with a count of the rest."""
+    names = [str(item) for item in items]
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(name if len(name) <= 60 else name[:59] + "…" for name in names[:most]) + rest
+
+
+def suggestion(wrong: str, options: Iterable[object]) -> str:
+    """The option that was probably meant, or else all of them."""
+    names = {str(option).casefold(): str(option) for option in options}
+    close = get_close_matches(wrong.casefold(), names, n=1, cutoff=0.7)
+    guess = f"Did you mean {names[close[0]]}? " if close else ""
+    return f"{guess}Choose from: {listing(names.values(), most=20)}."
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """`1 dialogue`, `1,200 dialogues`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

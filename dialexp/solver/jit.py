@@ -1,0 +1,34 @@
+"""Compilation with numba, cached on disk."""
+
+import getpass
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Reordering sums lets loops use vector instructions; NaN and infinity keep their meaning.
+OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "nogil": True}
+
+
+def compiled(function: Function) -> Function:
+    """Cache beside the source, else in the user's cache folder (numba's own order), else in a temporary one."""
+    try:
+        return cast(Function, numba.njit(cache=True, **OPTIONS)(function))
+    except RuntimeError:
+        numba.config.CACHE_DIR = _private_temporary_folder()
+        return cast(Function, numba.njit(cache=True, **OPTIONS)(function))
+
+
+def _private_temporary_folder() -> str:
+    """Cached code gets executed, so a folder that someone else prepared is not used."""
+    user = os.getuid() if hasattr(os, "getuid") else getpass.getuser()
+    folder = Path(tempfile.gettempdir()) / f"dialexp-numba-{user}"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if isinstance(user, int) and folder.lstat().st_uid != user:
+        return tempfile.mkdtemp(prefix="dialexp-numba-")
+    return str(folder)

@@ -1,0 +1,388 @@
+"""The compiled path: proximal Newton steps on a small working set, checked against all features.
+
+Arrays have the rows last: Y, eta and residual are (tasks, rows), columns is (working set, rows) and
+coef is (working set, tasks). A residual is minus the loss's derivative. These functions share a
+file because numba's cache does not notice a change in another one.
+"""
+
+import math
+
+import numpy as np
+
+from dialexp.arrays import Bools, Floats, Ints
+from dialexp.solver.design import Design
+from dialexp.solver.jit import compiled
+
+NEWTON_STEPS = 200
+SWEEPS = 2000
+NEWCOMERS = 6  # the fewest features that may join the working set at once
+
+
+@compiled
+def dot(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@compiled
+def add_up(a: Floats) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i]
+    return total
+
+
+@compiled
+def largest(a: Floats) -> float:
+    most = 0.0
+    for i in range(len(a)):
+        most = max(most, abs(a[i]))
+    return most
+
+
+@compiled
+def dual_norm(gradient: Floats, infinity: bool) -> float:
+    total = 0.0
+    for g in gradient:
+        total += abs(g) if infinity else g * g
+    return total if infinity else math.sqrt(total)
+
+
+@compiled
+def penalty(row: Floats, infinity: bool) -> float:
+    return largest(row) if infinity else math.sqrt(dot(row, row))
+
+
+@compiled
+def violation(row: Floats, gradient: Floats, lam: float, infinity: bool) -> float:
+    """How far one feature's coefficients are from the optimality conditions."""
+    size = penalty(row, infinity)
+    if size == 0:
+        return max(dual_norm(gradient, infinity) - lam, 0.0)
+    on, off = 0.0, 0.0
+    for t in range(len(row)):
+        if not infinity:
+            off += (gradient[t] - lam * row[t] / size) ** 2
+        elif abs(row[t]) == size and row[t] * gradient[t] > 0:
+            on += abs(gradient[t])
+        else:
+            off += abs(gradient[t])
+    return abs(on - lam) + off if infinity else math.sqrt(off)
+
+
+@compiled
+def shrink(pull: Floats, curvature: Floats, lam: float, infinity: bool, row: Floats) -> None:
+    """Set `row` to the b that minimises Σ(curvature·b²/2 - pull·b) + λ‖b‖."""
+    tasks = len(pull)
+    if dual_norm(pull, infinity) <= lam:
+        for t in range(tasks):
+            row[t] = 0.0
+        return
+    # Newton's method for ‖b‖, which rises to the root from 0.
+    size = 0.0
+    for _ in range(100):
+        value, slope = 0.0, 0.0
+        for t in range(tasks):
+            if not infinity:
+                share = 1 / (curvature[t] * size + lam)
+                value += (pull[t] * share) ** 2
+                slope += (pull[t] * share) ** 2 * share * curvature[t]
+            elif abs(pull[t]) > curvature[t] * size:
+                value += abs(pull[t]) - curvature[t] * size
+                slope += curvature[t]
+        step = (value - lam) / slope if infinity else value * (math.sqrt(value) - 1) / slope
+        if slope == 0 or not step > 1e-13 * size:
+            break
+        size += step
+    for t in range(tasks):
+        if infinity:
+            row[t] = math.copysign(min(abs(pull[t]) / curvature[t], size), pull[t])
+        else:
+            row[t] = pull[t] * size / (curvature[t] * size + lam)
+
+
+@compiled
+def descend(gram: Floats, gradient: Floats, coef: Floats, lam: float, infinity: bool, goal: float) -> None:
+    """Block coordinate descent on the quadratic model; `gradient` and `coef` are updated in place."""
+    size, tasks = coef.shape
+    pull, curvature, row = np.empty(tasks), np.empty(tasks), np.empty(tasks)
+    for _ in range(SWEEPS):
+        for a in range(size):
+            for t in range(tasks):
+                curvature[t] = gram[t, a, a]
+                pull[t] = gradient[a, t] + curvature[t] * coef[a, t]
+            shrink(pull, curvature, lam, infinity, row)
+            for t in range(tasks):
+                change = row[t] - coef[a, t]
+                coef[a, t] = row[t]
+                if change != 0:
+                    for b in range(size):
+                        gradient[b, t] -= change * gram[t, a, b]
+        worst = 0.0
+        for a in range(size):
+            worst = max(worst, violation(coef[a], gradient[a], lam, infinity))
+        if worst <= goal:
+            return
+
+
+@compiled
+def fill_residual(y: Floats, eta: Floats, move: Floats, step: float, logistic: bool, residual: Floats) -> None:
+    for i in range(len(y)):
+        at = eta[i] + step * move[i]
+        residual[i] = y[i] / (1 + math.exp(y[i] * at)) if logistic else y[i] - at
+
+
+@compiled
+def fill_gram(columns: Floats, residual: Floats, logistic: bool, gram: Floats, centre: Floats) -> float:
+    """One task's Hessian with the intercept eliminated. Returns the intercept's own curvature."""
+    rows = len(residual)
+    weight, weighted = np.empty(rows), np.empty(rows)
+    for i in range(rows):
+        weight[i] = max(abs(residual[i]) * (1 - abs(residual[i])), 1e-14) if logistic else 1.0
+    mass = add_up(weight)
+    for a in range(len(centre)):
+        column = columns[a]
+        mean = centre[a] = dot(column, weight) / mass
+        for i in range(rows):
+            weighted[i] = weight[i] * (column[i] - mean)
+        for b in range(a + 1):
+            gram[a, b] = gram[b, a] = dot(weighted, columns[b])
+        gram[a, a] = max(gram[a, a], 1e-300)
+    return mass
+
+
+@compiled
+def newton(
+    columns: Floats,
+    Y: Floats,
+    logistic: Bools,
+    lam: float,
+    infinity: bool,
+    goal: float,
+    intercept_goal: float,
+    coef: Floats,
+    intercept: Floats,
+    eta: Floats,
+    residual: Floats,
+) -> bool:
+    """Solve on the working set, updating the last four arguments. Returns whether it converged."""
+    size, (tasks, rows) = len(coef), Y.shape
+    gradient, target = np.empty((size, tasks)), np.empty((size, tasks))
+    gram, centre, move = np.empty((tasks, size, size)), np.empty((tasks, size)), np.empty((tasks, rows))
+    total, mass, shift = np.empty(tasks), np.empty(tasks), np.empty(tasks)
+    reach, last = math.inf, math.inf
+    for _ in range(NEWTON_STEPS):
+        worst, level = 0.0, True
+        for t in range(tasks):
+            total[t] = add_up(residual[t])
+            level = level and abs(total[t]) <= intercept_goal
+            for a in range(size):
+                gradient[a, t] = dot(columns[a], residual[t])
+        for a in range(size):
+            worst = max(worst, violation(coef[a], gradient[a], lam, infinity))
+        if worst <= goal and level:
+            return True
+
+        # The Hessian is the dearest part, so it is kept while it still gives fast progress.
+        stale = reach > 1 or worst > 0.05 * last
+        last = worst
+        for t in range(tasks):
+            if stale:
+                mass[t] = fill_gram(columns, residual[t], logistic[t], gram[t], centre[t])
+            for a in range(size):
+                gradient[a, t] -= centre[t, a] * total[t]
+                target[a, t] = coef[a, t]
+        descend(gram, gradient, target, lam, infinity, max(0.1 * goal, 0.003 * worst))
+
+        reach, dearer = 0.0, 0.0
+        for a in range(size):
+            dearer += lam * (penalty(target[a], infinity) - penalty(coef[a], infinity))
+        for t in range(tasks):
+            shift[t] = total[t] / mass[t]
+            for a in range(size):
+                shift[t] -= centre[t, a] * (target[a, t] - coef[a, t])
+            moved = move[t]
+            moved.fill(shift[t])
+            for a in range(size):
+                change, column = target[a, t] - coef[a, t], columns[a]
+                if change != 0:
+                    for i in range(rows):
+                        moved[i] += change * column[i]
+            if logistic[t]:
+                reach = max(reach, largest(moved))
+
+        # A step that moves no log-odds by more than 1 always descends; a longer one must still slope down.
+        step = 1.0
+        while True:
+            slope = dearer
+            for t in range(tasks):
+                fill_residual(Y[t], eta[t], move[t], step, logistic[t], residual[t])
+                slope -= dot(residual[t], move[t])
+            if not (step * reach > 1 and slope > 0):
+                break
+            step /= 2
+        for t in range(tasks):
+            intercept[t] += step * shift[t]
+            for i in range(rows):
+                eta[t, i] += step * move[t, i]
+            for a in range(size):
+                coef[a, t] = target[a, t] if step == 1 else coef[a, t] + step * (target[a, t] - coef[a, t])
+    return False
+
+
+@compiled
+def fill_column(X: Design, j: int, out: Floats) -> float:
+    """Write column j, centred, and return its mean."""
+    k = j - len(X.dense)
+    for i in range(len(out)):
+        out[i] = X.dense[j, i] if k < 0 else -X.offset[k] * X.masks[X.mask_of[k], i]
+    if k >= 0:
+        for at in range(X.indptr[k], X.indptr[k + 1]):
+            out[X.indices[at]] += X.data[at]
+    mean = add_up(out) / len(out)
+    for i in range(len(out)):
+        out[i] -= mean
+    return mean
+
+
+@compiled
+def fill_lengths(X: Design, length: Floats) -> None:
+    """An upper bound on each column's length: centring only shortens it."""
+    for j in range(len(X.dense)):
+        length[j] = math.sqrt(dot(X.dense[j], X.dense[j]))
+    for k in range(len(X.offset)):
+        stored = X.data[X.indptr[k] : X.indptr[k + 1]]
+        length[len(X.dense) + k] = math.sqrt(dot(stored, stored))
+
+
+@compiled
+def refresh(X: Design, residual: Floats, lam: float, infinity: bool, score: Floats, exact: Bools) -> None:
+    """Replace each bound in `score` that exceeds λ by the feature's true gradient norm."""
+    tasks, rows = residual.shape
+    centred, masked, gradient = np.empty((tasks, rows)), np.empty((tasks, len(X.masks))), np.empty(tasks)
+    for t in range(tasks):
+        mean = add_up(residual[t]) / rows
+        for i in range(rows):
+            centred[t, i] = residual[t, i] - mean
+        for m in range(len(X.masks)):
+            masked[t, m] = dot(X.masks[m], centred[t])
+    dense, data, indices, indptr = X.dense, X.data, X.indices, X.indptr
+    for j in range(len(score)):
+        if exact[j] or score[j] <= lam:
+            continue
+        k = j - len(dense)
+        for t in range(tasks):
+            total = 0.0
+            if k < 0:
+                for i in range(rows):
+                    total += dense[j, i] * centred[t, i]
+            else:
+                for at in range(np.uint64(indptr[k]), np.uint64(indptr[k + 1])):
+                    total += data[at] * centred[t, np.uint32(indices[at])]
+                total -= X.offset[k] * masked[t, X.mask_of[k]]
+            gradient[t] = total
+        score[j], exact[j] = dual_norm(gradient, infinity), True
+
+
+@compiled
+def solve_path(
+    X: Design,
+    Y: Floats,
+    logistic: Bools,
+    lambdas: Floats,
+    relative: bool,
+    infinity: bool,
+    limit: int,
+    tol: float,
+    coefs: Floats,
+    intercepts: Floats,
+    converged: Bools,
+    sizes: Ints,
+) -> int:
+    """Fill the last four arguments along `lambdas`, up to the first model over `limit`; return their count.
+
+    With `relative`, `lambdas` are shares of the smallest λ that selects nothing and are scaled in place.
+    Each feature outside the working set has a score: an upper bound on its gradient's norm that grows
+    with the residual's movement (Cauchy-Schwarz). Only scores over λ are computed again, so the check
+    of all features is exact and yet reads few of them.
+    """
+    (tasks, rows), features = Y.shape, coefs.shape[1]
+    intercept, eta, residual = np.empty(tasks), np.empty((tasks, rows)), np.empty((tasks, rows))
+    for t in range(tasks):
+        mean = add_up(Y[t]) / rows
+        intercept[t] = math.log((1 + mean) / (1 - mean)) if logistic[t] else mean
+        eta[t].fill(intercept[t])
+        fill_residual(Y[t], eta[t], eta[t], 0.0, logistic[t], residual[t])
+    rounding = 1e-15 * rows * largest(Y.ravel())
+
+    score, length, exact = np.empty(features), np.empty(features), np.empty(features, np.bool_)
+    score.fill(math.inf)
+    exact.fill(False)
+    fill_lengths(X, length)
+    refresh(X, residual, 0.0, infinity, score, exact)
+    lambda_max, far = 0.0, 1.0
+    for j in range(features):
+        lambda_max, far = max(lambda_max, score[j]), max(far, length[j] / math.sqrt(rows))
+    if relative:
+        for k in range(len(lambdas)):
+            lambdas[k] *= lambda_max if lambda_max > rounding else 1.0
+
+    size, drift = 0, np.empty(tasks)
+    members, means, coef = np.empty(features, np.int64), np.empty(features), np.empty((features, tasks))
+    columns = np.empty((min(features, 32), rows))
+    for k, lam in enumerate(lambdas):
+        goal, solved, converged[k] = tol * lam / 2, size == 0, True
+        while converged[k]:
+            refresh(X, residual, lam, infinity, score, exact)
+            for _ in range(max(NEWCOMERS, size)):
+                best, highest = -1, lam + goal
+                for j in range(features):
+                    if score[j] > highest:
+                        best, highest = j, score[j]
+                if best < 0:
+                    break
+                if size == len(columns):
+                    narrow, columns = columns.ravel(), np.empty((min(features, 2 * size), rows))
+                    wide = columns.ravel()
+                    for i in range(len(narrow)):
+                        wide[i] = narrow[i]
+                members[size], means[size] = best, fill_column(X, best, columns[size])
+                coef[size].fill(0.0)
+                size, solved, score[best] = size + 1, False, -math.inf
+            if solved:
+                break
+
+            before = residual.copy()
+            intercept_goal = max(goal / (far * tasks), rounding)
+            converged[k] = newton(
+                columns, Y, logistic, lam, infinity, goal, intercept_goal, coef[:size], intercept, eta, residual
+            )
+            for t in range(tasks):
+                total = 0.0
+                for i in range(rows):
+                    total += (residual[t, i] - before[t, i]) ** 2
+                drift[t] = math.sqrt(total)
+            solved, moved = True, dual_norm(drift, infinity)
+            for j in range(features):
+                score[j], exact[j] = score[j] + length[j] * moved, False
+
+        # Features that stayed at zero leave the working set; the last member takes their place.
+        for a in range(size - 1, -1, -1):
+            if penalty(coef[a], infinity) == 0:
+                size, score[members[a]], exact[members[a]] = size - 1, math.inf, False
+                members[a], means[a] = members[size], means[size]
+                for t in range(tasks):
+                    coef[a, t] = coef[size, t]
+                for i in range(rows):
+                    columns[a, i] = columns[size, i]
+        sizes[k] = size
+        for t in range(tasks):
+            intercepts[k, t] = intercept[t]
+            for a in range(size):
+                coefs[k, members[a], t] = coef[a, t]
+                intercepts[k, t] -= means[a] * coef[a, t]
+        if size > limit:
+            return k + 1
+    return len(lambdas)

@@ -1,0 +1,114 @@
+"""The regularisation path of the multi-task problem."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from dialexp.arrays import Bools, Floats, Ints, Matrix
+from dialexp.errors import DialexpError, listing
+from dialexp.solver.design import Design
+from dialexp.solver.kernel import solve_path
+
+
+@dataclass(frozen=True)
+class Path:
+    """One model per λ."""
+
+    lambdas: Floats
+    coef: Floats  # (lambdas, features, tasks)
+    intercept: Floats  # (lambdas, tasks)
+
+    def support(self, step: int) -> Ints:
+        """The features that the model at `step` selects."""
+        return np.unique(np.flatnonzero(self.coef[step]) // self.coef.shape[2])
+
+
+def multitask_path(
+    X: Matrix,
+    Y: ArrayLike,
+    lambdas: ArrayLike,
+    *,
+    losses: str | Sequence[str] | None = None,
+    norm: float | str = 2,
+    max_features: int | None = None,
+    tol: float = 1e-6,
+) -> Path:
+    """Minimise Σ_tasks Σ_rows loss(y, x·b + intercept) + λ Σ_features ‖b_feature‖ for each λ.
+
+    Args:
+        X: (rows, features), dense or sparse, used as given.
+        Y: (rows, tasks), or (rows,) for one task.
+        lambdas: positive penalties, solved in the order given; falling order is fastest.
+        losses: per task, "logistic" (the default; Y is -1 or +1) or "squared" (half the squared error).
+        norm: 2 or inf, across a feature's tasks.
+        max_features: the path ends before the first model with more features than this.
+        tol: the largest violation of the optimality conditions, relative to λ.
+
+    Warns with scikit-learn's `ConvergenceWarning` if `tol` cannot be met.
+    """
+    X = X if sparse.issparse(X) else np.asarray(X, dtype=float)
+    labels, grid = np.asarray(Y, dtype=float), np.array(lambdas, dtype=float, ndmin=1)
+    labels = labels[:, None] if labels.ndim == 1 else labels
+    if X.ndim != 2 or labels.ndim != 2 or X.shape[0] != len(labels) or not labels.size:
+        raise DialexpError(f"X must be (rows, features) and Y (rows, tasks), not {X.shape} and {labels.shape}.")
+    design = Design.of(X)
+    # A sum is not finite if any term is not, and needs no array of flags.
+    if not np.isfinite(design.dense.sum() + design.data.sum() + labels.sum()):
+        raise DialexpError("X or Y holds NaN or infinity. Drop or impute those values.")
+    if grid.ndim != 1 or not (np.isfinite(grid) & (grid > 0)).all():
+        raise DialexpError("lambdas must be a list of positive numbers.")
+    if norm not in (2, np.inf, "inf"):
+        raise DialexpError(f"norm must be 2 or inf, not {norm!r}.")
+    if not tol > 0 or (max_features is not None and max_features < 0):
+        raise DialexpError("tol must be positive and max_features at least 0.")
+
+    limit = X.shape[1] if max_features is None else int(max_features)
+    path, sizes = trace(design, labels, _logistic_tasks(labels, losses), grid, limit, float(norm), tol=tol)
+    kept = int((sizes <= limit).sum())
+    return Path(path.lambdas[:kept], path.coef[:kept], path.intercept[:kept])
+
+
+def trace(
+    X: Design,
+    Y: Floats,
+    logistic: Bools,
+    lambdas: Floats,
+    limit: int,
+    norm: float = 2,
+    *,
+    relative: bool = False,
+    tol: float = 1e-6,
+) -> tuple[Path, Ints]:
+    """The path for checked input, up to and with the first model over `limit`, and the models' sizes."""
+    lambdas, steps, tasks = np.array(lambdas, dtype=float), len(lambdas), Y.shape[1]
+    coef, intercept = np.zeros((steps, X.shape[1], tasks)), np.zeros((steps, tasks))
+    converged, sizes = np.ones(steps, bool), np.zeros(steps, np.int64)
+    labels = np.array(Y.T, dtype=float, order="C")
+    count = solve_path(
+        X, labels, logistic, lambdas, relative, norm != 2, limit, float(tol), coef, intercept, converged, sizes
+    )
+    if not converged.all():
+        from sklearn.exceptions import ConvergenceWarning
+
+        missed = listing(f"{lam:.4g}" for lam in lambdas[~converged])
+        message = f"The solver did not converge to tol={tol:g} at λ = {missed}. Scale X, or raise λ or tol."
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)
+    return Path(lambdas[:count], coef[:count], intercept[:count]), sizes[:count]
+
+
+def _logistic_tasks(Y: Floats, losses: str | Sequence[str] | None) -> Bools:
+    names = [losses or "logistic"] * Y.shape[1] if losses is None or isinstance(losses, str) else list(losses)
+    if len(names) != Y.shape[1] or not set(names) <= {"logistic", "squared"}:
+        raise DialexpError(f"losses must be 'logistic' or 'squared' for each of {Y.shape[1]} tasks, not {names}.")
+    for task, name in enumerate(names):
+        y = Y[:, task]
+        if name == "logistic" and not ((abs(y) == 1).all() and y.min() < y.max()):
+            raise DialexpError(
+                f"Task {task} has the logistic loss, so Y must hold both -1 and +1 and nothing else; "
+                f"it holds {listing(np.unique(y), 5)}. Recode it, or use the 'squared' loss."
+            )
+    return np.array([name == "logistic" for name in names])
