@@ -1,5 +1,7 @@
 """The one error that users are meant to see, and help with wording it."""
 
+import errno
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -26,3 +28,19 @@ def suggestion(wrong: str, options: Iterable[object]) -> str:
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     """`1 dialogue`, `1,200 dialogues`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def explained(error: BaseException) -> str:
+    """One line for any failure."""
+    if isinstance(error, DialexpError):
+        return str(error)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return f"The disk is full{f' ({error.filename})' if error.filename else ''}. Free some space and run again."
+    if isinstance(error, OSError):
+        return f"{error}. Check the path and your permissions."
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+
+
+def printable(text: object) -> str:
+    """Text from logs without the characters that steer a terminal or reorder a line."""
+    return re.sub("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]", " ", str(text))

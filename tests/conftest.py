@@ -1,8 +1,12 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from dialexp.cli import execute
+from dialexp.tracking.store import Store
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ["MLFLOW_MODEL_CATALOG_URI"] = ""
@@ -24,3 +28,42 @@ def data():
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli(capsys):
+    """The command line in this process: (exit status, output, errors)."""
+
+    def call(*arguments):
+        capsys.readouterr()
+        status = execute(list(map(str, arguments)))
+        return status, *capsys.readouterr()
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    store = Store.at(str(tmp_path_factory.mktemp("store")))
+    store.client()
+    return store.database
+
+
+@pytest.fixture
+def store(empty_database):
+    """A client of mlruns/ in the working folder, copied from an empty one to save the time of creating it."""
+    Path("mlruns").mkdir()
+    shutil.copy(empty_database, "mlruns")
+    return Store.at(None).client()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-quic"])
+        yield chromium
+        chromium.close()

@@ -38,7 +38,7 @@ def test_matches_a_conic_solver(data, name, layout):
     for step, solution in enumerate(case["solutions"]):
         value = objective(X, Y, case["loss"], norm, lambdas[step], path.coef[step], path.intercept[step])
         assert value == pytest.approx(solution["objective"], abs=1e-6)
-        assert path.support(step).tolist() == solution["support"]
+        assert path.supports()[step].tolist() == solution["support"]
 
 
 @pytest.mark.filterwarnings("error")
@@ -55,7 +55,7 @@ def test_meets_the_optimality_conditions(seed, losses, norm, layout, shape):
         "plain": X,
         "far from zero": X * np.geomspace(0.01, 100, 80) + 1000,
         "heavy tails": X**5,
-        "twins": np.hstack([X[:, :5], X[:, :5], X[:, :5] + 0.02 * X[:, 5:10], np.ones((60, 1))]),
+        "twins": np.hstack([X[:, :5], X[:, :5], X[:, :5] + 0.001 * X[:, 5:10], np.ones((60, 1))]),
         "mostly zeros": np.where(X > 1.5, X, 0),
     }[shape]
     dual = 2 if norm == 2 else 1
@@ -82,7 +82,7 @@ def test_ends_before_the_first_model_over_the_limit():
     X, Y = problem(1)
     lambdas = np.geomspace(40, 0.5, 30)
     whole, cut = multitask_path(X, Y, lambdas), multitask_path(X, Y, lambdas, max_features=6)
-    first_over = next(step for step in range(30) if len(whole.support(step)) > 6)
+    first_over = next(step for step in range(30) if len(whole.supports()[step]) > 6)
     assert cut.coef.shape == (first_over, 30, 2)
     np.testing.assert_array_equal(cut.coef, whole.coef[:first_over])
     assert multitask_path(X, Y, [0.5], max_features=1).coef.shape == (0, 30, 2)

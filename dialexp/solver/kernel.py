@@ -104,11 +104,46 @@ def shrink(pull: Floats, curvature: Floats, lam: float, infinity: bool, row: Flo
 
 
 @compiled
+def extrapolate(gram: Floats, gradient: Floats, coef: Floats, before: Floats, lam: float, infinity: bool) -> None:
+    """Near-copies make coordinate descent crawl along a valley: follow its last moves for as long as that pays."""
+    size, tasks = coef.shape
+    way, bend, row = before, np.empty((size, tasks)), np.empty(tasks)
+    for a in range(size):
+        for t in range(tasks):
+            way[a, t] = coef[a, t] - before[a, t]
+    for a in range(size):
+        for t in range(tasks):
+            bend[a, t] = 0.0
+            for b in range(size):
+                bend[a, t] += gram[t, a, b] * way[b, t]
+    slope, curve = dot(gradient.ravel(), way.ravel()), dot(bend.ravel(), way.ravel())
+    step, best, lowest = 0.0, 0.0, math.inf
+    while step < 1e12:
+        value = step * (step * curve / 2 - slope)
+        for a in range(size):
+            for t in range(tasks):
+                row[t] = coef[a, t] + step * way[a, t]
+            value += lam * penalty(row, infinity)
+        if not value < lowest * (1 - 1e-14):
+            break
+        step, best, lowest = 2 * step + 1, step, value
+    for a in range(size):
+        for t in range(tasks):
+            coef[a, t] += best * way[a, t]
+            gradient[a, t] -= best * bend[a, t]
+
+
+@compiled
 def descend(gram: Floats, gradient: Floats, coef: Floats, lam: float, infinity: bool, goal: float) -> None:
     """Block coordinate descent on the quadratic model; `gradient` and `coef` are updated in place."""
     size, tasks = coef.shape
     pull, curvature, row = np.empty(tasks), np.empty(tasks), np.empty(tasks)
-    for _ in range(SWEEPS):
+    before = coef
+    for sweep in range(SWEEPS):
+        if sweep % 12 == 11:
+            extrapolate(gram, gradient, coef, before, lam, infinity)
+        elif sweep % 12 == 8:
+            before = coef.copy()
         for a in range(size):
             for t in range(tasks):
                 curvature[t] = gram[t, a, a]

@@ -12,6 +12,7 @@ from dialexp.arrays import Bools, Floats, Ints, Matrix
 from dialexp.errors import DialexpError, listing
 from dialexp.solver.design import Design
 from dialexp.solver.kernel import solve_path
+from dialexp.solver.ridge import ridge
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,12 @@ class Path:
     coef: Floats  # (lambdas, features, tasks)
     intercept: Floats  # (lambdas, tasks)
 
-    def support(self, step: int) -> Ints:
-        """The features that the model at `step` selects."""
-        return np.unique(np.flatnonzero(self.coef[step]) // self.coef.shape[2])
+    def supports(self) -> list[Ints]:
+        """The features that each model selects."""
+        chosen = np.zeros(self.coef.shape[:2], bool)
+        for task in range(self.coef.shape[2]):
+            chosen |= self.coef[:, :, task] != 0
+        return [row.nonzero()[0] for row in chosen]
 
 
 def multitask_path(
@@ -112,3 +116,10 @@ def _logistic_tasks(Y: Floats, losses: str | Sequence[str] | None) -> Bools:
                 f"it holds {listing(np.unique(y), 5)}. Recode it, or use the 'squared' loss."
             )
     return np.array([name == "logistic" for name in names])
+
+
+def warm_up() -> None:
+    """Compile the kernels, or load them from the cache."""
+    y = np.array([-1.0, 1.0])
+    multitask_path(np.eye(2), y, [1.0])
+    ridge(np.eye(2), y, True, 1.0)

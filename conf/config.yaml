@@ -1,0 +1,18 @@
+# Compare two systems. Any key can be changed on the command line: dataset=setA cv.folds=10
+defaults:
+  - comparison_settings
+  - shared/runs@_global_
+  - _self_
+  - dataset: setB
+  - features: all
+  - selector: jedi
+  - lambdas: relative
+  - cv: stratified
+  - significance: all
+  - tracking: mlflow
+  - experiment: null
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+seed: 0 # of the folds, samples, permutations and simulated data
+alpha: 0.05 # the level of tests, and the false discovery rate; intervals cover 1 - alpha

@@ -1,0 +1,10 @@
+# Everything that the logs give.
+defaults:
+  - /feature_settings@_here_
+  - _self_
+
+_target_: dialexp.features.FeatureSet
+paper_only: false
+early_only: false
+window: 5 # the first turns, which are also the ones that count per state
+min_dialogues: 3 # a word, tool or category needs this many dialogues in the training fold

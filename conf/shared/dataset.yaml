@@ -1,0 +1,17 @@
+# The keys that every dataset takes.
+system: system # the column or dotted field that names the version
+baseline: null # its value, or list of values, on each side; with two versions both may stay null
+alternate: null
+time: null # the field with each dialogue's time; gives the hour and weekend features
+split_at: null # instead of `system`: before and after this moment, or `median`
+where: null # keep only these dialogues, such as {language: en}
+outcome: success # a field or a list of them, binary or numeric
+success_labels: null # the labels that mean success, if they are not yes/true/pass/success/1
+lower_is_better: null # the outcomes for which less is better, such as [cost]
+group: null # the caller or task that several dialogues share
+exclude: null # fields or feature patterns to leave out, such as [rating, "word:*"]
+sample: null # draw this many dialogues, half from each side
+seed: ${seed}
+timezone: UTC # for hours and weekends, and for times that name no zone
+date_order: null # dmy or mdy, for dates like 03/04/2026
+decimal: null # point or comma, for numbers like 1,234

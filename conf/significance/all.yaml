@@ -1,0 +1,3 @@
+# Every test of accuracy.
+defaults:
+  - paper

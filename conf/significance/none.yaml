@@ -1,0 +1,2 @@
+# No tests of accuracy.
+{}

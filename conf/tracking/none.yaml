@@ -1,0 +1,6 @@
+# Write files only.
+defaults:
+  - mlflow
+  - _self_
+
+enabled: false

@@ -1,0 +1,78 @@
+"""Words in any script, counted per text."""
+
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
+from scipy import sparse
+
+from dialexp.arrays import Bools, Matrix
+
+# In scripts that are written without spaces each character is a word; a run of katakana is one.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}_\u200c\u200d]--[{UNSPACED}\p{{Katakana}}\ufe0f]]"
+WORD = regex.compile(
+    rf"(?=[{UNSPACED}--\p{{P}}]|\p{{Extended_Pictographic}})\X|[\p{{Katakana}}ー]+|{LETTER}+(?:'{LETTER}+)*", regex.V1
+)
+BATCH = 100_000
+
+
+def tokenise(text: str) -> list[str]:
+    return list(WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("’", "'")))
+
+
+@dataclass(frozen=True)
+class Counts:
+    matrix: Matrix  # (texts, terms), CSR
+    terms: list[str]  # sorted
+    logged: Bools  # (texts,)
+
+
+def count_words(texts: pd.Series) -> Counts:
+    return _count(texts, pc.utf8_split_whitespace, tokenise)
+
+
+def count_lines(texts: pd.Series) -> Counts:
+    """Whole lines as terms, such as the names of tools."""
+    return _count(texts, lambda batch: pc.split_pattern(batch, "\n"), lambda line: [line] if line else [])
+
+
+def _count(texts: pd.Series, split: Callable[[Any], Any], terms_of: Callable[[str], list[str]]) -> Counts:
+    """Arrow splits the texts into pieces; Python then looks at each distinct piece once."""
+    numbers: dict[str, int] = {}
+    known: dict[str, list[int]] = {}
+    batches = []
+    for start in range(0, max(len(texts), 1), BATCH):
+        batch = pa.chunked_array(
+            pa.array(texts.iloc[start : start + BATCH].astype("str").fillna(""), pa.large_string())
+        )
+        pieces = split(batch.combine_chunks())
+        coded = pieces.flatten().dictionary_encode()
+        distinct = coded.dictionary.to_pylist()
+        for piece in distinct:
+            if piece not in known:
+                known[piece] = [numbers.setdefault(term, len(numbers)) for term in terms_of(piece)]
+        columns = np.array([number for piece in distinct for number in known[piece]], np.int32)
+        ends = np.cumsum([0] + [len(known[piece]) for piece in distinct])
+        piece_terms = _ones(columns, ends, len(numbers))
+        batches.append(_ones(coded.indices.to_numpy(), pieces.offsets.to_numpy(), len(distinct)) @ piece_terms)
+    for batch in batches:
+        batch.resize((batch.shape[0], len(numbers)))
+    matrix, terms = sparse.vstack(batches, format="csr"), sorted(numbers)
+    place = np.argsort([numbers[term] for term in terms]).astype(np.int32)
+    return Counts(
+        sparse.csr_array((matrix.data, place[matrix.indices], matrix.indptr), matrix.shape),
+        terms,
+        texts.notna().to_numpy(),
+    )
+
+
+def _ones(columns: Matrix, ends: Matrix, width: int) -> Matrix:
+    ones = np.ones(len(columns), np.float32)
+    return sparse.csr_array((ones, columns, ends.astype(np.int32)), shape=(len(ends) - 1, width))

@@ -1,0 +1,109 @@
+"""Labels, yes-or-no answers and numbers, as people and spreadsheets spell them."""
+
+import json
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dialexp.errors import DialexpError
+
+YES = ("true", "yes", "y", "t", "pass", "passed", "success", "successful", "succeeded")
+NO = ("false", "no", "n", "f", "fail", "failed", "failure", "unsuccessful")
+TRUTH = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0)
+# "None" and "NA" can be real categories, so they count as missing only among numbers, dates and answers.
+BLANKS = ("", "nan", "null", "n/a", "#n/a", "<na>", "nat", "\\n")
+PLACEHOLDERS = ("na", "none", "-", "--", "–", "—", "?", ".", "n.a.", "#div/0!", "#value!", "#ref!", "#num!")
+
+SIGNS = r"[$€£¥₹%]|^(?:usd|eur|gbp|chf)|(?:usd|eur|gbp|chf)$"
+NOTATIONS = {
+    "point": r"[+-]?(?:\d+\.?\d*|\.\d+|[1-9]\d{0,2}(?:(?:,\d\d)*,\d{3}|(?:[, ']\d{3})+)(?:\.\d*)?)(?:e[+-]?\d+)?",
+    "comma": r"[+-]?(?:\d+,?\d*|,\d+|[1-9]\d{0,2}(?:[. ']\d{3})+(?:,\d*)?)(?:e[+-]?\d+)?",
+}
+
+
+def text(column: pd.Series) -> pd.Series:
+    """Trimmed text, missing where blank. The number 3.0 reads as 3, as it does in a CSV file."""
+    if not isinstance(column.dtype, pd.StringDtype):
+        column = column.astype(object).map(_spelled, na_action="ignore").astype("str")
+    column = column.str.strip()
+    return column.mask(column.str.lower().isin(BLANKS))
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, dict | list) else str(value)
+
+
+def labels(column: pd.Series) -> pd.Series:
+    """Text in which labels that differ only in case or spacing share their most common spelling."""
+    spelled = text(column)
+    counts = spelled.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    chosen: dict[str, str] = {}
+    usual = {label: chosen.setdefault(folded(label), " ".join(label.split())) for label in counts.index}
+    return spelled.map(usual).astype("str")
+
+
+def folded(label: object) -> str:
+    return " ".join(_spelled(label).split()).casefold()
+
+
+def filled(column: pd.Series) -> pd.Series:
+    """Lower-case text, missing where blank or a placeholder."""
+    lower = text(column).str.lower()
+    return lower.mask(lower.isin(PLACEHOLDERS))
+
+
+def numbers(column: pd.Series, decimal: str | None = None, key: str = "dataset") -> pd.Series:
+    """Floats, NaN where a cell is no number. Yes and no are 1 and 0, and 85% is 0.85.
+
+    `decimal` ("point" or "comma") settles only what the column's own cells leave open.
+    """
+    if pd.api.types.is_numeric_dtype(column):
+        return column.astype(float).replace([np.inf, -np.inf], np.nan)
+    lower = filled(column)
+    bare = _bare(lower)
+    point, comma = (bare.str.fullmatch(pattern) for pattern in NOTATIONS.values())
+    only_point, only_comma = point & ~comma, comma & ~point
+    unsure = point & comma & bare.str.contains(r"[.,]")
+    if only_point.any() != only_comma.any():
+        decimal = "point" if only_point.any() else "comma"
+    elif decimal is None and unsure.any():
+        if bare[unsure].str.contains(",").any():
+            raise DialexpError(
+                f"In '{column.name}', {bare[unsure].iloc[0]} could hold a decimal comma or a thousands separator. "
+                f"Set {key}.decimal=comma or {key}.decimal=point."
+            )
+        decimal = "point"
+    with_comma = only_comma | (unsure & (decimal == "comma"))
+    plain = bare.str.replace(r"[, ']", "", regex=True)
+    if with_comma.any():
+        plain = plain.mask(with_comma, bare.str.replace(r"[. ']", "", regex=True).str.replace(",", "."))
+    values = plain.where(point | comma).astype(float).replace([np.inf, -np.inf], np.nan)
+    return values.mask(lower.str.endswith("%"), values / 100).fillna(lower.map(TRUTH).astype(float))
+
+
+def decimal_mark(table: pd.DataFrame) -> str | None:
+    """The decimal mark that a table's cells prove, if they prove just one."""
+    proved = set()
+    for name in table:
+        if isinstance(table[name].dtype, pd.StringDtype):
+            bare = _bare(filled(table[name].head(1000))).dropna()
+            point, comma = (bare.str.fullmatch(pattern) for pattern in NOTATIONS.values())
+            if (point | comma).all():
+                proved |= {mark for mark, only in [("point", point & ~comma), ("comma", comma & ~point)] if only.any()}
+    return proved.pop() if len(proved) == 1 else None
+
+
+def _bare(lower: pd.Series) -> pd.Series:
+    """Without currency and percent signs, and with plain minus signs, spaces and apostrophes."""
+    bare = lower.str.replace(SIGNS, "", regex=True).str.strip(" '\u00a0\u202f")
+    for pattern, plain in [
+        ("[−–]", "-"),
+        ("[\u00a0\u202f\u2009]", " "),
+        ("’", "'"),
+        (r"^\((.*)\)$|^([\d.,]+)-$", r"-\1\2"),
+    ]:
+        bare = bare.str.replace(pattern, plain, regex=True)
+    return bare.str.replace(r"^([+-]) +", r"\1", regex=True)

@@ -1,0 +1,102 @@
+"""The corpora of the Dialog State Tracking Challenges 2 and 3: a log.json and a label.json per call."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from dialexp.errors import DialexpError
+from dialexp.readers.files import FileDataset
+from dialexp.readers.logs import Logs
+from dialexp.readers.records import MISSHAPEN, Reading, parse_json, scalars
+from dialexp.readers.sources import MAX_RECORD
+from dialexp.settings import DstcSettings
+
+AGREEMENT = ("strongly disagree", "disagree", "slightly disagree", "slightly agree", "agree", "strongly agree")
+# A prompt's state is the first of these acts that it holds.
+STATES = ("welcomemsg", "repeat", "canthelp", "offer", "expl-conf", "impl-conf", "select", "request")
+FEEDBACK = "task-information.feedback"
+
+
+@dataclass(kw_only=True)
+class Dstc(DstcSettings, FileDataset):
+    def parse(self, reading: Reading) -> Logs:
+        calls: list[tuple[str, dict[str, Any], dict[str, Any], list[dict[str, Any]]]] = []
+        feedback: dict[str, dict[str, Any]] = {}
+        for file, source in self.sources(("log.json", "label.json")):
+            folder, _, name = source.name.replace("\\", "/").rpartition("/")
+            if name not in ("log.json", "label.json"):
+                continue
+            content = source.read(MAX_RECORD)
+            try:
+                record = parse_json(content, reading, source.name)
+                if name == "label.json":
+                    feedback[folder] = _feedback(record)
+                else:
+                    known = {"id": str(record["session-id"]), "place": source.name, "file": file}
+                    calls.append((folder, known, _fields(record, folder), [_turn(turn) for turn in record["turns"]]))
+            except DialexpError:
+                raise
+            except MISSHAPEN as error:
+                reading.broken(source.name, error)
+        if not calls:
+            raise DialexpError("dataset.path holds no call (a folder with a log.json). Give DSTC's folder or archive.")
+
+        # Folders and archives list the same calls in different orders.
+        order = {file: place for place, file in enumerate(dict.fromkeys(call[1]["file"] for call in calls))}
+        calls.sort(key=lambda call: (order[call[1]["file"]], call[1]["id"]))
+        fields = pd.DataFrame([own | feedback.get(folder, {}) for folder, _, own, _ in calls])
+        known_table = pd.DataFrame([call[1] for call in calls]).assign(time=self.calendar.read(fields["time"]))
+        rows = [{"dialogue": number, **turn} for number, call in enumerate(calls) for turn in call[3]]
+        turns = pd.DataFrame(rows, columns=["dialogue", *_turn(EMPTY_TURN)])
+        # DSTC2 stamps a prompt's end with the moment the caller starts, which measures no pause or overlap.
+        if not ((turns["user_start"] - turns["system_end"]).abs() > 0.2).any():
+            turns = turns.drop(columns="system_end")
+        return Logs(fields, known_table, turns, system_first=True)
+
+
+def _fields(log: dict[str, Any], folder: str) -> dict[str, Any]:
+    specific, named = log.get("system-specific") or {}, re.findall(r"S\d+A\d+", folder)
+    if {"dialog-manager", "acoustic-condition"} <= specific.keys():
+        condition = f"S{specific['dialog-manager']}A{specific['acoustic-condition']}"
+    else:
+        condition = named[-1] if named else folder.split("/")[-2:][0]
+    time = f"{log['session-date']} {log['session-time']}" if "session-date" in log else None
+    return scalars(log) | {"system": condition, "time": time}
+
+
+def _feedback(label: dict[str, Any]) -> dict[str, Any]:
+    """The outcomes. Nothing else is taken from a label file."""
+    feedback = label.get("task-information", {}).get("feedback") or {}
+    answers = [answer.strip().lower() for _, answer in feedback.get("questionnaire") or [] if answer]
+    rating = AGREEMENT.index(answers[0]) + 1 if answers and answers[0] in AGREEMENT else None
+    return {f"{FEEDBACK}.success": feedback.get("success"), f"{FEEDBACK}.questionnaire": rating}
+
+
+EMPTY_TURN: dict[str, Any] = {"output": {}, "input": {"live": {}}}
+
+
+def _turn(turn: dict[str, Any]) -> dict[str, Any]:
+    prompt, answer = turn["output"], turn["input"]
+    acts = [act["act"] for act in prompt.get("dialog-acts", [])]
+    heard, parsed = ((answer["live"].get(kind) or [{}])[0] for kind in ("asr-hyps", "slu-hyps"))
+    return {
+        "state": next((state for state in STATES if state in acts), acts[0] if acts else None),
+        "system_text": prompt.get("transcript"),
+        "text": heard.get("asr-hyp") or "",
+        "system_start": _number(prompt.get("start-time")),
+        "system_end": _number(prompt.get("end-time")),
+        "user_start": _number(answer.get("start-time")),
+        "user_end": _number(answer.get("end-time")),
+        "barge_ins": _number(prompt.get("aborted")),
+        "reprompts": float("repeat" in acts),
+        "parse_errors": float(not parsed.get("slu-hyp")) if "slu-hyps" in answer["live"] else math.nan,
+        "asr_confidence": math.exp(min(_number(heard.get("score")), 0)),
+        "slu_confidence": _number(parsed.get("score")),
+    }
+
+
+def _number(value: Any) -> float:
+    return math.nan if value is None else float(value)

@@ -1,0 +1,52 @@
+"""What all formats that are stored in files share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from dialexp.corpus import Remarks
+from dialexp.errors import DialexpError
+from dialexp.paths import expand
+from dialexp.readers.dataset import Dataset
+from dialexp.readers.logs import Logs
+from dialexp.readers.records import Reading
+from dialexp.readers.sources import Source, sources, unpacked_name
+from dialexp.settings import FileSettings, as_list
+
+
+@dataclass(kw_only=True)
+class FileDataset(FileSettings, Dataset):
+    """A format implements `parse`."""
+
+    def parse(self, reading: Reading) -> Logs:
+        raise NotImplementedError
+
+    def read(self) -> Logs:
+        reading = Reading(Remarks(), self.skip_broken, self.encoding, self.sheet)
+        logs = self.parse(reading)
+        logs.remarks = reading.remarks
+        return logs
+
+    def sources(self, endings: tuple[str, ...]) -> Iterator[tuple[str, Source]]:
+        """Each file, after the name of the path that it counts under when paths are versions."""
+        entries = [str(entry) for entry in as_list(self.path)]
+        found = [expand(entry, "dataset.path") for entry in entries]
+        if len(entries) == 1:
+            entries, found = [str(path) for path in found[0]], [[path] for path in found[0]]
+        seen: set[Path] = set()
+        for name, paths in zip(short_names(entries), found, strict=True):
+            for path in paths:
+                if path.resolve() in seen:
+                    raise DialexpError(f"dataset.path names {path} twice. Give each file once.")
+                seen.add(path.resolve())
+                for source in sources(path, endings):
+                    yield name, source
+
+
+def short_names(paths: list[str]) -> list[str]:
+    """The files' stems, or their folders or whole paths where those do not tell them apart."""
+    stems = [unpacked_name(path).stem if Path(path).is_file() else Path(path).name for path in paths]
+    for names in (stems, [Path(path).parent.name for path in paths]):
+        if all(names) and len(set(names)) == len(paths):
+            return names
+    return paths

@@ -1,0 +1,81 @@
+"""Outcomes as numbers, and the checks that they can be analysed."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from dialexp.corpus import Corpus
+from dialexp.errors import DialexpError, counted, listing
+from dialexp.readers import cells
+from dialexp.settings import as_list
+
+
+def read_outcome(column: pd.Series, places: pd.Series, success_labels: Any, decimal: str | None) -> pd.Series:
+    """1 and 0 for a binary outcome, else its numbers; NaN only where the log has none."""
+    if named := [cells.folded(label) for label in as_list(success_labels)]:
+        spelled = cells.labels(column).map(cells.folded, na_action="ignore")
+        if spelled.isin(named).any():
+            return spelled.isin(named).astype(float).where(cells.filled(column).notna())
+    values = cells.numbers(column, decimal)
+    unread = values.isna() & cells.filled(column).notna()
+    if unread.any():
+        row, seen = unread.idxmax(), listing(cells.labels(column).value_counts().index, 8)
+        fix = (
+            f"none of them is in dataset.success_labels={named}"
+            if named
+            else "name those that mean success in 'dataset.success_labels=[...]'"
+        )
+        raise DialexpError(
+            f"{places[row]}: the outcome '{column.name}' is '{listing([column[row]])}', which is neither a number nor "
+            f"a yes or no. Its values are {seen}: correct the record, or {fix}."
+        )
+    return values.clip(lower=0) if values.dropna().isin([-1, 1]).all() else values
+
+
+def count_missing(corpus: Corpus) -> None:
+    """Missing outcomes are counted aloud, since they are seldom missing at random."""
+    side, sizes = corpus.side, np.bincount(corpus.side, minlength=len(corpus.systems))
+    for name in corpus.outcomes:
+        missing = np.bincount(side, corpus.outcomes[name].isna(), len(sizes)).astype(int)
+        for system, count in zip(corpus.systems, missing, strict=True):
+            corpus.remarks.skip(f"dialogues of {system} without the outcome {name}", count)
+        share = missing.sum() / sizes.sum()
+        if 0 < share < 1:
+            spread = (sizes * (missing / sizes - share) ** 2).sum() / (share * (1 - share))
+            if special.chdtrc(len(sizes) - 1, spread) < 0.05 or np.ptp(missing / sizes) >= 0.05:
+                shares = (
+                    f"{m / n:.1%} of {system}" for m, n, system in zip(missing, sizes, corpus.systems, strict=True)
+                )
+                corpus.remarks.warnings.append(
+                    f"The share of dialogues without the outcome {name} differs: {listing(shares)}. "
+                    "If those went worse or better than the rest, the gap is biased."
+                )
+
+
+def check_outcomes(corpus: Corpus) -> None:
+    for name, column in corpus.outcomes.items():
+        for place, system in enumerate(corpus.systems):
+            own = column.notna() & (corpus.side == place)
+            if own.sum() < 2:
+                raise DialexpError(
+                    f"{system} has {counted(own.sum(), 'dialogue')} with the outcome {name}, so that side is "
+                    "all but empty. Check dataset.outcome and dataset.system, or collect more dialogues."
+                )
+            if corpus.groups is not None and len(set(corpus.groups[own])) < 2:
+                raise DialexpError(
+                    f"All dialogues of {system} are in one group, so chance cannot be told from change. "
+                    "Set dataset.group to a finer field, such as the caller or the task."
+                )
+        if column.nunique() < 2:
+            raise DialexpError(
+                f"The outcome {name} is constant: it is {column.max():g} in all {column.count():,} dialogues, so "
+                "there is nothing to explain. Check dataset.outcome and dataset.success_labels."
+            )
+        successes, failures = int((column == 1).sum()), int((column == 0).sum())
+        if corpus.is_binary(name) and min(successes, failures) < 2:
+            raise DialexpError(
+                f"The outcome {name} has {counted(failures, 'failure')} and "
+                f"{counted(successes, 'success', 'successes')}: too few to learn from. Collect at least 2 of each."
+            )

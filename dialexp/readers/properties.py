@@ -1,0 +1,82 @@
+"""What a log's spare columns are: numbers, categories, free text, or nothing to learn from."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from dialexp.corpus import Remarks
+from dialexp.errors import counted, listing
+from dialexp.readers import cells
+from dialexp.readers.moments import looks_like_dates
+
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|sid)$|^(row|index|unnamed: \d+|#|no\.?)$)|[a-z]I[dD]$")
+TIME_NAME = re.compile(r"(?i)time|date|epoch|created|updated|start|end|(^|[\W_])(at|ts)$")
+CLOCK = r"\d{1,3}:\d\d(?::\d\d(?:[.,]\d+)?)?"
+MAX_CATEGORIES = 200
+
+
+def read_properties(fields: pd.DataFrame, decimal: str | None, remarks: Remarks) -> pd.DataFrame:
+    typed, ignored = {}, []
+    for name, column in fields.items():
+        values = _typed(column, decimal, remarks)
+        if isinstance(values, str):
+            ignored.append(f"{name} ({values})")
+        else:
+            typed[name] = values
+    if ignored:
+        remarks.notes.append(f"Columns that are not features: {listing(ignored, 30)}.")
+    return pd.DataFrame(typed, index=fields.index)
+
+
+def _typed(column: pd.Series, decimal: str | None, remarks: Remarks) -> pd.Series | str:
+    """The column as floats, a category or text; or why it is no feature."""
+    if ID_NAME.search(str(column.name)):
+        return "an id"
+    if pd.api.types.is_timedelta64_dtype(column):
+        return column.dt.total_seconds()
+    numeric = pd.api.types.is_numeric_dtype(column)
+    present = column.notna() if numeric else cells.filled(column).notna()
+    if not present.any():
+        return "empty"
+    if not numeric and looks_like_dates(column):
+        return "a timestamp"
+    values = cells.numbers(column, decimal)
+    if values.count() >= 0.9 * present.sum() and (numeric or values.nunique() > 2 or values.count() == present.sum()):
+        if (unread := present & values.isna()).any():
+            remarks.warnings.append(
+                f"{column.name} has {counted(unread.sum(), 'cell')} without a usable number, such as "
+                f"'{listing(column[unread].head(1))}'; they count as missing."
+            )
+        return _disguise(values.dropna(), str(column.name)) or values
+    spelled = cells.text(column)
+    if spelled[present].str.fullmatch(CLOCK + r"(?: ?[AaPp][Mm])?").all():
+        return _durations(spelled.where(present), str(column.name))
+    distinct, words = spelled.nunique(), spelled.dropna().str.count(r"\s+").mean() + 1
+    unspaced = spelled.dropna().str.contains("[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]").mean() > 0.5
+    many = distinct > MAX_CATEGORIES or distinct > max(0.5 * present.sum(), 10)
+    if words >= 4 or ((words > 1.5 or unspaced) and (many or distinct > 20)):
+        return spelled.fillna("")
+    return "an id" if many else cells.labels(column).astype("category")
+
+
+def _disguise(values: pd.Series, name: str) -> str | None:
+    """Numbers that count rows or tell the time would separate any two periods perfectly."""
+    if TIME_NAME.search(name) and any(values.between(9e8 * unit, 4e9 * unit).all() for unit in (1, 1e3, 1e6, 1e9)):
+        return "a timestamp"
+    if re.search("(?i)date|stamp", name) and (values.between(3e4, 6e4).all() or values.between(1.9e7, 2.2e7).all()):
+        return "a timestamp"
+    if len(values) >= 20 and values.is_unique and (values % 1 == 0).all():
+        steps = np.diff(values)
+        if np.ptp(values) < 1.1 * len(values) or (steps > 0).all() or values.min() >= 1e9:
+            return "an id"
+    return None
+
+
+def _durations(clocks: pd.Series, name: str) -> pd.Series | str:
+    if not re.search("(?i)dur|len|wait|hold|talk|handl|elapsed|latency", name):
+        return "a time of day"
+    parts = clocks.str.replace(",", ".").str.split(":")
+    return parts.map(lambda part: sum(float(x) * 60**k for k, x in enumerate(part[::-1])), na_action="ignore").astype(
+        float
+    )

@@ -1,0 +1,1 @@
+"""A result as files and on the terminal. Nothing here computes a statistic."""

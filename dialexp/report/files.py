@@ -1,0 +1,33 @@
+"""A run's folder."""
+
+import json
+import re
+from typing import Any
+
+import pandas as pd
+
+from dialexp.errors import printable
+from dialexp.paths import write_whole
+from dialexp.result import Result
+
+FORMULA = re.compile(r'(^|;)([\s"]*[=+\-@＝＋－＠])')
+
+
+def write_files(result: Result) -> None:
+    assert result.folder is not None
+    write_whole(
+        result.folder / "results.json", json.dumps(result.to_dict(), ensure_ascii=False, allow_nan=False, indent=1)
+    )
+    for name, table in result.tables().items():
+        write_whole(result.folder / f"{name}.csv", as_csv(table))
+
+
+def as_csv(table: pd.DataFrame) -> str:
+    return str(table.map(_cell).rename(columns=_cell).to_csv(index=False, lineterminator="\n"))
+
+
+def _cell(value: Any) -> Any:
+    """A spreadsheet runs text that starts like a formula, also after a semicolon where that splits cells."""
+    if isinstance(value, list):
+        value = " | ".join(map(str, value))
+    return FORMULA.sub(r"\1'\2", printable(value)) if isinstance(value, str) else value

@@ -1,0 +1,96 @@
+"""What a run found, in the shape of results.json (docs/results.md describes it)."""
+
+import json
+import math
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import asdict, is_dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dialexp.errors import DialexpError
+
+FORMAT = 1
+
+
+class Result:
+    """Read it like the dictionary that `to_dict` gives. `folder` holds its files, if it has any."""
+
+    def __init__(self, content: Mapping[str, Any], folder: Path | None = None) -> None:
+        self._content: dict[str, Any] = strict({"format": FORMAT, **content})
+        self.folder = folder
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Result":
+        """From a results.json, or the folder that holds one."""
+        file = Path(path) / "results.json" if Path(path).is_dir() else Path(path)
+        try:
+            content = json.loads(file.read_bytes())
+            newer = content["format"] > FORMAT
+        except (OSError, ValueError, KeyError, TypeError):
+            raise DialexpError(f"{file} is not the result of a finished run. Give a folder under outputs/.") from None
+        if newer:
+            raise DialexpError(f"{file} has format {content['format']}, from a later release. Upgrade dialexp.")
+        return cls(content, file.parent.resolve())
+
+    def to_dict(self) -> dict[str, Any]:
+        """What results.json holds."""
+        return deepcopy(self._content)
+
+    def __getitem__(self, key: str) -> Any:
+        return self._content[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._content
+
+    @property
+    def name(self) -> str:
+        """Such as `setB (simulated) · jedi`."""
+        simulated = " (simulated)" * self["data"]["simulated"]
+        return f"{self['run']['choices']['dataset']}{simulated} · {self['selection']['selector']}"
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The tables that are written as CSV files, by name."""
+        selection = self["selection"]
+        scores, chosen = [], []
+        for selector, own in selection["selectors"].items():
+            for task, counts in own["features_by_task"].items():
+                named = {"selector": selector, "task": task}
+                scores.append(named | {key: own[key][task] for key in ("accuracy", "balanced_accuracy", "auc")})
+                chosen += [
+                    named | {"feature": name, "folds": count, **self["features"][name]}
+                    for name, count in counts.items()
+                ]
+        tables = {
+            "accuracy": pd.DataFrame(scores),
+            "selected_features": pd.DataFrame(
+                chosen, columns=["selector", "task", "feature", "folds", "description", "unit"]
+            ),
+            "significance": pd.DataFrame(
+                self["significance"], columns=["test", "task", "against", "difference", "p", "calibrated"]
+            ),
+            "path": pd.DataFrame(selection["path"]),
+            "models": pd.DataFrame(selection["models"]),
+        }
+        return {
+            name: table.assign(data="simulated") if self["data"]["simulated"] else table
+            for name, table in tables.items()
+        }
+
+
+def strict(value: Any) -> Any:
+    """Plain Python values that strict JSON can hold: NaN is None, and infinity is text."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None if math.isnan(value) else str(value)
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, list | tuple):
+        return [strict(item) for item in value]
+    if isinstance(value, Mapping):
+        return {str(key): strict(item) for key, item in value.items()}
+    return strict(asdict(value)) if is_dataclass(value) and not isinstance(value, type) else str(value)

@@ -1,0 +1,79 @@
+"""One job: builds the parts that its config names, runs them, and hands the result on."""
+
+from pathlib import Path
+from typing import Any
+
+from hydra.core.hydra_config import HydraConfig
+from hydra.errors import InstantiationException
+from hydra.utils import instantiate
+from omegaconf import DictConfig
+
+from dialexp.comparison import Comparison
+from dialexp.corpus import Corpus
+from dialexp.errors import DialexpError
+from dialexp.progress import step
+from dialexp.report.files import write_files
+from dialexp.result import Result
+from dialexp.runner.checks import plain
+from dialexp.runner.command import Command, importable
+from dialexp.version import code_version
+
+
+def build(node: Any, key: str, method: str | None = None) -> Any:
+    """The part that `node` describes, which must have `method`."""
+    try:
+        part = instantiate(node, _convert_="all")
+    except InstantiationException as error:
+        cause = error.__cause__
+        if isinstance(cause, DialexpError):
+            raise cause from None
+        if "Error locating target" in str(error):
+            why = cause.__cause__ or cause if cause else error
+            raise DialexpError(
+                f"{key}._target_ cannot be imported ({why}). Correct it, or put its module in the --config-dir folder."
+            ) from None
+        raise DialexpError(f"{key} could not be built: {cause!r}. Check its _target_ and its keys.") from cause
+    if method and not hasattr(part, method):
+        raise DialexpError(
+            f"{key} gave a {type(part).__name__}, which has no method {method}(). See docs/extending.md."
+        )
+    return part
+
+
+def build_comparison(config: DictConfig, selector_name: str) -> Comparison:
+    return Comparison(
+        features=build(config.features, "features", "extract"),
+        selector=build(config.selector, "selector", "select"),
+        selector_name=selector_name,
+        grid=build(config.lambdas, "lambdas", "headline"),
+        folds=build(config.cv, "cv", "assign"),
+        tests=[build(node, f"significance.{name}", "test") for name, node in config.significance.items()],
+        seed=config.seed,
+        alpha=config.alpha,
+    )
+
+
+def load_corpus(config: DictConfig) -> Corpus:
+    with step("Reading the logs"):
+        dataset = build(config.dataset, "dataset")
+        corpus = dataset.load() if hasattr(dataset, "load") else dataset
+    if not isinstance(corpus, Corpus):
+        raise DialexpError(f"dataset gave a {type(corpus).__name__}. Return dialexp.make_corpus(...) instead.")
+    return corpus
+
+
+def describe(config: DictConfig, choices: Any, command: str | None) -> dict[str, Any]:
+    """How a result came about."""
+    chosen = {group: option for group, option in choices.items() if option and not group.startswith("hydra")}
+    return {"choices": chosen, "command": command, "config": plain(config), "version": code_version()}
+
+
+def run_job(config: DictConfig, command: Command) -> Result:
+    """Inside Hydra's job: everything up to the files in its folder."""
+    hydra = HydraConfig.get()
+    importable([source.path for source in hydra.runtime.config_sources if source.provider == "command-line"])
+    run = describe(config, hydra.runtime.choices, command.repeat(hydra.overrides.task))
+    comparison = build_comparison(config, run["choices"]["selector"])
+    result = Result(comparison.run(load_corpus(config)) | {"run": run}, Path(hydra.runtime.output_dir))
+    write_files(result)
+    return result

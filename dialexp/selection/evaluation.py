@@ -1,0 +1,126 @@
+"""Cross-validation of several selectors on the same folds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dialexp.arrays import Floats, Ints
+from dialexp.features.table import Features
+from dialexp.selection.grids import Grid
+from dialexp.selection.scaling import Scaling, standardise
+from dialexp.selection.selectors import Model, Selector, Training, models_of
+from dialexp.selection.tasks import Tasks
+from dialexp.solver.ridge import ridge
+from dialexp.stats.scores import class_scores, merit
+
+
+@dataclass
+class Fold:
+    """`train` and `test` are rows of the tasks."""
+
+    train: Ints
+    test: Ints
+    training: Training
+    scaling: Scaling
+    seed: tuple[int, ...]
+    tested: Ints  # `test`, as rows of the features
+
+    def headline(self, models: list[Model]) -> int:
+        return self.training.grid.headline([len(model.columns) for model in models], self.seed)
+
+
+class Refits:
+    """The ℓ2 models of one task, each fitted once and started from the one before."""
+
+    def __init__(self, fold: Fold, training: Training, task: int) -> None:
+        self.fold, self.training, self.task = fold, training, task
+        self.weights: dict[int, float] = {}
+        self.known: dict[bytes, Floats] = {}
+
+    def predict(self, columns: Ints) -> Floats:
+        """For the test rows: log-odds, or the number itself."""
+        if columns.tobytes() not in self.known:
+            training, keys = self.training, [*columns.tolist(), -1]
+            start = np.array([self.weights.get(key, 0.0) for key in keys])
+            y, binary = training.Y[:, self.task], training.binary[self.task]
+            weights = ridge(training.design.columns(columns), y, binary, training.grid.refit, start)
+            self.weights = dict(zip(keys, weights, strict=True))
+            self.known[columns.tobytes()] = (
+                weights[:-1] @ self.fold.scaling.columns(columns, self.fold.tested) + weights[-1]
+            )
+        return self.known[columns.tobytes()]
+
+
+@dataclass
+class Evaluation:
+    """The run's own selector comes first in `selectors`.
+
+    After `run`, `models` has a row per selector, repeat, fold, task and step of the grid, and `merits`
+    has, for each selector's headline models, each row's part in the accuracy: (repeats, rows, tasks).
+    """
+
+    features: Features
+    tasks: Tasks
+    assignment: Ints
+    selectors: dict[str, Selector]
+    grid: Grid
+    seed: int
+    models: pd.DataFrame = field(default_factory=pd.DataFrame)
+    merits: dict[str, Floats] = field(default_factory=dict)
+
+    @property
+    def subject(self) -> str:
+        return next(iter(self.selectors))
+
+    def training(self, rows: Ints, *, headline_only: bool = False) -> tuple[Training, Scaling]:
+        design, scaling = standardise(self.features, self.tasks.rows[rows])
+        names = [self.features.names[j] for j in scaling.kept]
+        return Training(design, names, self.tasks.Y[rows], self.tasks.binary, self.grid, headline_only), scaling
+
+    def folds(self, repeat: int) -> Iterator[Fold]:
+        for number in range(self.assignment.max() + 1):
+            train, test = (
+                np.flatnonzero(side) for side in (self.assignment[repeat] != number, self.assignment[repeat] == number)
+            )
+            yield Fold(train, test, *self.training(train), (self.seed, repeat, number), self.tasks.rows[test])
+
+    def run(self) -> "Evaluation":
+        self.merits = {name: np.zeros((len(self.assignment), *self.tasks.Y.shape)) for name in self.selectors}
+        rows: list[dict[str, Any]] = []
+        for repeat in range(len(self.assignment)):
+            for fold in self.folds(repeat):
+                for task in range(len(self.tasks.names)):
+                    rows += self._score(fold, task)
+                del fold  # or two designs would be in memory at once
+        self.models = pd.DataFrame(rows)
+        return self
+
+    def _score(self, fold: Fold, task: int) -> Iterator[dict[str, Any]]:
+        refits, y, binary = Refits(fold, fold.training, task), self.tasks.Y[:, task], self.tasks.binary[task]
+        _, repeat, number = fold.seed
+        for name, selector in self.selectors.items():
+            models = models_of(selector, fold.training, task)
+            headline = fold.headline(models)
+            for step, model in enumerate(models):
+                predicted = refits.predict(model.columns)
+                merits = merit(y[fold.test], predicted, binary, y[fold.train].mean())
+                if step == headline:
+                    self.merits[name][repeat, fold.test, task] = merits
+                yield {
+                    "selector": name,
+                    "task": self.tasks.names[task],
+                    "repeat": repeat,
+                    "fold": number,
+                    "step": step,
+                    "lambda": np.nan if model.penalty is None else model.penalty,
+                    "headline": step == headline,
+                    "size": len(model.columns),
+                    "accuracy": merits.mean(),
+                    "balanced_accuracy": np.nan,
+                    "auc": np.nan,
+                    **(class_scores(y[fold.test], predicted) if binary else {}),
+                    "features": [fold.training.names[j] for j in model.columns],
+                }

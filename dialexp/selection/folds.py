@@ -1,0 +1,73 @@
+"""Stratified folds that keep each group together."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from dialexp.arrays import Ints
+from dialexp.corpus import Remarks
+from dialexp.errors import DialexpError, counted
+from dialexp.selection.tasks import Tasks
+from dialexp.settings import FoldSettings
+
+# scikit-learn places groups one by one, so beyond this many they are first bundled at random.
+MAX_GROUPS = 2000
+
+
+@dataclass(kw_only=True)
+class Folds(FoldSettings):
+    def assign(self, tasks: Tasks, seed: int, remarks: Remarks) -> Ints:
+        """(repeats, rows): the fold in which each row is tested."""
+        groups = np.arange(len(tasks.Y)) if tasks.groups is None else tasks.groups
+        units, task, label = min(
+            (len(np.unique(groups[tasks.Y[:, task] == label])), task, label)
+            for task in np.flatnonzero(tasks.binary)
+            for label in (-1, 1)
+        )
+        kind = ("the baseline", "the alternate") if task == 0 else ("failures", "successes")
+        rarest = f"{counted(units, 'dialogue' if tasks.groups is None else 'group')} with {kind[label > 0]}"
+        rarest += f" in {tasks.names[task]}" * bool(task)
+        if units < 2:
+            raise DialexpError(
+                f"There is only {rarest}: too few to cross-validate. At least 2 are needed; collect more."
+            )
+        folds = min(self.folds, units)
+        if folds < self.folds:
+            remarks.warnings.append(f"Using {folds} folds instead of {self.folds}, because there are only {rarest}.")
+
+        assigned = []
+        for repeat in range(self.repeats):
+            tries = _tries(tasks, int(task), folds, np.random.default_rng([seed, repeat]))
+            assigned.append(next((fold for fold in tries if _can_train(tasks, fold, folds)), None))
+            if assigned[-1] is None:
+                raise DialexpError(
+                    f"No {folds} folds leave both classes to train on, with only {rarest}. Collect more."
+                )
+        return np.array(assigned)
+
+
+def _tries(tasks: Tasks, rarest: int, folds: int, rng: np.random.Generator) -> Iterator[Ints]:
+    """Stratified by all binary tasks together, or by the rarest alone when its class must reach every fold."""
+    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
+    _, cells, sizes = np.unique(tasks.Y[:, tasks.binary], axis=0, return_inverse=True, return_counts=True)
+    scarce = np.unique(tasks.Y[:, rarest], return_counts=True)[1].min() < 2 * folds
+    groups, joint = tasks.groups, sizes.max() >= folds and not scarce
+    if groups is not None and groups.max() >= MAX_GROUPS:
+        groups = rng.permutation(groups.max() + 1)[groups] % MAX_GROUPS
+    for attempt in range(20):
+        strata = cells.ravel() if joint and attempt < 5 else tasks.Y[:, rarest]
+        splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
+        fold = np.zeros(len(strata), int)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            splits = splitter(folds, shuffle=True, random_state=int(rng.integers(2**32))).split(strata, strata, groups)
+            for number, (_, tested) in enumerate(splits):
+                fold[tested] = number
+        yield fold
+
+
+def _can_train(tasks: Tasks, fold: Ints, folds: int) -> bool:
+    binary = tasks.Y[:, tasks.binary]
+    return all((fold == number).any() and np.ptp(binary[fold != number], axis=0).all() for number in range(folds))

@@ -1,0 +1,52 @@
+"""The numbers of the paper's Figure 2 and Tables 3 and 4."""
+
+from collections import Counter
+from typing import Any
+
+import pandas as pd
+
+from dialexp.selection.evaluation import Evaluation
+from dialexp.stats.scores import SCORES
+
+
+def along_lambda(models: pd.DataFrame) -> pd.DataFrame:
+    """Means over the folds, for the steps at which every fold has a model."""
+    steps = models.groupby(["selector", "task", "step"], sort=False)
+    means = steps[["lambda", "size", *SCORES]].mean()
+    return means[steps.size() == len(models[["repeat", "fold"]].drop_duplicates())].reset_index()
+
+
+def summarise(evaluation: Evaluation) -> dict[str, Any]:
+    headline, tasks = evaluation.models[evaluation.models["headline"]], evaluation.tasks
+    selectors = {name: _selector(own, tasks.names) for name, own in headline.groupby("selector", sort=False)}
+    return {
+        "selector": evaluation.subject,
+        **selectors[evaluation.subject],
+        "majority": selectors["majority"]["accuracy"],
+        # The paper's sides are equal in size; for others, only the balanced accuracy starts from ½.
+        "distance": selectors["jedi"]["balanced_accuracy"]["system"],
+        "measure": {
+            name: "accuracy" if binary else "r2" for name, binary in zip(tasks.names, tasks.binary, strict=True)
+        },
+        "folds": evaluation.assignment.max() + 1,
+        "repeats": len(evaluation.assignment),
+        "selectors": selectors,
+        "path": along_lambda(evaluation.models).to_dict("records"),
+        "models": evaluation.models.to_dict("records"),
+    }
+
+
+def _selector(headline: pd.DataFrame, tasks: list[str]) -> dict[str, Any]:
+    means = headline.groupby("task", sort=False)[list(SCORES)].mean()
+    return {
+        **means.to_dict(),
+        "features": _counts(headline),
+        "features_by_task": {task: _counts(headline[headline["task"] == task]) for task in tasks},
+    }
+
+
+def _counts(headline: pd.DataFrame) -> dict[str, int]:
+    """In how many folds each feature was chosen."""
+    rows = zip(headline["repeat"], headline["fold"], headline["features"], strict=True)
+    chosen = Counter(name for _, _, name in {(repeat, fold, name) for repeat, fold, names in rows for name in names})
+    return dict(sorted(chosen.items(), key=lambda item: (-item[1], item[0])))

@@ -1,0 +1,199 @@
+"""The types and valid ranges of all settings. The files in conf/ explain them.
+
+The parts that `_target_` names inherit from these classes. They live apart, with no heavy import,
+so that a config is checked before NumPy or pandas load.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from dialexp.errors import DialexpError
+
+
+def require(holds: bool, key: str, value: object, wanted: str) -> None:
+    if not holds:
+        raise DialexpError(f"{key} is {value!r}, but must be {wanted}.")
+
+
+def as_list(value: Any) -> list[Any]:
+    """Many settings take nothing, one value or a list."""
+    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+
+
+def dotted(tree: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested keys as `outer.inner`."""
+    flat: dict[str, Any] = {}
+    for name, value in tree.items():
+        if isinstance(value, dict):
+            flat |= dotted(value, f"{prefix}{name}.")
+        else:
+            flat[f"{prefix}{name}"] = value
+    return flat
+
+
+@dataclass(kw_only=True)
+class Part:
+    _target_: str = field(default="", repr=False)
+
+
+@dataclass(kw_only=True)
+class DatasetSettings(Part):
+    system: str | None = "system"
+    baseline: Any = None
+    alternate: Any = None
+    time: str | None = None
+    split_at: Any = None
+    where: Any = None
+    outcome: Any = "success"
+    success_labels: Any = None
+    lower_is_better: Any = None
+    group: str | None = None
+    exclude: Any = None
+    sample: int | None = None
+    seed: int = 0
+    timezone: str = "UTC"
+    date_order: str | None = None
+    decimal: str | None = None
+
+    def __post_init__(self) -> None:
+        require(bool(as_list(self.outcome)), "dataset.outcome", self.outcome, "a field's name or a list of them")
+        require(self.sample is None or self.sample >= 4, "dataset.sample", self.sample, "at least 4")
+        require(self.seed >= 0, "dataset.seed", self.seed, "at least 0")
+        require(isinstance(self.where, dict | None), "dataset.where", self.where, "like {field: value}")
+        require(self.date_order in (None, "dmy", "mdy"), "dataset.date_order", self.date_order, "dmy or mdy")
+        require(self.decimal in (None, "point", "comma"), "dataset.decimal", self.decimal, "point or comma")
+
+
+@dataclass(kw_only=True)
+class SimulatedSettings(DatasetSettings):
+    change: str = "architecture"
+    size: int = 86
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        changes = ("recogniser", "architecture", "nothing")
+        require(self.change in changes, "dataset.change", self.change, " or ".join(changes))
+        require(self.size >= 20, "dataset.size", self.size, "at least 20")
+
+
+@dataclass(kw_only=True)
+class FileSettings(DatasetSettings):
+    path: Any = None
+    id: str | None = None
+    join: Any = None
+    join_id: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    skip_broken: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not as_list(self.path):
+            raise DialexpError(f"dataset.path is not set. {self.where_to_find()}")
+
+    def where_to_find(self) -> str:
+        return "Add dataset.path=FILE, or 'dataset.path=[OLD,NEW]' for one file per version."
+
+
+@dataclass(kw_only=True)
+class DstcSettings(FileSettings):
+    def where_to_find(self) -> str:
+        return (
+            "DSTC2 is published at https://github.com/matthen/dstc (release v1): download both archives "
+            "and add 'dataset.path=[dstc2_traindev.tar.gz,dstc2_test.tar.gz]'."
+        )
+
+
+@dataclass(kw_only=True)
+class FeatureSettings(Part):
+    paper_only: bool = False
+    early_only: bool = False
+    window: int = 5
+    min_dialogues: int = 3
+
+    def __post_init__(self) -> None:
+        require(self.window >= 1, "features.window", self.window, "at least 1")
+        require(self.min_dialogues >= 1, "features.min_dialogues", self.min_dialogues, "at least 1")
+
+
+@dataclass(kw_only=True)
+class JointSettings(Part):
+    norm: float = 2
+
+    def __post_init__(self) -> None:
+        require(self.norm in (2, float("inf")), "selector.norm", self.norm, "2 or inf")
+
+
+@dataclass(kw_only=True)
+class GridSettings(Part):
+    target_size: int = 5
+    max_features: int = 15
+    refit: float = 1.0
+
+    def __post_init__(self) -> None:
+        fits = 1 <= self.target_size <= self.max_features
+        require(fits, "lambdas.target_size", self.target_size, f"from 1 to lambdas.max_features ({self.max_features})")
+        require(0 < self.refit < float("inf"), "lambdas.refit", self.refit, "positive")
+
+
+@dataclass(kw_only=True)
+class RelativeGridSettings(GridSettings):
+    steps: int = 50
+    smallest: float = 0.02
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(2 <= self.steps <= 1000, "lambdas.steps", self.steps, "from 2 to 1000")
+        require(0 < self.smallest < 1, "lambdas.smallest", self.smallest, "between 0 and 1")
+
+
+@dataclass(kw_only=True)
+class FixedGridSettings(GridSettings):
+    grid: list[float] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        positive = bool(self.grid) and all(0 < lam < float("inf") for lam in self.grid)
+        require(positive, "lambdas.grid", self.grid, "a list of positive numbers")
+
+
+@dataclass(kw_only=True)
+class FoldSettings(Part):
+    folds: int = 5
+    repeats: int = 1
+
+    def __post_init__(self) -> None:
+        require(self.folds >= 2, "cv.folds", self.folds, "at least 2")
+        require(self.repeats >= 1, "cv.repeats", self.repeats, "at least 1")
+
+
+@dataclass(kw_only=True)
+class TrackingSettings:
+    enabled: bool = True
+    uri: str | None = None
+    experiment: str = "dialexp"
+
+    def __post_init__(self) -> None:
+        require(bool(self.experiment.strip()), "tracking.experiment", self.experiment, "a name")
+
+
+@dataclass(kw_only=True)
+class RunSettings:
+    seed: int = 0
+    alpha: float = 0.05
+    tracking: Any = None
+
+    def __post_init__(self) -> None:
+        require(0 <= self.seed < 2**32, "seed", self.seed, "from 0 to 4294967295")
+        require(0 < self.alpha <= 0.5, "alpha", self.alpha, "above 0 and at most 0.5, such as 0.05")
+
+
+@dataclass(kw_only=True)
+class ComparisonSettings(RunSettings):
+    dataset: Any = None
+    features: Any = None
+    selector: Any = None
+    lambdas: Any = None
+    cv: Any = None
+    significance: Any = None

@@ -1,0 +1,1 @@
+"""A result into MLflow, which is imported as late as possible."""

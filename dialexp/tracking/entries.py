@@ -1,0 +1,89 @@
+"""What a result looks like in MLflow: params, metrics, tags and tables."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from dialexp.settings import dotted
+
+if TYPE_CHECKING:
+    from dialexp.result import Result
+
+Metric = tuple[str, float | None, int]  # key, value, step
+
+
+@dataclass
+class Entry:
+    """One MLflow run. `files` are paths; `tables` are in pandas' "split" layout."""
+
+    name: str
+    params: dict[str, str] = field(default_factory=dict)
+    metrics: list[Metric] = field(default_factory=list)
+    tags: dict[str, str] = field(default_factory=dict)
+    tables: dict[str, dict[str, Any]] = field(default_factory=dict)
+    files: list[str] = field(default_factory=list)
+    dataset: tuple[str, str] | None = None  # name and digest
+
+
+def key(*parts: str) -> str:
+    """MLflow refuses most signs. A part that loses any gets a digest, so that two names never merge."""
+    safe = []
+    for part in parts:
+        plain = re.sub(r"[^\w\-. :/]|\.(?=[./]|$)|^[./]|/(?=[./]|$)", "_", part)[:70]
+        safe.append(plain if plain == part and part else f"{plain}_{hashlib.sha256(part.encode()).hexdigest()[:4]}")
+    return "/".join(safe)
+
+
+def params_of(run: dict[str, Any]) -> dict[str, str]:
+    settings = run["choices"] | dotted(run["config"])
+    return {
+        key(name): (value if isinstance(value, str) else json.dumps(value))[:6000] for name, value in settings.items()
+    }
+
+
+def comparison_entry(result: "Result") -> Entry:
+    from dialexp.result import strict
+
+    data, run, selection, tables = result["data"], result["run"], result["selection"], result.tables()
+    own = tables["selected_features"].query("selector == @selection['selector']")
+    return Entry(
+        name=result.name,
+        params=params_of(run) | {"selected_features": ", ".join(selection["features"])[:6000]},
+        metrics=list(_metrics(result)),
+        tags={
+            "data": "simulated" if data["simulated"] else "logged",
+            "data.fingerprint": data["fingerprint"],
+            "code.version": run["version"],
+            "mlflow.source.name": run["command"] or "dialexp",
+        },
+        tables={
+            name: strict(table.to_dict("split", index=False))
+            for name, table in {"selected_features": own, "significance": tables["significance"]}.items()
+        },
+        dataset=(result.name.rpartition(" · ")[0], data["fingerprint"]),
+    )
+
+
+def _metrics(result: "Result") -> Iterator[Metric]:
+    selection = result["selection"]
+    yield "distance", selection["distance"], 0
+    for score in ("accuracy", "balanced_accuracy", "auc", "majority"):
+        yield from ((key(score, task), value, 0) for task, value in selection[score].items())
+    for model in selection["models"]:
+        if model["selector"] == selection["selector"] and model["headline"]:
+            yield (
+                key("fold_accuracy", model["task"]),
+                model["accuracy"],
+                model["repeat"] * selection["folds"] + model["fold"],
+            )
+    for point in selection["path"]:
+        if point["selector"] == selection["selector"]:
+            for column in ("accuracy", "lambda", "size"):
+                yield key(f"path_{column}", point["task"]), point[column], point["step"]
+    yield from ((key("selected", name), folds, 0) for name, folds in selection["features"].items())
+    for test in result["significance"]:
+        kind = "p" if test["calibrated"] else "p_uncalibrated"
+        yield key(kind, test["task"], f"vs_{test['against']}", test["test"]), test["p"], 0

@@ -1,0 +1,110 @@
+"""Writes runs to one MLflow experiment."""
+
+import json
+import shlex
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from dialexp.errors import DialexpError, explained
+from dialexp.tracking.entries import Entry, comparison_entry
+from dialexp.tracking.store import Store, mlflow_settings
+
+if TYPE_CHECKING:
+    from dialexp.result import Result
+
+RUN_LIST = "{}/#/experiments/{}/runs?workflowType=machine_learning"
+
+
+class Tracker:
+    def __init__(self, uri: str | None, experiment: str) -> None:
+        self.uri, self.store, self.experiment = uri, Store.at(uri), experiment
+
+    @cached_property
+    def opened(self) -> tuple[Any, str]:
+        """The client, and the experiment's id."""
+        with self._talking(), self.store.lock():
+            client = self.store.client()
+            return client, self._experiment_id(client)
+
+    def log(self, result: "Result") -> None:
+        assert result.folder is not None
+        entry = comparison_entry(result)
+        entry.files = [str(file) for file in sorted(result.folder.glob("[!.]*")) if file.suffix in (".json", ".csv")]
+        self.finish(self.start(entry), entry)
+
+    def start(self, entry: Entry) -> str:
+        client, experiment = self.opened
+        with self._talking():
+            return str(client.create_run(experiment, run_name=entry.name[:250]).info.run_id)
+
+    def finish(self, run: str, entry: Entry, status: str = "FINISHED") -> None:
+        """The status comes last, so a run that is cut short never reads as finished."""
+        client, _ = self.opened
+        with self._talking():
+            from mlflow.entities import Dataset, DatasetInput, Metric, Param, RunTag
+
+            now = int(time.time() * 1000)
+            tables = [{"path": f"tables/{name}.json", "type": "table"} for name in entry.tables]
+            tags = entry.tags | {"mlflow.loggedArtifacts": json.dumps(tables)}
+            # The client itself splits a batch that is over the server's limits.
+            client.log_batch(
+                run,
+                metrics=[
+                    Metric(key, float(value), now, int(step)) for key, value, step in entry.metrics if value is not None
+                ],
+                params=[Param(key, value) for key, value in entry.params.items()],
+                tags=[RunTag(key, value[:5000]) for key, value in tags.items()],
+            )
+            if entry.dataset:
+                client.log_inputs(
+                    run, [DatasetInput(Dataset(*entry.dataset, source_type="code", source='{"tags": {}}'))]
+                )
+            # Not `log_table`, which rounds small p-values to 0.
+            for name, table in entry.tables.items():
+                client.log_text(run, json.dumps(table), f"tables/{name}.json")
+            for file in entry.files:
+                client.log_artifact(run, file)
+            client.set_terminated(run, status)
+
+    def directions(self, name: str) -> str:
+        if self.store.uri.startswith("http"):
+            return f"'{name}' at {RUN_LIST.format(self.store.uri.rstrip('/'), self.opened[1])}"
+        options = [f"tracking.uri={self.uri}"] * bool(self.uri)
+        options += [f"tracking.experiment={self.experiment}"] * (self.experiment != "dialexp")
+        return f"'{name}'; browse with: {shlex.join(['dialexp', 'ui', *options])}"
+
+    def _experiment_id(self, client: Any) -> str:
+        from mlflow.exceptions import MlflowException
+
+        found = client.get_experiment_by_name(self.experiment)
+        if found and found.lifecycle_stage == "active":
+            return str(found.experiment_id)
+        if found and self.store.database is None:
+            raise DialexpError(
+                f"The experiment '{self.experiment}' was deleted. Restore it, or change tracking.experiment."
+            )
+        if found:
+            # A deleted experiment keeps its name. It stays deleted, and restorable, under another.
+            client.restore_experiment(found.experiment_id)
+            client.rename_experiment(found.experiment_id, f"{self.experiment} (deleted, {found.experiment_id})")
+            client.delete_experiment(found.experiment_id)
+        try:
+            kind = {"mlflow.experimentKind": "custom_model_development"}
+            return str(client.create_experiment(self.experiment, self.store.new_artifact_folder(), kind))
+        except MlflowException as error:
+            if error.error_code != "RESOURCE_ALREADY_EXISTS":
+                raise
+            return self._experiment_id(client)
+
+    @contextmanager
+    def _talking(self) -> Iterator[None]:
+        try:
+            with mlflow_settings():
+                yield
+        except DialexpError:
+            raise
+        except Exception as error:
+            raise DialexpError(f"MLflow at {self.store.uri} failed: {explained(error).rstrip('.')}.") from error

@@ -1,0 +1,2 @@
+_target_: own_parts.helpdesk
+size: 300
