@@ -7,18 +7,30 @@ from dialexp.errors import DialexpError
 from dialexp.version import __version__
 
 if TYPE_CHECKING:
-    from dialexp.api import run
+    from dialexp.api import compare, run
     from dialexp.readers.frames import make_corpus
     from dialexp.result import Result
     from dialexp.selection.estimators import JEDI, SERENA
     from dialexp.solver.path import multitask_path
 
+__all__ = [
+    "JEDI",
+    "SERENA",
+    "DialexpError",
+    "Result",
+    "__version__",
+    "compare",
+    "make_corpus",
+    "multitask_path",
+    "run",
+]
 
 # Imported on first use, so that `--help` does not wait for numba or scikit-learn.
 _HOMES = {
     "JEDI": "selection.estimators",
     "SERENA": "selection.estimators",
     "Result": "result",
+    "compare": "api",
     "make_corpus": "readers.frames",
     "multitask_path": "solver.path",
     "run": "api",

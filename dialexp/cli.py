@@ -19,7 +19,7 @@ def main() -> None:
 
 
 def execute(arguments: Sequence[str]) -> int:
-    """The exit status: 0 when done, 1 on failure."""
+    """The exit status: 0 when done, 1 on failure, 3 if a gate tripped."""
     try:
         with progress.shown():
             return _dispatch(arguments)
@@ -53,8 +53,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
 
     config = command.compose()
     command.is_sweep(config)
-    run_single(command, config, aloud=True)
-    return 0
+    return 3 if run_single(command, config, aloud=True).tripped else 0
 
 
 def _ask_hydra(arguments: Sequence[str]) -> int:

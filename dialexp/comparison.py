@@ -1,4 +1,4 @@
-"""Two systems compared: corpus, features, selection, result."""
+"""Two systems compared: corpus, features, selection, explanation, result."""
 
 from collections.abc import Sequence
 from copy import deepcopy
@@ -9,7 +9,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from dialexp.corpus import Corpus
+from dialexp.explain.explanation import Explanation
+from dialexp.explain.gate import judge, margins_for
 from dialexp.features import Features, FeatureSet
+from dialexp.features.privacy import without_words
 from dialexp.features.screen import screen
 from dialexp.progress import step
 from dialexp.selection.evaluation import Evaluation
@@ -17,6 +20,7 @@ from dialexp.selection.folds import Folds
 from dialexp.selection.grids import Grid
 from dialexp.selection.selectors import REFERENCES, Selector
 from dialexp.selection.significance import AccuracyTests
+from dialexp.selection.stability import jedi_choice
 from dialexp.selection.summary import summarise
 from dialexp.selection.tasks import Tasks
 from dialexp.solver.path import warm_up
@@ -32,16 +36,20 @@ class Comparison:
     tests: Sequence[AccuracyTests]
     seed: int
     alpha: float
+    gate: float | dict[str, float] | None = None
+    transcripts: bool = True
 
     def run(self, corpus: Corpus) -> dict[str, Any]:
         """The content of a `Result`."""
         corpus = replace(corpus, remarks=deepcopy(corpus.remarks))
+        margins = margins_for(self.gate, list(corpus.outcomes))
         # One thread gives the same sums on every machine, and leaves the other cores to a sweep's jobs.
         with threadpool_limits(1):
             with step("Extracting features"):
                 tasks = Tasks.of(corpus)
                 assignment = self.folds.assign(tasks, self.seed, corpus.remarks)
                 features = screen(self.features.extract(corpus), corpus)
+                features = features if self.transcripts else without_words(features)
             with step("Loading the solver (the first run compiles it, in about 15 s)"):
                 warm_up()
             with step("Cross-validating"):
@@ -49,9 +57,14 @@ class Comparison:
                 evaluation = Evaluation(features, tasks, assignment, own | REFERENCES | own, self.grid, self.seed).run()
             with step("Testing accuracies"):
                 significance = [row for tests in self.tests for row in tests.test(evaluation)]
+            with step("Explaining the gap"):
+                answer = self._explain(corpus, evaluation)
         named = {name for names in evaluation.models["features"] for name in names}
         return {
             "data": _data(corpus, features),
+            "alpha": self.alpha,
+            **answer,
+            "gate": judge(answer["gaps"], margins),
             "warnings": corpus.remarks.warnings,
             "notes": corpus.remarks.notes,
             "significance": significance,
@@ -59,6 +72,31 @@ class Comparison:
                 f.name: {"description": f.description, "unit": f.unit} for f in features.about if f.name in named
             },
             "selection": summarise(evaluation),
+        }
+
+    def _explain(self, corpus: Corpus, evaluation: Evaluation) -> dict[str, Any]:
+        features, choice = evaluation.features, jedi_choice(evaluation)
+        outcomes = [
+            Explanation(corpus, features, name, choice, self.alpha, self.seed, self.transcripts)
+            for name in corpus.outcomes
+        ]
+        corpus.remarks.warnings += [warning for own in outcomes for warning in own.warnings()]
+        chosen = [
+            {
+                "feature": features.names[j],
+                "description": features.about[j].description,
+                "stability": choice.stability([j]),
+                "kind": {own.outcome: own.kinds[j] for own in outcomes},
+            }
+            for j in choice.features
+        ]
+        return {
+            "gaps": [own.gap() for own in outcomes],
+            "findings": [finding for own in outcomes for finding in own.findings()],
+            **{
+                kind: [row for own in outcomes for row in own.others(kind)] for kind in ("changed_only", "outcome_only")
+            },
+            "jedi": {"resamples": len(choice.resampled), "features": chosen},
         }
 
 

@@ -83,12 +83,18 @@ class Corpus:
         digest = hashlib.sha256(repr(self.systems).encode())
         for table in (self.dialogues, self.outcomes, self.properties, self.turns):
             for name in sorted(table):
-                digest.update(name.encode())
-                # In slices, so that a million texts are never all Python objects at once.
-                for start in range(0, len(table), 50_000):
-                    part = table[name].iloc[start : start + 50_000]
-                    digest.update(pd.util.hash_pandas_object(part, index=False).to_numpy().tobytes())
+                digest.update(name.encode() + _content(table[name]))
         return digest.hexdigest()[:32]
+
+
+def _content(column: pd.Series) -> bytes:
+    if column.dtype.kind in "fiub":
+        return bytes(column.to_numpy(dtype=float, na_value=-np.inf).tobytes())
+    digest, texts = hashlib.sha256(), column.astype("str").fillna("\1")
+    # In slices, so that a million texts are never all Python objects at once.
+    for start in range(0, len(texts), 50_000):
+        digest.update("\0".join(texts.iloc[start : start + 50_000].tolist()).encode(errors="replace"))
+    return digest.digest()
 
 
 def turns_of(turns: pd.DataFrame, rows: Ints, dialogues: int) -> pd.DataFrame:

@@ -169,6 +169,20 @@ class FoldSettings(Part):
 
 
 @dataclass(kw_only=True)
+class CalibratedSettings(Part):
+    permutations: int = 199
+    max_dialogues: int = 500
+
+    def __post_init__(self) -> None:
+        require(self.permutations >= 19, "significance.calibrated.permutations", self.permutations, "at least 19")
+
+
+@dataclass(kw_only=True)
+class ReportSettings:
+    transcripts: bool = True
+
+
+@dataclass(kw_only=True)
 class TrackingSettings:
     enabled: bool = True
     uri: str | None = None
@@ -197,3 +211,12 @@ class ComparisonSettings(RunSettings):
     lambdas: Any = None
     cv: Any = None
     significance: Any = None
+    gate: Any = None
+    report: ReportSettings = field(default_factory=ReportSettings)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        margins = self.gate.values() if isinstance(self.gate, dict) else [0 if self.gate is None else self.gate]
+        valid = all(isinstance(margin, int | float) and margin is not True and margin >= 0 for margin in margins)
+        wanted = "a margin in the outcome's units, such as 0 or 0.02, or one per outcome: '{success: 0.02}'"
+        require(valid and self.gate is not False, "gate", self.gate, wanted)

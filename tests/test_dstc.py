@@ -74,6 +74,25 @@ def test_the_full_format_gives_the_same_turns_as_the_top_hypotheses(data):
     assert turns(full).equals(turns(top))
 
 
+def test_the_acoustic_model_helps_through_fewer_misunderstandings(dstc2):
+    result = dstc2("acoustic")
+    assert result["gaps"][0]["difference"] == pytest.approx(1081 / 1151 - 1010 / 1116)
+    assert result["gaps"][0]["p"] < 0.01
+    assert {"parse_errors", "asr_confidence"} & {f["feature"].split("/")[0] for f in result["findings"][:3]}
+
+
+def test_the_manager_makes_no_gap_and_the_control_has_no_finding(dstc2):
+    assert dstc2("manager")["gaps"][0]["p"] > 0.5
+    assert dstc2("control")["findings"] == []
+    assert [(row["feature"], row["traffic"]) for row in dstc2("control")["changed_only"]] == [("weekend", True)]
+
+
+def test_the_questionnaire_is_a_numeric_outcome(data):
+    path = f"dataset.path={data}/dstc2/dstc2.tar.gz"
+    _, rating = quick("dataset=dstc2_acoustic", path, "dataset.outcome=[success,questionnaire]")["gaps"]
+    assert 4 < rating["baseline"] < rating["alternate"] < 6
+
+
 @pytest.fixture(scope="module")
 def dstc2(data):
     results = {}

@@ -53,7 +53,7 @@ def test_values_worked_out_by_hand():
         "barge_in_seconds/first2": 0.25,
         "machine_user_pause/all": 1 / 3,
         "user_machine_pause/all": 2,
-        "in_state:to/all": 1 / 3,
+        "in_state:from/all": 2,
         "questions/all": 1,
     }
     assert values.loc[0, list(expected)].to_dict() == pytest.approx(expected)
@@ -73,7 +73,7 @@ def test_what_a_log_lacks_is_left_out_and_reported():
 
 
 def test_a_property_of_one_side_is_left_out_with_a_warning():
-    corpus = make_corpus(DIALOGUES, TURNS.assign(power_mean=[1, 2, 3, 4, None, None]), system_first=True)
+    corpus = make_corpus(DIALOGUES, TURNS[["dialogue", "text"]].assign(power_mean=[1, 2, 3, 4, None, None]))
     assert not [name for name in screen(FeatureSet().extract(corpus), corpus).names if "power" in name]
     assert corpus.remarks.warnings == ["Logged on one side only (old), and so left out: power_mean."]
 

@@ -1,3 +1,4 @@
 # Every test of accuracy.
 defaults:
   - paper
+  - calibrated

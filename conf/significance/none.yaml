@@ -1,2 +1,2 @@
-# No tests of accuracy.
+# No tests of accuracy. Gaps and findings are always computed.
 {}

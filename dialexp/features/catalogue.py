@@ -1,4 +1,4 @@
-"""What each property means, in plain words."""
+"""What each property means, as a phrase that can follow "a rise in"."""
 
 from typing import NamedTuple
 
@@ -7,63 +7,63 @@ class Meaning(NamedTuple):
     description: str
     unit: str
     paper: bool = False  # a row of the paper's Table 2
+    pooled: str = "mean"  # over a scope's turns: mean, sum or any
 
 
 SHARE_OF_TURNS, SHARE_OF_DIALOGUES, PER_TURN, SECONDS = ("share of turns", "share of dialogues", "per turn", "seconds")
 
 OF_DIALOGUES = {
-    "turns": Meaning("Number of turns", "turns", True),
-    "reprompts": Meaning("Re-prompted turns", "turns", True),
-    "duration": Meaning("Length of the dialogue", SECONDS, True),
-    "hour": Meaning("Hour of the day", "hour (0-23)", True),
-    "evening": Meaning("Dialogues in the evening (18:00 to midnight)", SHARE_OF_DIALOGUES, True),
-    "weekend": Meaning("Dialogues at the weekend", SHARE_OF_DIALOGUES, True),
-    "weekend_night": Meaning("Dialogues on Friday or Saturday night (21:00 to 05:00)", SHARE_OF_DIALOGUES, True),
-    "crashed": Meaning("Crashed dialogues", SHARE_OF_DIALOGUES),
+    "turns": Meaning("the number of turns", "turns", True),
+    "reprompts": Meaning("re-prompted turns", "turns", True),
+    "duration": Meaning("the length of the dialogue", SECONDS, True),
+    "hour": Meaning("the hour of the day", "hour (0-23)", True),
+    "evening": Meaning("dialogues in the evening (18:00 to midnight)", SHARE_OF_DIALOGUES, True),
+    "weekend": Meaning("dialogues at the weekend", SHARE_OF_DIALOGUES, True),
+    "weekend_night": Meaning("dialogues on Friday or Saturday night (21:00 to 05:00)", SHARE_OF_DIALOGUES, True),
+    "crashed": Meaning("crashed dialogues", SHARE_OF_DIALOGUES),
 }
 # These say who came when, not what the system did.
 TRAFFIC = ("hour", "evening", "weekend", "weekend_night")
 
 OF_TURNS = {
-    "parse_errors": Meaning("Parse errors", PER_TURN, True),
-    "asr_confidence": Meaning("The recogniser's confidence", "score"),
-    "slu_confidence": Meaning("The parser's confidence", "score"),
-    "unrecognized_words": Meaning("Unrecognised words", PER_TURN, True),
-    "words": Meaning("The user's words", PER_TURN, True),
-    "repeated_words": Meaning("Words that the user repeats within a turn", PER_TURN, True),
-    "unique_words": Meaning("The user's distinct words", PER_TURN, True),
-    "turn_length": Meaning("Length of a turn", SECONDS, True),
-    "words_per_minute": Meaning("The user's speaking rate", "words per minute", True),
-    "failed_prompt_rate": Meaning("Prompts that had to be asked again", SHARE_OF_TURNS, True),
-    "failed_prompts": Meaning("Number of prompts that had to be asked again", "prompts", True),
-    "utterance_length": Meaning("Length of the user's utterance", SECONDS, True),
-    "barge_ins": Meaning("Prompts that the user interrupts", SHARE_OF_TURNS, True),
-    "barge_in_seconds": Meaning("Time that the user talks over the system", SECONDS, True),
-    "machine_user_pause": Meaning("Pause before the user speaks", SECONDS, True),
-    "user_machine_pause": Meaning("Pause before the system speaks", SECONDS, True),
-    "power_mean": Meaning("The user's mean audio power", "as logged", True),
-    "power_max": Meaning("The user's peak audio power", "as logged", True),
-    "power_sd": Meaning("Variation of the user's audio power", "as logged", True),
-    "tool_calls": Meaning("Tool calls", PER_TURN),
-    "tool_errors": Meaning("Tool calls that fail", PER_TURN),
-    "repeated_calls": Meaning("Tool calls that repeat an earlier one exactly", PER_TURN),
-    "malformed_arguments": Meaning("Tool calls with malformed arguments", PER_TURN),
-    "reply_words": Meaning("Length of the system's reply", "words"),
-    "questions": Meaning("Questions that the system asks", PER_TURN),
-    "repeated_replies": Meaning("Replies that repeat an earlier one", SHARE_OF_TURNS),
-    "latency": Meaning("Time until the system's reply", SECONDS),
-    "input_tokens": Meaning("Input tokens", PER_TURN),
-    "output_tokens": Meaning("Output tokens", PER_TURN),
-    "cost": Meaning("Cost", PER_TURN),
+    "parse_errors": Meaning("parse errors", PER_TURN, True),
+    "asr_confidence": Meaning("the recogniser's confidence", "score"),
+    "slu_confidence": Meaning("the parser's confidence", "score"),
+    "unrecognized_words": Meaning("unrecognised words", PER_TURN, True),
+    "words": Meaning("the number of the user's words", PER_TURN, True),
+    "repeated_words": Meaning("words that the user repeats within a turn", PER_TURN, True),
+    "unique_words": Meaning("the user's distinct words", PER_TURN, True),
+    "turn_length": Meaning("the length of a turn", SECONDS, True),
+    "words_per_minute": Meaning("the user's speaking rate", "words per minute", True),
+    "failed_prompt_rate": Meaning("prompts that had to be asked again", SHARE_OF_TURNS, True),
+    "failed_prompts": Meaning("the number of prompts that had to be asked again", "prompts", True, "sum"),
+    "utterance_length": Meaning("the length of the user's utterance", SECONDS, True),
+    "barge_ins": Meaning("prompts that the user interrupts", SHARE_OF_TURNS, True),
+    "barge_in_seconds": Meaning("the time that the user talks over the system", SECONDS, True),
+    "machine_user_pause": Meaning("the pause before the user speaks", SECONDS, True),
+    "user_machine_pause": Meaning("the pause before the system speaks", SECONDS, True),
+    "power_mean": Meaning("the user's mean audio power", "as logged", True),
+    "power_max": Meaning("the user's peak audio power", "as logged", True),
+    "power_sd": Meaning("the variation of the user's audio power", "as logged", True),
+    "tool_calls": Meaning("tool calls", PER_TURN),
+    "tool_errors": Meaning("tool calls that fail", PER_TURN),
+    "repeated_calls": Meaning("tool calls that repeat an earlier one exactly", PER_TURN),
+    "malformed_arguments": Meaning("tool calls with malformed arguments", PER_TURN),
+    "reply_words": Meaning("the length of the system's reply", "words"),
+    "questions": Meaning("questions that the system asks", PER_TURN),
+    "repeated_replies": Meaning("replies that repeat an earlier one", SHARE_OF_TURNS),
+    "latency": Meaning("the time until the system's reply", SECONDS),
+    "input_tokens": Meaning("input tokens", PER_TURN),
+    "output_tokens": Meaning("output tokens", PER_TURN),
+    "cost": Meaning("cost", PER_TURN),
 }
-# The paper asks for the number of these beside their percentage; all others are averaged.
-SUMMED = ("failed_prompts",)
 
-# A family has a feature per term: `word:forbes/all`.
+# A family has a feature per term: `word:forbes/all`. A system greets, or looks a user up, once per
+# dialogue; averaged over the turns, such a word, tool or state would only measure the dialogue's length.
 FAMILIES = {
-    "word": Meaning("The user says “{}”", PER_TURN, True),
-    "system_word": Meaning("The system says “{}”", PER_TURN),
-    "tool": Meaning("Calls of the tool {}", PER_TURN),
-    "in_state": Meaning("Turns in the state {}", SHARE_OF_TURNS),
+    "word": Meaning("the user's use of “{}”", PER_TURN, True),
+    "system_word": Meaning("the system's use of “{}”", SHARE_OF_DIALOGUES, pooled="any"),
+    "tool": Meaning("calls of the tool {}", "per dialogue", pooled="sum"),
+    "in_state": Meaning("turns in the state {}", "per dialogue", pooled="sum"),
 }
 FAMILY_COLUMNS = {"word": "text", "system_word": "system_text", "tool": "tools", "in_state": "state"}

@@ -26,10 +26,12 @@ class Scope(NamedTuple):
     name: str
     phrase: str
     turns: Bools
+    window: int = 0
 
     def describe(self, measures: str, meaning: Meaning) -> Feature:
         description = meaning.description + self.phrase
-        return Feature(f"{measures}/{self.name}", description, meaning.unit, measures, self.name, self.name != "all")
+        name, early = f"{measures}/{self.name}", self.window > 0
+        return Feature(name, description, meaning.unit, measures, self.name, early, window=self.window)
 
 
 @dataclass(kw_only=True)
@@ -66,14 +68,14 @@ class FeatureSet(FeatureSettings):
         early = (turns.groupby("dialogue").cumcount() < self.window).to_numpy()
         if not self.early_only:
             yield Scope("all", "", np.ones(len(turns), bool))
-        yield Scope(f"first{self.window}", f", in the first {self.window} turns", early)
+        yield Scope(f"first{self.window}", f" in the first {self.window} turns", early, self.window)
         if "state" in turns:
             met = turns[early].groupby("state")["dialogue"].nunique().sort_values(ascending=False, kind="stable")
             states = met[met >= self.min_dialogues].index[:MAX_STATES]
             corpus.remarks.skip("states too rare for features of their own", len(met) - len(states))
             for state in sorted(states):
-                phrase = f", in the state {state} within the first {self.window} turns"
-                yield Scope(f"state:{state}", phrase, early & (turns["state"] == state).to_numpy())
+                phrase = f" in the state {state} (first {self.window} turns)"
+                yield Scope(f"state:{state}", phrase, early & (turns["state"] == state).to_numpy(), self.window)
 
     def _add_scope(
         self, corpus: Corpus, scope: Scope, per_turn: pd.DataFrame, counts: dict[str, Counts], out: Builder
@@ -86,14 +88,17 @@ class FeatureSet(FeatureSettings):
             if self._wanted(meaning):
                 values = per_turn[name].to_numpy()
                 total, logged = inside @ np.nan_to_num(values), inside @ np.isfinite(values).astype(float)
-                divisor = np.where(logged == 0, np.nan, 1 if name in catalogue.SUMMED else logged)
+                divisor = np.where(logged == 0, np.nan, 1 if meaning.pooled == "sum" else logged)
                 out.add(scope.describe(name, meaning), total / divisor)
         for family, terms in counts.items():
             if self._wanted(FAMILIES[family]) and not (family == "in_state" and scope.name.startswith("state:")):
                 inside = _membership(owner, scope.turns & terms.logged, len(corpus))
-                logged, means = np.diff(inside.indptr), inside @ terms.matrix
-                means.data /= np.repeat(logged.astype(np.float32), np.diff(means.indptr))
-                out.add_terms(scope.describe(f"{family}:{{}}", FAMILIES[family]), terms.terms, means, logged > 0)
+                logged, pooled = np.diff(inside.indptr), inside @ terms.matrix
+                if FAMILIES[family].pooled == "mean":
+                    pooled.data /= np.repeat(logged.astype(np.float32), np.diff(pooled.indptr))
+                elif FAMILIES[family].pooled == "any":
+                    pooled.data[:] = 1
+                out.add_terms(scope.describe(f"{family}:{{}}", FAMILIES[family]), terms.terms, pooled, logged > 0)
 
     def _report_lacking(self, corpus: Corpus, present: set[str]) -> None:
         meanings = OF_DIALOGUES | OF_TURNS | FAMILIES
@@ -137,12 +142,16 @@ def _add_columns(properties: pd.DataFrame, out: Builder) -> None:
     for name, column in properties.items():
         if name in texts:
             scope, words = "all" if len(texts) == 1 else name, count_words(column)
-            pattern = Feature(f"word:{{}}/{scope}", f"The word “{{}}” in {name}", "per dialogue", "word:{}", scope)
+            pattern = Feature(f"word:{{}}/{scope}", f"the word “{{}}” in {name}", "per dialogue", "word:{}", scope)
             out.add_terms(pattern, words.terms, words.matrix, words.logged)
         elif isinstance(column.dtype, pd.CategoricalDtype):
             kinds = count_lines(column.astype("str"))
-            pattern = Feature(f"{name}={{}}", f"{name} is {{}}", catalogue.SHARE_OF_DIALOGUES, f"{name}={{}}")
+            pattern = Feature(
+                f"{name}={{}}", f"dialogues whose {name} is {{}}", catalogue.SHARE_OF_DIALOGUES, f"{name}={{}}"
+            )
             out.add_terms(pattern, kinds.terms, kinds.matrix, kinds.logged)
         else:
-            unit = catalogue.SHARE_OF_DIALOGUES if column.dropna().isin([0, 1]).all() else "as logged"
+            unit = (
+                catalogue.SHARE_OF_DIALOGUES if np.isin(np.nan_to_num(column.to_numpy()), (0, 1)).all() else "as logged"
+            )
             out.add(Feature(name, name, unit, name, traffic=name.casefold() in catalogue.TRAFFIC), column)

@@ -20,13 +20,14 @@ class Feature(NamedTuple):
     scope: str = ""
     early: bool = False
     traffic: bool = False
+    window: int = 0  # the first turns that it is limited to, if any
 
     def of_term(self, term: str) -> "Feature":
         """This feature with `term` in place of `{}`."""
         name, description, measures = (
             text.replace("{}", term, 1) for text in (self.name, self.description, self.measures)
         )
-        return Feature(name, description, self.unit, measures, self.scope, self.early)
+        return Feature(name, description, self.unit, measures, self.scope, self.early, window=self.window)
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,8 @@ def numbers(column: pd.Series, decimal: str | None = None, key: str = "dataset")
     `decimal` ("point" or "comma") settles only what the column's own cells leave open.
     """
     if pd.api.types.is_numeric_dtype(column):
-        return column.astype(float).replace([np.inf, -np.inf], np.nan)
+        floats = column.to_numpy(dtype=float, na_value=np.nan)
+        return pd.Series(np.where(np.isinf(floats), np.nan, floats), column.index, name=column.name)
     lower = filled(column)
     bare = _bare(lower)
     point, comma = (bare.str.fullmatch(pattern) for pattern in NOTATIONS.values())

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from dialexp.arrays import Floats
 from dialexp.corpus import Remarks
 from dialexp.errors import counted, listing
 from dialexp.readers import cells
@@ -48,7 +49,7 @@ def _typed(column: pd.Series, decimal: str | None, remarks: Remarks) -> pd.Serie
                 f"{column.name} has {counted(unread.sum(), 'cell')} without a usable number, such as "
                 f"'{listing(column[unread].head(1))}'; they count as missing."
             )
-        return _disguise(values.dropna(), str(column.name)) or values
+        return _disguise(values.dropna().to_numpy(), str(column.name)) or values
     spelled = cells.text(column)
     if spelled[present].str.fullmatch(CLOCK + r"(?: ?[AaPp][Mm])?").all():
         return _durations(spelled.where(present), str(column.name))
@@ -60,17 +61,15 @@ def _typed(column: pd.Series, decimal: str | None, remarks: Remarks) -> pd.Serie
     return "an id" if many else cells.labels(column).astype("category")
 
 
-def _disguise(values: pd.Series, name: str) -> str | None:
+def _disguise(values: Floats, name: str) -> str | None:
     """Numbers that count rows or tell the time would separate any two periods perfectly."""
-    if TIME_NAME.search(name) and any(values.between(9e8 * unit, 4e9 * unit).all() for unit in (1, 1e3, 1e6, 1e9)):
+    low, high = values.min(), values.max()
+    if TIME_NAME.search(name) and any(9e8 * unit < low <= high < 4e9 * unit for unit in (1, 1e3, 1e6, 1e9)):
         return "a timestamp"
-    if re.search("(?i)date|stamp", name) and (values.between(3e4, 6e4).all() or values.between(1.9e7, 2.2e7).all()):
+    if re.search("(?i)date|stamp", name) and (3e4 < low <= high < 6e4 or 1.9e7 < low <= high < 2.2e7):
         return "a timestamp"
-    if len(values) >= 20 and values.is_unique and (values % 1 == 0).all():
-        steps = np.diff(values)
-        if np.ptp(values) < 1.1 * len(values) or (steps > 0).all() or values.min() >= 1e9:
-            return "an id"
-    return None
+    counts = len(values) >= 20 and (values % 1 == 0).all() and len(np.unique(values)) == len(values)
+    return "an id" if counts and (high - low < 1.1 * len(values) or (np.diff(values) > 0).all()) else None
 
 
 def _durations(clocks: pd.Series, name: str) -> pd.Series | str:

@@ -18,6 +18,8 @@ def write_files(result: Result) -> None:
     write_whole(
         result.folder / "results.json", json.dumps(result.to_dict(), ensure_ascii=False, allow_nan=False, indent=1)
     )
+    write_whole(result.folder / "report.html", result.to_html())
+    write_whole(result.folder / "summary.md", result.to_markdown())
     for name, table in result.tables().items():
         write_whole(result.folder / f"{name}.csv", as_csv(table))
 

@@ -1,27 +1,66 @@
-"""A result in one screen."""
+"""A result in one screen. Text from logs is never read as markup or control codes."""
 
+from collections.abc import Iterable, Sequence
+
+from rich import box
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
-from dialexp.errors import printable
+from dialexp.errors import listing, printable
+from dialexp.report import answer
+from dialexp.report.numbers import Units, percent
 from dialexp.result import Result
+
+STYLES = {"better": "bold green", "worse": "bold red"}
 
 
 def say(label: str, text: object, style: str = "bold") -> None:
-    Console(soft_wrap=True).print(Text.assemble((f"{label}: ", style), printable(text)))
+    """Not wrapped, so that paths and links stay whole."""
+    Console(soft_wrap=True).print(Text.assemble((printable(f"{label}: "), style), printable(text)))
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for header in headers:
+        grid.add_column(Text(printable(header)), overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text(printable(cell)) for cell in row))
+    console = Console()
+    (console if console.is_terminal else Console(width=160)).print(grid)
+
+
+def remarks(result: Result) -> None:
+    if skipped := [f"{reason} ({count:,})" for reason, count in result["data"]["skipped"].items()]:
+        say("Skipped", "; ".join(skipped))
+    for warning in result["warnings"]:
+        say("Warning", warning, "bold yellow")
 
 
 def show(result: Result) -> None:
-    data, selection = result["data"], result["selection"]
     say("Run", result.name)
     for role in ("baseline", "alternate"):
-        say(
-            role.capitalize(),
-            f"{data[role]['name']}, {data[role]['dialogues']:,} dialogues, {data[role]['turns']:,} turns",
-        )
-    for task, accuracy in selection["accuracy"].items():
-        say(f"Accuracy on {task}", f"{accuracy:.3f} (majority {selection['majority'][task]:.3f})")
-    say("Selected", ", ".join(f"{name} ({folds})" for name, folds in selection["features"].items()))
-    for warning in result["warnings"]:
-        say("Warning", warning, "bold yellow")
-    say("Results", result.folder)
+        say(role.capitalize(), f"{result['data'][role]['name']} ({answer.side_line(result, role)})")
+    for gap, paragraph in zip(result["gaps"], answer.answer(result), strict=True):
+        units, findings = Units(gap), answer.findings_of(result, gap)
+        print()
+        Console(soft_wrap=not Console().is_terminal).print(Text(printable(paragraph)))
+        line = f"{units.change(gap['difference'])} ({answer.precision(result, gap)})"
+        say(f"Gap in {gap['outcome']}", line, STYLES.get(answer.verdict(gap), "bold"))
+        if findings:
+            if not gap["significant"]:
+                say("Power", answer.reach(gap))
+            table(*answer.share_table(gap, findings))
+    print()
+    selection = result["selection"]
+    scores = (
+        f"{task} {percent(own)} (majority {percent(selection['majority'][task])})"
+        for task, own in selection["accuracy"].items()
+        if selection["measure"][task] == "accuracy"
+    )
+    say(f"Accuracy of {selection['selector']}", ", ".join(scores))
+    say("Selected most often", listing(selection["features"], 4) or "nothing")
+    remarks(result)
+    if gate := answer.gate_line(result):
+        say("Gate", gate, STYLES["worse" if result.tripped else "better"])
+    say("Report", f"{result.folder}/report.html")

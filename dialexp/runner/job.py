@@ -50,6 +50,8 @@ def build_comparison(config: DictConfig, selector_name: str) -> Comparison:
         tests=[build(node, f"significance.{name}", "test") for name, node in config.significance.items()],
         seed=config.seed,
         alpha=config.alpha,
+        gate=plain(config.gate),
+        transcripts=config.report.transcripts,
     )
 
 

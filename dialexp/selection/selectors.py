@@ -37,7 +37,7 @@ class Training:
     binary: Bools
     grid: Grid
     headline_only: bool = False  # lets a path stop just past the target size
-    _paths: dict[tuple[float, ...], list[Model]] = field(default_factory=dict)
+    _paths: dict[tuple[float, ...], list[Model]] = field(default_factory=dict, init=False)
 
     @cached_property
     def X(self) -> Floats:

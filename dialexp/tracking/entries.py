@@ -56,12 +56,16 @@ def comparison_entry(result: "Result") -> Entry:
         tags={
             "data": "simulated" if data["simulated"] else "logged",
             "data.fingerprint": data["fingerprint"],
+            "mlflow.note.content": result.to_markdown(),
             "code.version": run["version"],
             "mlflow.source.name": run["command"] or "dialexp",
         },
         tables={
             name: strict(table.to_dict("split", index=False))
-            for name, table in {"selected_features": own, "significance": tables["significance"]}.items()
+            for name, table in {
+                "selected_features": own,
+                **{name: tables[name] for name in ("significance", "findings")},
+            }.items()
         },
         dataset=(result.name.rpartition(" · ")[0], data["fingerprint"]),
     )
@@ -69,6 +73,10 @@ def comparison_entry(result: "Result") -> Entry:
 
 def _metrics(result: "Result") -> Iterator[Metric]:
     selection = result["selection"]
+    for gap in result["gaps"]:
+        yield key("gap", gap["outcome"]), gap["difference"], 0
+        yield key("gap_p", gap["outcome"]), gap["p"], 0
+    yield "findings", len(result["findings"]), 0
     yield "distance", selection["distance"], 0
     for score in ("accuracy", "balanced_accuracy", "auc", "majority"):
         yield from ((key(score, task), value, 0) for task, value in selection[score].items())

@@ -32,7 +32,11 @@ class Tracker:
     def log(self, result: "Result") -> None:
         assert result.folder is not None
         entry = comparison_entry(result)
-        entry.files = [str(file) for file in sorted(result.folder.glob("[!.]*")) if file.suffix in (".json", ".csv")]
+        entry.files = [
+            str(file)
+            for file in sorted(result.folder.glob("[!.]*"))
+            if file.suffix in (".json", ".csv", ".html", ".md")
+        ]
         self.finish(self.start(entry), entry)
 
     def start(self, entry: Entry) -> str:

@@ -1,0 +1,195 @@
+"""How often dialexp is wrong on simulated tables whose truth is known.
+
+    python benchmarks/calibration.py [--runs 400] [--only null,accuracy,power,coverage]
+
+Every run is a whole comparison with the default settings. Prints the tables of docs/benchmarks.md.
+"""
+
+import argparse
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from scipy import special
+
+import dialexp
+from dialexp.comparison import Comparison
+from dialexp.features import FeatureSet
+from dialexp.selection import CalibratedTests, Folds, Jedi, PaperTests, RelativeGrid
+
+FEATURES = 300
+
+
+def table(side, X, success, **more):
+    columns = pd.DataFrame(X, columns=[f"x{j}" for j in range(X.shape[1])])
+    return columns.assign(system=np.where(side, "new", "old"), success=success, **more)
+
+
+def halves(rows):
+    return (np.arange(rows) >= rows // 2).astype(int)
+
+
+def noise(rng, rows):
+    return table(halves(rows), rng.normal(size=(rows, FEATURES)), rng.random(rows) < 0.6)
+
+
+def shift_beside_predict(rng):
+    side, X = halves(400), rng.normal(size=(400, FEATURES))
+    X[:, :10] += 0.7 * side[:, None]
+    return table(side, X, rng.logistic(size=400) < 1 + 0.7 * X[:, 10:16].sum(axis=1) - 0.5 * side)
+
+
+def rare_words(rng):
+    """A fifth of the words are five times as common in the new system, and 5% of the dialogues fail."""
+    side, rate = halves(600), rng.uniform(0.003, 0.03, FEATURES)
+    said = rng.random((600, FEATURES)) < rate * np.where(np.outer(side, np.arange(FEATURES) < 60), 5, 1)
+    text = [" ".join(["please tell me about", *(f"w{j}" for j in np.flatnonzero(row))]) for row in said]
+    return table(side, np.empty((600, 0)), rng.random(600) > 0.05, text=text)
+
+
+def heavy_tails(rng):
+    side = halves(400)
+    X = np.where(np.arange(FEATURES) % 2, rng.standard_t(1.5, (400, FEATURES)), rng.lognormal(0, 2, (400, FEATURES)))
+    X[:, :20] += 2 * side[:, None]
+    return table(side, X, rng.random(400) > 0.12)
+
+
+def callers(rng, shift=0.7):
+    """40 callers of unequal activity, each on one side, with habits and luck of their own."""
+    caller = rng.choice(40, 400, p=rng.dirichlet(np.full(40, 3)))
+    side, X = caller % 2, rng.normal(size=(40, FEATURES))[caller] + rng.normal(size=(400, FEATURES))
+    X[:, :10] += shift * 2 * side[:, None]
+    return table(side, X, rng.logistic(size=400) < 1 + 1.5 * rng.normal(size=40)[caller], caller=caller)
+
+
+def same_tasks(rng, shift=0.7):
+    task, side = np.tile(np.arange(100), 2), halves(200)
+    X = rng.normal(size=(100, FEATURES))[task] + 0.5 * rng.normal(size=(200, FEATURES))
+    X[:, :10] += shift * side[:, None]
+    return table(side, X, rng.logistic(size=200) < 0.5 + 2 * rng.normal(size=100)[task], caller=task)
+
+
+NULLS = {
+    "pure noise, 84 dialogues": partial(noise, rows=84),
+    "pure noise, 400": partial(noise, rows=400),
+    "10 only shift, 6 only predict, 400": shift_beside_predict,
+    "rare words, 5% failures, 600": rare_words,
+    "heavy tails, 400": heavy_tails,
+    "40 callers who differ, 400": callers,
+    "the same 100 tasks on both sides": same_tasks,
+}
+# Here no feature says anything about either task, so no selector is better than another.
+NO_SIGNAL = {
+    "pure noise, 84 (permutation)": partial(noise, rows=84),
+    "pure noise, 600 (corrected t)": partial(noise, rows=600),
+    "40 callers, 400 (permutation)": partial(callers, shift=0),
+    "40 callers, 400 (corrected t)": partial(callers, shift=0),
+    "the same 100 tasks (permutation)": partial(same_tasks, shift=0),
+}
+
+
+def compare(frame, seed, *tests):
+    """`dialexp.compare`, less the time that composing a config takes."""
+    corpus = dialexp.make_corpus(frame, group="caller" if "caller" in frame else None)
+    return Comparison(FeatureSet(), Jedi(), "jedi", RelativeGrid(), Folds(), tests, seed, alpha=0.05).run(corpus)
+
+
+def false_finding(name, seed):
+    result = compare(NULLS[name](np.random.default_rng([1, seed])), seed)
+    return {"runs with a false finding": bool(result["findings"])}
+
+
+def false_rejections(name, seed):
+    calibrated = CalibratedTests(max_dialogues=500 if "permutation" in name else 0)
+    frame = NO_SIGNAL[name](np.random.default_rng([2, seed]))
+    tests = pd.DataFrame(compare(frame, seed, PaperTests(), calibrated)["significance"])
+    family = np.where(tests["calibrated"], "calibrated", "the paper's")
+    against = np.where(tests["against"] == "majority", "against the majority", "between selectors")
+    return (tests["p"] <= 0.05).groupby(family + ", " + against).mean().to_dict()
+
+
+def planted(rng, intercept, rows=400, caller=None):
+    """x0-x2 shift by 0.7 sd and have log-odds of 0.7; x3-x5 only shift; x6-x8 only predict."""
+    side = halves(rows) if caller is None else caller % 2
+    X = rng.normal(size=(rows, FEATURES if rows < 10_000 else 9))
+    luck = 0 if caller is None else rng.normal(size=caller.max() + 1)[caller]
+    if caller is not None:
+        X = 0.8 * X + 0.6 * rng.normal(size=(caller.max() + 1, X.shape[1]))[caller]
+    X[:, :6] += 0.7 * (side[:, None] - 0.5)
+    chance = special.expit(intercept + luck + 0.7 * X[:, [0, 1, 2, 6, 7, 8]].sum(axis=1))
+    return side, X, chance
+
+
+POWER = {"50% succeed": 0.0, "75% succeed": 1.75, "85% succeed": 2.75}
+
+
+def found(name, seed):
+    rng = np.random.default_rng([3, seed])
+    side, X, chance = planted(rng, POWER[name])
+    frame, true = table(side, X, rng.random(400) < chance), {"x0", "x1", "x2"}
+    result = compare(frame, seed)
+    columns, Y = frame.filter(like="x"), frame[["system", "success"]]
+    lists = {
+        "findings": {finding["feature"] for finding in result["findings"]},
+        "JEDI alone": {row["feature"] for row in result["jedi"]["features"]},
+        "SERENA on the system": set(dialexp.SERENA().fit(columns, Y).get_feature_names_out()),
+        "SERENA on the outcome": set(dialexp.SERENA(select_on="outcome").fit(columns, Y).get_feature_names_out()),
+    }
+    return {f"{key}: found": len(own & true) / 3 for key, own in lists.items()} | {
+        f"{key}: false": len(own - true) / max(len(own), 1) for key, own in lists.items()
+    }
+
+
+COVERAGE = ["binary", "binary, 15% fail", "binary, 80 callers", "numeric, skewed"]
+
+
+def covered(name, seed):
+    """The truth is that of two million dialogues, in which the three causes share the gap equally."""
+    rng, intercept, grouped = np.random.default_rng([4, seed]), 2.75 if "15%" in name else 1.0, "callers" in name
+    if name not in covered.truth:
+        many = np.arange(2_000_000) // 2 if grouped else None
+        side, _, chance = planted(np.random.default_rng(0), intercept, 2_000_000, many)
+        covered.truth[name] = chance[side == 1].mean() - chance[side == 0].mean()
+    caller = rng.integers(80, size=400) if grouped else None
+    side, X, chance = planted(rng, intercept, caller=caller)
+    outcome = chance * rng.gamma(2, 0.5, 400) if "numeric" in name else rng.random(400) < chance
+    result = compare(table(side, X, outcome, **({"caller": caller} if grouped else {})), seed)
+    truth, (low, high) = covered.truth[name], result["gaps"][0]["interval"]
+    own = [finding["interval"] for finding in result["findings"] if finding["feature"] in ("x0", "x1", "x2")]
+    return {"gap": low <= truth <= high, "contributions": [low <= truth / 3 <= high for low, high in own]}
+
+
+covered.truth = {}
+PARTS = {
+    "null": (false_finding, NULLS),
+    "accuracy": (false_rejections, NO_SIGNAL),
+    "power": (found, POWER),
+    "coverage": (covered, COVERAGE),
+}
+
+
+def batch(measure, name, seeds):
+    return [measure(name, int(seed)) for seed in seeds]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=400)
+    parser.add_argument("--jobs", type=int, default=-1)
+    parser.add_argument("--only", default=",".join(PARTS))
+    options = parser.parse_args()
+    for part in options.only.split(","):
+        measure, settings = PARTS[part]
+        print(f"\n{part}, {options.runs} simulated runs each\n")
+        for number, name in enumerate(settings):
+            seeds = np.array_split(np.arange(options.runs), 4)
+            batches = Parallel(options.jobs)(delayed(batch)(measure, name, own) for own in seeds)
+            runs = pd.DataFrame([run for own in batches for run in own])
+            if number == 0:
+                print("| setting |", " | ".join(runs), "|\n|" + "---|" * (len(runs.columns) + 1))
+            print(f"| {name} |", " | ".join(f"{runs[key].explode().mean():.1%}" for key in runs), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Is the gap real, which differences matter, and how much."""

@@ -1,0 +1,167 @@
+"""The gap, the findings and the other differences of one outcome."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from dialexp.arrays import Bools, Floats
+from dialexp.corpus import Corpus
+from dialexp.errors import counted, listing
+from dialexp.explain.clusters import MAX_LEADS, Cluster, find_clusters
+from dialexp.explain.evidence import Evidence, weigh
+from dialexp.explain.profiles import ROLES, pick_examples, profile, transcript
+from dialexp.features.table import Features
+from dialexp.selection.stability import Choice
+from dialexp.stats.contributions import Split, split_gap
+from dialexp.stats.gaps import gap
+from dialexp.stats.multiplicity import benjamini_hochberg
+from dialexp.stats.scores import class_scores
+from dialexp.stats.slopes import tamed
+
+LISTED = 8  # of each kind of difference that is no finding
+WITH_TRANSCRIPTS = 30  # findings
+GIVEAWAY_CORRELATION, GIVEAWAY_AUC = 0.9, 0.98
+
+
+@dataclass
+class Explanation:
+    corpus: Corpus
+    features: Features
+    outcome: str
+    choice: Choice
+    alpha: float
+    seed: int
+    transcripts: bool = True
+
+    def __post_init__(self) -> None:
+        corpus = self.corpus
+        self.evidence: Evidence = weigh(corpus, self.features, self.outcome)
+        self.rows = self.evidence.rows
+        self.y, self.side = corpus.outcomes[self.outcome].to_numpy(dtype=float)[self.rows], corpus.side[self.rows]
+        self.groups = None if corpus.groups is None else np.unique(corpus.groups[self.rows], return_inverse=True)[1]
+        self.clusters, self.overflow = find_clusters(
+            self.features, self.evidence, self.y, self.side, self.choice.features, self.alpha
+        )
+
+    @cached_property
+    def split(self) -> Split | None:
+        if not self.clusters:
+            return None
+        X = tamed(self.features.values([cluster.lead for cluster in self.clusters])[self.rows])
+        return split_gap(X, self.y, self.side, self.groups, self.alpha, self.seed)
+
+    def gap(self) -> dict[str, Any]:
+        binary = self.corpus.is_binary(self.outcome)
+        found = gap(self.y, self.side, self.groups, binary, self.alpha)
+        return {
+            "outcome": self.outcome,
+            **asdict(found),
+            "significant": found.p < self.alpha,
+            "unexplained": self.split.unexplained if self.split else found.difference,
+            "unexplained_interval": self.split.unexplained_interval if self.split else found.interval,
+            "binary": binary,
+            "lower_is_better": self.outcome in self.corpus.lower_is_better,
+            "dialogues": np.bincount(self.side),
+        }
+
+    def findings(self) -> list[dict[str, Any]]:
+        """The largest contribution first."""
+        if self.split is None:
+            return []
+        order = np.argsort(-abs(self.split.contributions), kind="stable")
+        return [
+            self._finding(self.clusters[k], self.transcripts and rank < WITH_TRANSCRIPTS)
+            | {"contribution": self.split.contributions[k], "interval": self.split.intervals[k]}
+            for rank, k in enumerate(order)
+        ]
+
+    def others(self, kind: str) -> list[dict[str, Any]]:
+        """The clearest features that are `changed_only` or `outcome_only`, one per property."""
+        strength = abs(self.evidence.shift if kind == "changed_only" else self.evidence.tie)
+        strength = (strength * np.sqrt(self.evidence.observed)).round(9)
+        seen, listed = {self.features.about[j].measures for j in np.flatnonzero(self.kinds == "finding")}, []
+        for j in sorted(np.flatnonzero(self.kinds == kind), key=lambda j: -strength[j]):
+            if self.features.about[j].measures not in seen:
+                seen.add(self.features.about[j].measures)
+                listed.append(self._facts(int(j)))
+            if len(listed) == LISTED:
+                break
+        return listed
+
+    @cached_property
+    def kinds(self) -> Any:
+        """Each feature's kind: `finding`, `changed_only`, `outcome_only`, `unclear` or `neither`."""
+        changed, tied = (benjamini_hochberg(p) <= self.alpha for p in (self.evidence.shift_p, self.evidence.tie_p))
+        found: Bools = np.isin(np.arange(len(changed)), [j for cluster in self.clusters for j in cluster.members])
+        return np.select(
+            [found, changed & tied, changed, tied], ["finding", "unclear", "changed_only", "outcome_only"], "neither"
+        )
+
+    def warnings(self) -> list[str]:
+        said = []
+        if self.giveaways:
+            names = listing(dict.fromkeys(self.features.about[j].measures for j in self.giveaways), 5)
+            said.append(
+                f"{names} all but gives away the outcome {self.outcome}. If it records the outcome or follows "
+                "from it, it explains nothing and hides what does: leave it out with dataset.exclude."
+            )
+        if self.overflow:
+            more = counted(self.overflow, "weaker feature")
+            said.append(f"Only {MAX_LEADS} findings are kept for {self.outcome}; {more} also passed both tests.")
+        return said
+
+    @cached_property
+    def giveaways(self) -> list[int]:
+        evidence, found = self.evidence, []
+        candidates = np.flatnonzero((evidence.observed > 0.5) & (evidence.tie_p < 0.001))
+        for j in candidates[np.argsort(-abs(evidence.tie[candidates]), kind="stable")[:20]]:
+            x, auc = self._values(j), 0.5
+            if self.corpus.is_binary(self.outcome):
+                auc = class_scores(self.y[~np.isnan(x)], x[~np.isnan(x)] / np.nanstd(x))["auc"]
+            if abs(evidence.tie[j]) >= GIVEAWAY_CORRELATION or max(auc, 1 - auc) >= GIVEAWAY_AUC:
+                found.append(int(j))
+        return found
+
+    def _values(self, j: int) -> Floats:
+        return self.features.values([j])[:, 0].take(self.rows)
+
+    def _facts(self, j: int) -> dict[str, Any]:
+        feature, x, evidence = self.features.about[j], self._values(j), self.evidence
+        return {
+            "outcome": self.outcome,
+            "feature": feature.name,
+            "description": feature.description,
+            "unit": feature.unit,
+            **{role: np.nanmean(x[self.side == number]) for number, role in enumerate(ROLES)},
+            "rose": evidence.shift[j] > 0,
+            "shift_p": evidence.shift_p[j],
+            "tie": evidence.tie[j],
+            "tie_p": evidence.tie_p[j],
+            "traffic": feature.traffic,
+        }
+
+    def _finding(self, cluster: Cluster, with_transcripts: bool) -> dict[str, Any]:
+        j, about, corpus = cluster.lead, self.features.about, self.corpus
+        x = self._values(j)
+        seen, picked = ~np.isnan(x), pick_examples(x, self.y, self.side, self.evidence.shift[j], self.evidence.tie[j])
+        ids = corpus.dialogues["id"].iloc[self.rows[picked]].tolist()
+        shown = [
+            {"id": name, "side": ROLES[self.side[k]], "value": x[k], "outcome": self.y[k]}
+            | transcript(corpus, self.features, about[j], self.rows[k])
+            for name, k in zip(ids, picked, strict=True)
+            if with_transcripts
+        ]
+        return self._facts(j) | {
+            "related": [about[k].name for k in cluster.related],
+            "q": cluster.q,
+            "early": about[j].early,
+            "early_related": [about[k].name for k in cluster.related if about[k].early],
+            "giveaway": not set(self.giveaways).isdisjoint(cluster.members),
+            "selected_by_jedi": j in self.choice.features,
+            "stability": self.choice.stability(cluster.members),
+            "examples": ids,
+            "transcripts": shown,
+            "distribution": profile(x[seen], self.y[seen], self.side[seen]),
+        }

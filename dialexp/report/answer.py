@@ -1,0 +1,160 @@
+"""The answer in plain sentences, for the report, the terminal and the summary alike."""
+
+from typing import Any
+
+from dialexp.errors import counted
+from dialexp.report.numbers import Units, movement, p_value, rounded
+from dialexp.result import Result
+
+Row = dict[str, Any]
+NAMED = 3  # findings in the answer
+CAVEAT = "These are associations, not proof of cause."
+KINDS = {
+    "finding": "changed and goes with the outcome",
+    "changed_only": "changed, with no detectable tie to the outcome",
+    "outcome_only": "goes with the outcome, with no detectable change",
+    "unclear": "may do both, but falls short of a finding",
+    "neither": "no evidence of either",
+}
+
+
+def answer(result: Result) -> list[str]:
+    """A short paragraph per outcome."""
+    return [" ".join(sentences(result, gap)) for gap in result["gaps"]]
+
+
+def sentences(result: Result, gap: Row) -> list[str]:
+    findings = findings_of(result, gap)
+    last = CAVEAT if findings else "" if gap["significant"] else reach(gap)
+    return [sentence for sentence in (_gap(result, gap), _causes(gap, findings), last) if sentence]
+
+
+def findings_of(result: Result, gap: Row, key: str = "findings") -> list[Row]:
+    return [finding for finding in result[key] if finding["outcome"] == gap["outcome"]]
+
+
+def is_clear(finding: Row) -> bool:
+    """Whether its own share of the gap is distinguishable from 0."""
+    return bool(finding["interval"][0] > 0 or finding["interval"][1] < 0)
+
+
+def verdict(gap: Row) -> str:
+    return (
+        "no detectable gap" if not gap["significant"] else "better" if Units(gap).helps(gap["difference"]) else "worse"
+    )
+
+
+def precision(result: Result, gap: Row) -> str:
+    return f"{100 * (1 - result['alpha']):g}% interval {Units(gap).span(gap['interval'])}, p {p_value(gap['p'])}"
+
+
+def reach(gap: Row) -> str:
+    """What a gap that is not significant does and does not rule out."""
+    sentence = f"This much data could have shown a gap of about {Units(gap).size(gap['detectable'])}"
+    if gap["dialogues_needed"]:
+        return f"{sentence}; the observed one would need about {rounded(gap['dialogues_needed'])} dialogues."
+    return f"{sentence}."
+
+
+def change(finding: Row) -> str:
+    direction = "rise" if finding["rose"] else "fall"
+    return f"a {direction} in {finding['description']}"
+
+
+def tags(finding: Row) -> list[str]:
+    marks = {"traffic": "traffic, not the system", "early": "early", "giveaway": "gives the outcome away"}
+    return [label for key, label in marks.items() if finding.get(key)]
+
+
+def shares(gap: Row, findings: list[Row], most: int) -> list[Row]:
+    """The gap's parts: the largest findings, the other findings together, and what is unexplained."""
+    rest = findings[most:] if len(findings) > most + 1 else []
+    parts = findings[: len(findings) - len(rest)]
+    if rest:
+        total = sum(finding["contribution"] for finding in rest)
+        parts.append({"feature": counted(len(rest), "smaller finding"), "contribution": total, "interval": None})
+    return [
+        *parts,
+        {"feature": "unexplained", "contribution": gap["unexplained"], "interval": gap["unexplained_interval"]},
+    ]
+
+
+def share_table(gap: Row, findings: list[Row]) -> tuple[list[str], list[list[str]]]:
+    units = Units(gap)
+    rows = [
+        [
+            " ".join([part["feature"], *(f"[{tag}]" for tag in tags(part))]),
+            movement(part) if "unit" in part else "",
+            units.signed(part["contribution"]) + (f" ({units.span(part['interval'])})" if part["interval"] else ""),
+        ]
+        for part in shares(gap, findings, most=4)
+    ]
+    return ["Finding", "Baseline → alternate", "Points of the gap" if gap["binary"] else "Part of the gap"], rows
+
+
+def gate_line(result: Result) -> str | None:
+    if result["gate"] is None:
+        return None
+    if not result.tripped:
+        return "passed: no outcome is significantly worse by more than its margin."
+    gaps, margins = [gap for gap in result["gaps"] if gap["outcome"] in result.tripped], result["gate"]["margins"]
+    worse = (
+        f"{gap['outcome']} is significantly worse by more than {Units(gap).size(margins[gap['outcome']])}"
+        for gap in gaps
+    )
+    return f"tripped: {'; '.join(worse)}."
+
+
+def side_line(result: Result, role: str) -> str:
+    side = result["data"][role]
+    counts = [
+        counted(side[key], noun)
+        for key, noun in [("dialogues", "dialogue"), ("turns", "turn"), ("tool_calls", "tool call")]
+        if side[key]
+    ]
+    return ", ".join(counts)
+
+
+def _gap(result: Result, gap: Row) -> str:
+    units, (old, new) = Units(gap), (result["data"][role]["name"] for role in ("baseline", "alternate"))
+    levels = f"from {units.level(gap['baseline'])} ({old}) to {units.level(gap['alternate'])} ({new})"
+    if not gap["significant"]:
+        return f"There is no detectable gap in {gap['outcome']}: it went {levels}, which chance could explain."
+    moved = "rose" if gap["difference"] > 0 else "fell"
+    return (
+        f"The alternate is {verdict(gap)}: {gap['outcome']} {moved} by {units.size(gap['difference'])}, {levels}, "
+        "which is more than chance would explain."
+    )
+
+
+def _causes(gap: Row, findings: list[Row]) -> str:
+    if not findings:
+        lacking = "Nothing in the logs was found both to change and to go with it"
+        return f"{lacking}, so the gap is unexplained." if gap["significant"] else f"{lacking}."
+    units, clear = Units(gap), [finding for finding in findings if is_clear(finding)]
+    if not clear:
+        lead = findings[0]
+        traffic = " (a change in traffic, not in the system)" * lead["traffic"]
+        others = " among other changes" * (len(findings) > 1)
+        return f"It goes with {change(lead)}{traffic}{others}, but by how much is unclear."
+
+    def named(chosen: list[Row]) -> str:
+        notes = {"traffic": "; a change in traffic, not in the system", "giveaway": "; it may just record the outcome"}
+        parts = [
+            f"{change(f)} ({units.change(f['contribution'])}{''.join(n for key, n in notes.items() if f[key])})"
+            for f in chosen
+        ]
+        return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+    way = gap["difference"] if gap["significant"] else clear[0]["contribution"]
+    along = [finding for finding in clear if finding["contribution"] * way > 0]
+    against = [finding for finding in clear if finding["contribution"] * way <= 0]
+    if not gap["significant"]:
+        if against:
+            return f"Changes that go with it pull both ways: {named(along[:1])} against {named(against[:1])}."
+        return f"Even so, it goes with {named(along[:NAMED])}, which other changes or chance may offset."
+    if not along:
+        return f"What was found does not explain it, and points the other way: {named(against[:NAMED])}."
+    part = "The gap" if gap["unexplained"] / gap["difference"] < 0.5 else "A smaller part of the gap"
+    offset = f", offset by {named(against[:1])}" if against else ""
+    return f"{part} goes with {named(along[: NAMED - bool(against)])}{offset}."

@@ -1,0 +1,56 @@
+"""Where things go in a chart, in percent of its width or height. The templates draw them."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, values: Iterable[float | None], margin: float = 0.06) -> "Axis":
+        known = [value for value in values if value is not None] or [0.0]
+        pad = margin * ((max(known) - min(known)) or abs(known[0]) or 1)
+        return cls(min(known) - pad, max(known) + pad)
+
+    def at(self, value: float) -> float:
+        return round(min(max(100 * (value - self.low) / (self.high - self.low), 0), 100), 2)
+
+    def between(self, one: float, other: float) -> str:
+        """As CSS."""
+        return f"left:{self.at(min(one, other))}%;width:{abs(self.at(one) - self.at(other)):.2f}%"
+
+    def ticks(self, most: int = 6) -> list[float]:
+        unit = 10.0 ** math.floor(math.log10((self.high - self.low) / most))
+        step = next(unit * k for k in (1, 2, 5, 10, 20) if (self.high - self.low) / (unit * k) <= most)
+        return [float(f"{k * step:.12g}") for k in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
+
+
+def waterfall(parts: list[dict[str, Any]], gap: dict[str, Any]) -> tuple[Axis, list[dict[str, Any]]]:
+    """Each part starts where the one before it ended."""
+    start, bars = 0.0, []
+    for part in parts:
+        bars.append({**part, "start": start, "whisker": [start + end for end in part["interval"] or ()]})
+        start += part["contribution"]
+    ends = [0.0, *gap["interval"], *(end for bar in bars for end in (bar["start"], *bar["whisker"]))]
+    return Axis.around(ends), bars
+
+
+def lambda_lines(path: list[dict[str, Any]], task: str) -> dict[str, list[tuple[float, float]]]:
+    """Each selector's accuracy against -log10 λ, so that models grow to the right."""
+    lines: dict[str, list[tuple[float, float]]] = {}
+    for point in path:
+        if point["task"] == task and point["lambda"]:
+            lines.setdefault(point["selector"], []).append((-math.log10(point["lambda"]), point["accuracy"]))
+    return lines
+
+
+def lambda_ticks(axis: Axis) -> list[tuple[float, float]]:
+    """Round values of λ, each with its place on the axis."""
+    powers = range(math.floor(-axis.high), math.ceil(-axis.low) + 1)
+    places = [(-math.log10(k * 10.0**power), k * 10.0**power) for power in powers for k in (1, 2, 5)]
+    return [(place, lam) for place, lam in places if axis.low <= place <= axis.high]

@@ -1,0 +1,37 @@
+"""A summary short enough for a pull request."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from dialexp.errors import counted, printable
+from dialexp.report import answer
+from dialexp.report.numbers import Units
+from dialexp.result import Result
+
+
+def text(raw: object) -> str:
+    """Text from logs makes no markup, link or mention."""
+    return re.sub(r"[\\`*_\[\]<>|~&#$]|:(?=//)|(?<=www)\.", r"\\\g<0>", printable(raw)).replace("@", "@\u200b")
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [[text(cell) for cell in row] for row in [headers, ["---"] * len(headers), *rows]]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def summary(result: Result) -> str:
+    data = result["data"]
+    sides = [
+        f"{text(data[role]['name'])} ({counted(data[role]['dialogues'], 'dialogue')})"
+        for role in ("baseline", "alternate")
+    ]
+    blocks = [f"### dialexp{' on simulated data' * data['simulated']}: {sides[0]} → {sides[1]}"]
+    if gate := answer.gate_line(result):
+        blocks.append(f"**Gate** {text(gate)}")
+    for gap, paragraph in zip(result["gaps"], answer.answer(result), strict=True):
+        units, findings = Units(gap), answer.findings_of(result, gap)
+        line = f"{units.change(gap['difference'])} ({answer.precision(result, gap)})"
+        blocks += [text(paragraph), f"**Gap in {text(gap['outcome'])}:** {text(line)}"]
+        if findings:
+            blocks.append(table(*answer.share_table(gap, findings)))
+    return "\n\n".join([*blocks, *(f"> **Warning:** {text(warning)}" for warning in result["warnings"])]) + "\n"

@@ -1,0 +1,74 @@
+"""Numbers as people read them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+def plain(value: float | None, digits: int = 3) -> str:
+    """About `digits` significant digits, without an exponent unless the number is tiny."""
+    if value is None:
+        return "–"
+    if value == round(value) or not 1e-6 <= abs(value) < 1e15:
+        text = f"{value:,.0f}" if value == round(value) and abs(value) < 1e15 else f"{value:.2g}"
+    else:
+        text = f"{value:,.{max(digits - 1 - math.floor(math.log10(abs(value))), 0)}f}"
+        text = text.rstrip("0").rstrip(".") if "." in text else text
+    return text.replace("-", "−")
+
+
+def percent(value: float | None) -> str:
+    return "–" if value is None else f"{value:.1%}".replace("-", "−")
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"= {p:.3f}" if p < 0.1 else f"= {p:.2f}"
+
+
+def rounded(count: int) -> str:
+    """Two significant digits, upwards."""
+    unit = 10 ** max(len(str(count)) - 2, 0)
+    return f"{math.ceil(count / unit) * unit:,}"
+
+
+def amount(value: float | None, unit: str) -> str:
+    return percent(value) if unit.startswith("share") else plain(value)
+
+
+def movement(row: dict[str, Any]) -> str:
+    """A feature's means, such as `0.21 → 0.14 per turn`."""
+    unit = "" if row["unit"] in ("as logged", "score") else row["unit"].removeprefix("share ")
+    return f"{amount(row['baseline'], row['unit'])} → {amount(row['alternate'], row['unit'])} {unit}".strip()
+
+
+@dataclass(frozen=True)
+class Units:
+    """One outcome's values: percent and points for a binary one, else its own units."""
+
+    gap: dict[str, Any]
+
+    def level(self, value: float | None) -> str:
+        return percent(value) if self.gap["binary"] else "–" if value is None else self._fixed(value)
+
+    def signed(self, value: float) -> str:
+        text = self._fixed(100 * value if self.gap["binary"] else value)
+        return text if text[0] == "−" or not text.strip("0.") else f"+{text}"
+
+    def change(self, value: float) -> str:
+        return self.signed(value) + (" points" if self.gap["binary"] else "")
+
+    def size(self, value: float) -> str:
+        return self.change(abs(value)).removeprefix("+")
+
+    def span(self, interval: Sequence[float]) -> str:
+        return f"{self.signed(interval[0])} to {self.signed(interval[1])}"
+
+    def helps(self, value: float) -> bool:
+        return bool((value > 0) != self.gap["lower_is_better"])
+
+    def _fixed(self, value: float) -> str:
+        """As many decimals as the gap's own precision supports."""
+        width = (self.gap["interval"][1] - self.gap["interval"][0]) * (100 if self.gap["binary"] else 1)
+        decimals = max(1 - math.floor(math.log10(width)), int(self.gap["binary"])) if width > 1e-12 else 2
+        return f"{round(value, decimals) + 0.0:,.{decimals}f}".replace("-", "−")

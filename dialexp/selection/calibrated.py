@@ -1,0 +1,73 @@
+"""Tests of accuracy that hold their level under cross-validation and groups."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from dialexp.arrays import Floats
+from dialexp.selection.evaluation import Evaluation, Fold, Refits
+from dialexp.selection.selectors import models_of
+from dialexp.selection.significance import row
+from dialexp.settings import CalibratedSettings
+from dialexp.stats.means import corrected_t_test
+from dialexp.stats.scores import merit
+from dialexp.stats.shuffles import shuffles
+
+ENOUGH = 15  # shuffles that do as well, after which more cannot make the result significant
+MAX_VALUES = 300_000  # in a feature table that is still permuted
+
+
+@dataclass(kw_only=True)
+class CalibratedTests(CalibratedSettings):
+    """Against the majority, one-sided: is the selector better? Between selectors, two-sided."""
+
+    def test(self, evaluation: Evaluation) -> Iterator[dict[str, Any]]:
+        tasks, features = evaluation.tasks, evaluation.features
+        small = len(tasks.Y) <= self.max_dialogues and features.dense.size + features.counts.nnz <= MAX_VALUES
+        folds = list(evaluation.folds(0)) if small else []
+        for task, name in enumerate(tasks.names):
+            own, y = evaluation.merits[evaluation.subject][:, :, task], tasks.Y[:, task]
+            for against in list(evaluation.selectors)[1:]:
+                other = evaluation.merits[against][:, :, task]
+                difference = (own - other).mean()
+                if against == "majority" and small:
+                    p = self._permute(evaluation, folds, task) if difference > 0 else 1.0
+                    yield row("permutation", name, against, difference, p, calibrated=True)
+                    continue
+                # On balanced classes each training fold's majority is its test fold's minority, which a coin beats.
+                if "majority" in (against, evaluation.subject) and tasks.binary[task]:
+                    constant = (y == (1 if y.mean() > 0 else -1))[None, :]
+                    gains = own - constant if against == "majority" else constant - other
+                else:
+                    gains = own - other
+                p = corrected_t_test(gains.mean(axis=0), evaluation.assignment[0], tasks.groups)
+                if against == "majority":
+                    p = p / 2 if gains.mean() > 0 and difference > 0 else 1.0
+                yield row("corrected_t", name, against, difference, p, calibrated=True)
+
+    def _permute(self, evaluation: Evaluation, folds: list[Fold], task: int) -> float:
+        """Selection, the choice of λ and the refit are all repeated. Stops early as Besag and Clifford do."""
+        y, rng = evaluation.tasks.Y[:, task], np.random.default_rng([evaluation.seed, task])
+        observed, as_good = _gain(evaluation, folds, task, y), 0
+        shuffled = shuffles(y, evaluation.assignment[0], evaluation.tasks.groups, rng)
+        for count, labels in enumerate(islice(shuffled, self.permutations), 1):
+            as_good += _gain(evaluation, folds, task, labels) >= observed - 1e-12
+            if as_good >= max(ENOUGH, self.permutations // 10):
+                return as_good / count
+        return (as_good + 1) / (self.permutations + 1)
+
+
+def _gain(evaluation: Evaluation, folds: list[Fold], task: int, y: Floats) -> float:
+    """The headline models' accuracy with the labels `y`, above that of the more common class."""
+    binary, total = evaluation.tasks.binary[task], 0.0
+    for fold in folds:
+        Y = fold.training.Y.copy()
+        Y[:, task] = y[fold.train]
+        training = replace(fold.training, Y=Y, headline_only=True)
+        models = models_of(evaluation.selectors[evaluation.subject], training, task)
+        predicted = Refits(fold, training, task).predict(models[fold.headline(models)].columns)
+        total += merit(y[fold.test], predicted, binary, Y[:, task].mean()).sum()
+    return float(total / len(y) - ((1 + abs(y.mean())) / 2 if binary else 0))

@@ -1,0 +1,39 @@
+"""JEDI's choice on all dialogues, and how much it depends on which ones were drawn."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from dialexp.arrays import Ints
+from dialexp.selection.evaluation import Evaluation
+from dialexp.selection.selectors import models_of
+
+MOST_RESAMPLES, FEWEST_RESAMPLES = 30, 10
+VALUES_TO_READ = 100_000_000  # over all resamples; large tables, which are also the stable ones, get fewer
+
+
+@dataclass(frozen=True)
+class Choice:
+    features: list[int]
+    resampled: list[set[int]]  # the choice on each random half of the groups
+
+    def stability(self, features: Collection[int]) -> float | None:
+        """The share of the halves on which any of these was chosen."""
+        return float(np.mean([not own.isdisjoint(features) for own in self.resampled])) if self.resampled else None
+
+
+def jedi_choice(evaluation: Evaluation) -> Choice:
+    tasks, features, rng = evaluation.tasks, evaluation.features, np.random.default_rng([evaluation.seed, 1])
+
+    def choose(rows: Ints) -> list[int]:
+        training, scaling = evaluation.training(rows, headline_only=True)
+        models = models_of(evaluation.selectors["jedi"], training, 0)
+        step = evaluation.grid.headline([len(model.columns) for model in models], [evaluation.seed])
+        return list(scaling.kept[models[step].columns].tolist())
+
+    groups = np.arange(len(tasks.Y)) if tasks.groups is None else tasks.groups
+    count = np.clip(VALUES_TO_READ // (features.dense.size + features.counts.nnz), FEWEST_RESAMPLES, MOST_RESAMPLES)
+    halves = (np.flatnonzero(rng.permutation(groups.max() + 1)[groups] % 2 == 0) for _ in range(count))
+    resampled = [set(choose(rows)) for rows in halves if len(rows) and np.ptp(tasks.Y[rows], axis=0).all()]
+    return Choice(choose(np.arange(len(groups))), resampled)

@@ -1,0 +1,57 @@
+"""A gap split among features: each one's shift times its slope in a joint linear model (Oaxaca-Blinder)."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from dialexp.arrays import Floats, Ints
+from dialexp.stats.slopes import slopes
+
+DRAWS = 4000
+
+
+class Split(NamedTuple):
+    contributions: Floats
+    intervals: Floats  # (features, 2)
+    unexplained: float
+    unexplained_interval: Floats
+
+
+def within_sides(X: Floats, side: Ints) -> Floats:
+    """Columns less their own side's mean; 0 where a value is missing."""
+    means = np.array([np.nanmean(X[side == own], axis=0) for own in (0, 1)])
+    return np.asarray(np.nan_to_num(X - means[side]))
+
+
+def split_gap(X: Floats, y: Floats, side: Ints, groups: Ints | None, alpha: float, seed: int) -> Split:
+    """X is (rows, features), with NaN where missing; a feature contributes only through the rows that have it."""
+    groups = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    X = (X - np.nanmean(X, axis=0)) / np.nanstd(X, axis=0)
+    within, outcome, filled = within_sides(X, side), within_sides(y[:, None], side)[:, 0], np.nan_to_num(X)
+    contrast = (2 * side - 1) / np.bincount(side)[side]
+    solver = np.linalg.pinv(within).T  # (rows, features)
+    slope, shift = outcome @ solver, contrast @ filled
+
+    # Each group's influence on the estimates. Residuals are those that leaving a row out would give.
+    leverage = np.minimum((within * solver).sum(axis=1) + abs(contrast), 0.99)
+    on_slope = _by_group(solver * ((outcome - within @ slope) / (1 - leverage))[:, None], groups)
+    on_shift = _by_group(contrast[:, None] * within_sides(filled, side), groups)
+    on_gap = _by_group((contrast * outcome)[:, None], groups)[:, 0]
+    fit = slopes(y[:, None], side.astype(float), None, groups)
+    assert fit is not None
+    stretch = special.stdtrit(fit.freedom, 1 - alpha / 2) / special.ndtri(1 - alpha / 2) * np.sqrt(1 + 2 / fit.freedom)
+
+    # A product of two estimates is skewed, so its interval comes from drawing both.
+    noise, intervals = np.random.default_rng(seed).normal(size=(DRAWS // 2, 2)), np.empty((len(slope), 2))
+    for j in range(len(slope)):
+        root = np.linalg.qr(np.column_stack([on_slope[:, j], on_shift[:, j]]), mode="r")
+        drawn = [slope[j], shift[j]] + stretch * np.vstack([noise, -noise]) @ root
+        intervals[j] = np.quantile(drawn.prod(axis=1), [alpha / 2, 1 - alpha / 2])
+    rest = float(contrast @ y - slope @ shift)
+    margin = stretch * special.ndtri(1 - alpha / 2) * np.linalg.norm(on_gap - on_slope @ shift - on_shift @ slope)
+    return Split(slope * shift, intervals, rest, np.array([rest - margin, rest + margin]))
+
+
+def _by_group(values: Floats, groups: Ints) -> Floats:
+    return np.column_stack([np.bincount(groups, column) for column in values.T])

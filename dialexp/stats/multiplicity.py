@@ -1,0 +1,26 @@
+"""Corrections for testing many things at once."""
+
+import numpy as np
+
+from dialexp.arrays import Floats
+
+
+def benjamini_hochberg(p: Floats) -> Floats:
+    """q-values, for the false discovery rate."""
+    return _step_up(p, np.full(len(p), float(len(p))))
+
+
+def adafilter(first: Floats, second: Floats) -> Floats:
+    """q-values for the claim that both tests' effects are real (AdaFilter, by Wang, Gui, Su, Sabatti and Owen).
+
+    Only a feature whose smaller p-value is under the threshold can become a false discovery, so only
+    those count in the correction.
+    """
+    smaller, larger = np.sort(np.minimum(first, second)), np.maximum(first, second)
+    return _step_up(larger, np.searchsorted(smaller, larger, "right").astype(float))
+
+
+def _step_up(p: Floats, tests: Floats) -> Floats:
+    order, q = np.argsort(p, kind="stable"), np.empty(len(p))
+    q[order] = np.minimum.accumulate(((p * tests)[order] / np.arange(1, len(p) + 1))[::-1])[::-1]
+    return np.minimum(q, 1)
