@@ -108,6 +108,7 @@ def _data(corpus: Corpus, features: Features) -> dict[str, Any]:
             "name": corpus.systems[place],
             "dialogues": (corpus.side == place).sum(),
             "turns": (side == place).sum(),
+            "crashed": (corpus.dialogues.get("crashed", False) & (corpus.side == place)).sum(),
             "tool_calls": int(calls[side == place].sum()),
         }
         for place, role in enumerate(("baseline", "alternate"))

@@ -48,6 +48,7 @@ class DatasetSettings(Part):
     outcome: Any = "success"
     success_labels: Any = None
     lower_is_better: Any = None
+    id: str | None = None
     group: str | None = None
     exclude: Any = None
     sample: int | None = None
@@ -80,7 +81,7 @@ class SimulatedSettings(DatasetSettings):
 @dataclass(kw_only=True)
 class FileSettings(DatasetSettings):
     path: Any = None
-    id: str | None = None
+    include: Any = None
     join: Any = None
     join_id: str | None = None
     encoding: str | None = None
@@ -103,6 +104,18 @@ class DstcSettings(FileSettings):
             "DSTC2 is published at https://github.com/matthen/dstc (release v1): download both archives "
             "and add 'dataset.path=[dstc2_traindev.tar.gz,dstc2_test.tar.gz]'."
         )
+
+
+@dataclass(kw_only=True)
+class TurnsSettings(FileSettings):
+    user_labels: Any = None
+    system_first: bool | None = None
+    columns: dict[str, str | None] = field(default_factory=dict)
+
+
+@dataclass(kw_only=True)
+class TracesSettings(FileSettings):
+    experiment: Any = None
 
 
 @dataclass(kw_only=True)

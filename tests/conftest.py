@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 
 from dialexp.cli import execute
 from dialexp.tracking.store import Store
@@ -11,7 +11,8 @@ from dialexp.tracking.store import Store
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ["MLFLOW_MODEL_CATALOG_URI"] = ""
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+# Without shrinking, a failure is reported in seconds.
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, phases=[Phase.generate])
 settings.load_profile("seeded")
 
 # Resolved before any test changes the working folder.

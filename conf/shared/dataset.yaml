@@ -8,6 +8,7 @@ where: null # keep only these dialogues, such as {language: en}
 outcome: success # a field or a list of them, binary or numeric
 success_labels: null # the labels that mean success, if they are not yes/true/pass/success/1
 lower_is_better: null # the outcomes for which less is better, such as [cost]
+id: null # the field that identifies a dialogue, if it has no usual name
 group: null # the caller or task that several dialogues share
 exclude: null # fields or feature patterns to leave out, such as [rating, "word:*"]
 sample: null # draw this many dialogues, half from each side

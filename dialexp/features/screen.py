@@ -1,5 +1,6 @@
 """Leaves out the features that cannot be compared, and says so."""
 
+import re
 from fnmatch import fnmatchcase
 
 import numpy as np
@@ -13,7 +14,7 @@ from dialexp.features.table import Features
 def screen(features: Features, corpus: Corpus) -> Features:
     """No outcome is looked at here, so nothing leaks into cross-validation."""
     remarks, kept = corpus.remarks, ~_excluded(features, corpus)
-    corpus.remarks.skip("features in dataset.exclude", int((~kept).sum()))
+    corpus.remarks.skip("features that are excluded or record an outcome", int((~kept).sum()))
     (low, high), (other_low, other_high) = (_range(features, corpus.side == side) for side in (0, 1))
     absent = np.isnan([low, other_low])
     close = 1e-9 * np.fmax(np.fmax(abs(low), abs(high)), np.fmax(abs(other_low), abs(other_high)))
@@ -49,7 +50,10 @@ def screen(features: Features, corpus: Corpus) -> Features:
 
 
 def _excluded(features: Features, corpus: Corpus) -> Bools:
-    excluded = np.zeros(len(features), bool)
+    # An outcome such as `agent_cost` is the total of the turns' `cost`.
+    outcomes = [re.split(r"\W", name.casefold())[-1] for name in corpus.outcomes]
+    totals = {name for name in features.per_turn if any(f"_{own}".endswith(f"_{name}") for own in outcomes)}
+    excluded = np.array([feature.measures in totals for feature in features.about], bool)
     for pattern in corpus.exclude:
         wanted = pattern.casefold()
         hit = [

@@ -38,6 +38,11 @@ def _timing(turns: pd.DataFrame, system_first: bool) -> dict[str, pd.Series]:
     first, last = ("system_start", "user_end") if system_first else ("user_start", "system_end")
     return {
         "turn_length": (times[last] - times[first]).round(4),
+        **(
+            {}
+            if system_first
+            else {"latency": (times["system_end"] - times["user_end"].fillna(times["user_start"])).round(4)}
+        ),
         "utterance_length": (times["user_end"] - times["user_start"]).round(4),
         "barge_ins": (lead < 0).astype(float).where(lead.notna()),
         "barge_in_seconds": (-lead).clip(lower=0),

@@ -22,15 +22,15 @@ NOTATIONS = {
 }
 
 
-def text(column: pd.Series) -> pd.Series:
+def text(column: pd.Series, *, blanks: bool = True) -> pd.Series:
     """Trimmed text, missing where blank. The number 3.0 reads as 3, as it does in a CSV file."""
     if not isinstance(column.dtype, pd.StringDtype):
-        column = column.astype(object).map(_spelled, na_action="ignore").astype("str")
+        column = column.astype(object).map(spelled, na_action="ignore").astype("str")
     column = column.str.strip()
-    return column.mask(column.str.lower().isin(BLANKS))
+    return column.mask(column.str.lower().isin(BLANKS)) if blanks else column
 
 
-def _spelled(value: Any) -> str:
+def spelled(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, dict | list) else str(value)
@@ -38,15 +38,15 @@ def _spelled(value: Any) -> str:
 
 def labels(column: pd.Series) -> pd.Series:
     """Text in which labels that differ only in case or spacing share their most common spelling."""
-    spelled = text(column)
-    counts = spelled.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    written = text(column)
+    counts = written.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     chosen: dict[str, str] = {}
     usual = {label: chosen.setdefault(folded(label), " ".join(label.split())) for label in counts.index}
-    return spelled.map(usual).astype("str")
+    return written.map(usual).astype("str")
 
 
 def folded(label: object) -> str:
-    return " ".join(_spelled(label).split()).casefold()
+    return " ".join(spelled(label).split()).casefold()
 
 
 def filled(column: pd.Series) -> pd.Series:
@@ -58,7 +58,8 @@ def filled(column: pd.Series) -> pd.Series:
 def numbers(column: pd.Series, decimal: str | None = None, key: str = "dataset") -> pd.Series:
     """Floats, NaN where a cell is no number. Yes and no are 1 and 0, and 85% is 0.85.
 
-    `decimal` ("point" or "comma") settles only what the column's own cells leave open.
+    `decimal` settles what the column's own cells leave open: "point", "comma", "unknown", or None,
+    which trusts a point but not a comma.
     """
     if pd.api.types.is_numeric_dtype(column):
         floats = column.to_numpy(dtype=float, na_value=np.nan)
@@ -70,13 +71,17 @@ def numbers(column: pd.Series, decimal: str | None = None, key: str = "dataset")
     unsure = point & comma & bare.str.contains(r"[.,]")
     if only_point.any() != only_comma.any():
         decimal = "point" if only_point.any() else "comma"
-    elif decimal is None and unsure.any():
-        if bare[unsure].str.contains(",").any():
+    elif decimal in (None, "unknown") and unsure.any():
+        has_comma = bare[unsure].str.contains(",").any()
+        if not has_comma and decimal is None:
+            decimal = "point"
+        elif bare.str.fullmatch(r"[+-]?[1-9]\d\d").any():  # beside 987, 1,234 is a thousand and more
+            decimal = "point" if has_comma else "comma"
+        else:
             raise DialexpError(
-                f"In '{column.name}', {bare[unsure].iloc[0]} could hold a decimal comma or a thousands separator. "
+                f"In '{column.name}', {bare[unsure].iloc[0]} could hold a decimal mark or a thousands separator. "
                 f"Set {key}.decimal=comma or {key}.decimal=point."
             )
-        decimal = "point"
     with_comma = only_comma | (unsure & (decimal == "comma"))
     plain = bare.str.replace(r"[, ']", "", regex=True)
     if with_comma.any():

@@ -12,7 +12,7 @@ from dialexp.errors import DialexpError, counted, listing
 from dialexp.readers import cells, sides
 from dialexp.readers.logs import Logs, find, first_of, needed
 from dialexp.readers.moments import Calendar
-from dialexp.readers.outcomes import check_outcomes, count_missing, read_outcome
+from dialexp.readers.outcomes import check_outcomes, count_crashes, count_missing, read_outcome
 from dialexp.readers.properties import read_properties
 from dialexp.settings import DatasetSettings, as_list
 
@@ -23,6 +23,10 @@ class Dataset(DatasetSettings):
 
     def read(self) -> Logs:
         raise NotImplementedError
+
+    def lists_versions(self) -> bool:
+        """Whether the user gave the files in an order, as a glob does not."""
+        return True
 
     @cached_property
     def calendar(self) -> Calendar:
@@ -48,8 +52,8 @@ class Dataset(DatasetSettings):
         system_field = sides.system_field(logs, self)
         labels = self._labels(logs, system_field)
         if two_sides:
-            by_file = system_field is None and self.split_at is None
-            members = sides.two_sides(labels, self, by_file, logs.remarks)
+            in_order = system_field is None and self.split_at is None and self.lists_versions()
+            members = sides.two_sides(labels, self, in_order, logs.remarks)
         else:
             members = [[label] for label in labels.dropna().unique()]
         side = labels.map({label: place for place, own in enumerate(members) for label in own})
@@ -58,7 +62,10 @@ class Dataset(DatasetSettings):
         logs = _rows(logs, side.dropna().sort_values(kind="stable").index.to_numpy())
         _check_ids(logs.known)
 
-        decimal = self.decimal or cells.decimal_mark(logs.fields[logs.candidates])
+        decimal = self.decimal or cells.decimal_mark(logs.fields) or logs.decimal
+        if (crashed := first_of(["crashed"], self._spare(logs, system_field))) is not None:
+            logs.known["crashed"] = logs.known.get("crashed", False) | (cells.numbers(logs.fields[crashed]) > 0)
+            logs.candidates.remove(crashed)
         outcomes = self._outcomes(logs, decimal)
         corpus = Corpus(
             systems=tuple("+".join(own) for own in members),
@@ -67,15 +74,16 @@ class Dataset(DatasetSettings):
             properties=read_properties(logs.fields[self._spare(logs, system_field)], decimal, logs.remarks),
             turns=logs.turns,
             system_first=logs.system_first,
-            simulated=logs.simulated,
+            simulated=logs.simulated or _says_simulated(logs.fields),
             lower_is_better=self._lower_is_better(outcomes),
             exclude=tuple(
                 str(pattern) for pattern in as_list(self.exclude) if not first_of([pattern], logs.candidates)
             ),
             remarks=logs.remarks,
         )
+        count_crashes(corpus)
         count_missing(corpus)
-        return corpus.take(np.flatnonzero(outcomes.notna().any(axis=1)))
+        return corpus.take(np.flatnonzero(corpus.outcomes.notna().any(axis=1)))
 
     def _times(self, logs: Logs) -> pd.Series:
         written = logs.column(self.time, "dataset.time")
@@ -143,6 +151,12 @@ class Dataset(DatasetSettings):
             drawn.append(np.sort(rng.choice(own, wanted, replace=False)))
         corpus.remarks.skip("dialogues outside the sample", len(corpus) - size)
         return np.concatenate(drawn)
+
+
+def _says_simulated(fields: pd.DataFrame) -> bool:
+    """Made-up logs can mark themselves, and so every result that comes from them."""
+    column = first_of(["simulated"], fields)
+    return column is not None and bool((cells.numbers(fields[column]) == 1).all())
 
 
 def _rows(logs: Logs, rows: Ints) -> Logs:

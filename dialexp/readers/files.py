@@ -1,5 +1,6 @@
 """What all formats that are stored in files share."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,9 @@ from dialexp.corpus import Remarks
 from dialexp.errors import DialexpError
 from dialexp.paths import expand
 from dialexp.readers.dataset import Dataset
-from dialexp.readers.logs import Logs
+from dialexp.readers.joining import join
+from dialexp.readers.loader import TABLE_ENDINGS, load_tables
+from dialexp.readers.logs import ID_NAMES, Logs, needed
 from dialexp.readers.records import Reading
 from dialexp.readers.sources import Source, sources, unpacked_name
 from dialexp.settings import FileSettings, as_list
@@ -25,7 +28,22 @@ class FileDataset(FileSettings, Dataset):
         reading = Reading(Remarks(), self.skip_broken, self.encoding, self.sheet)
         logs = self.parse(reading)
         logs.remarks = reading.remarks
+        logs.candidates += [
+            name
+            for name in (needed(own, logs.fields, "dataset.include") for own in as_list(self.include))
+            if name not in logs.candidates
+        ]
+        if self.join and not logs.known.empty:
+            tables = (("", own) for path in expand(self.join, "dataset.join") for own in sources(path, TABLE_ENDINGS))
+            join(logs, load_tables(tables, reading, [*self.expected_columns(), self.join_id or "id"]), self)
         return logs
+
+    def lists_versions(self) -> bool:
+        return not re.search(r"[*?\[]", self.path) if isinstance(self.path, str) else True
+
+    def expected_columns(self) -> list[str]:
+        named = [self.id, self.system, self.group, self.time, *as_list(self.outcome)]
+        return [*(str(name) for name in named if name), *ID_NAMES]
 
     def sources(self, endings: tuple[str, ...]) -> Iterator[tuple[str, Source]]:
         """Each file, after the name of the path that it counts under when paths are versions."""

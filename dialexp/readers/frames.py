@@ -3,14 +3,13 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from dialexp.corpus import TEXTS, Corpus
 from dialexp.errors import DialexpError, suggestion
 from dialexp.readers import cells
 from dialexp.readers.dataset import Dataset
-from dialexp.readers.logs import Logs
+from dialexp.readers.logs import ID_NAMES, Logs, find, first_of, needed
 from dialexp.settings import DatasetSettings
 
 
@@ -38,6 +37,14 @@ def make_corpus(
     return Frames(dialogues=dialogues, turns=turns, system_first=system_first, simulated=simulated, **settings).load()
 
 
+def rows_as_logs(table: pd.DataFrame, known: pd.DataFrame, settings: DatasetSettings) -> Logs:
+    """For a row per dialogue. The ids in `known` stand in where the table has none."""
+    column = needed(settings.id, table, "dataset.id") if settings.id else first_of(ID_NAMES, table)
+    if column and (settings.id or column != find(settings.group or "", table)):
+        known["id"] = cells.text(table[column]).fillna(known["place"])
+    return Logs(table, known, candidates=[name for name in table if name != column])
+
+
 @dataclass(kw_only=True)
 class Frames(Dataset):
     dialogues: pd.DataFrame
@@ -51,13 +58,13 @@ class Frames(Dataset):
         table = self.dialogues.rename(columns=str).reset_index(drop=True)
         if table.columns.has_duplicates:
             raise DialexpError(f"Two columns are called '{table.columns[table.columns.duplicated()][0]}'. Rename one.")
-        rows = pd.Series(np.arange(len(table))).astype("str")
-        labels = pd.Series(self.dialogues.index.astype("str")) if self.dialogues.index.is_unique else rows
-        ids = cells.text(table["id"]) if "id" in table else labels
-        logs = Logs(table, pd.DataFrame({"id": ids, "place": "row " + rows}), candidates=list(table))
+        rows = table.index.astype("str")
+        labels = self.dialogues.index.astype("str") if self.dialogues.index.is_unique else rows
+        logs = rows_as_logs(table, pd.DataFrame({"id": labels, "place": "row " + rows}), self)
+        logs.decimal = "point"
         logs.system_first, logs.simulated = self.system_first, self.simulated
         if self.turns is not None:
-            logs.turns = self._turns(self.turns.reset_index(drop=True), ids)
+            logs.turns = self._turns(self.turns.reset_index(drop=True), logs.known["id"])
         return logs
 
     def _turns(self, turns: pd.DataFrame, ids: pd.Series) -> pd.DataFrame:

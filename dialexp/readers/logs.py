@@ -9,6 +9,8 @@ import pandas as pd
 from dialexp.corpus import Remarks
 from dialexp.errors import DialexpError, listing, suggestion
 
+ID_NAMES = ("dialogue_id", "dialog_id", "conversation_id", "session_id", "call_id", "chat_id", "thread_id", "id")
+
 
 def no_turns() -> pd.DataFrame:
     return pd.DataFrame({"dialogue": pd.Series(dtype="int64")})
@@ -16,12 +18,15 @@ def no_turns() -> pd.DataFrame:
 
 @dataclass
 class Logs:
-    """Attributes:
-    fields: a row per dialogue, with the log's own names and spellings.
-    known: the same rows: `id`, `place` (file and line, for messages) and, where the format has
-        them, `file` (which of the paths it came from), `time`, `crashed` and `system`.
-    turns: as in `Corpus`.
-    candidates: the fields that may become features.
+    """A reader's tables.
+
+    Attributes:
+        fields: a row per dialogue, with the log's own names and spellings.
+        known: the same rows: `id`, `place` (file and line, for messages) and, where the format has
+            them, `file` (which of the paths it came from), `time` and `crashed`.
+        turns: as in `Corpus`.
+        candidates: the fields that may become features.
+        decimal: the decimal mark that the kind of file suggests.
     """
 
     fields: pd.DataFrame
@@ -30,6 +35,7 @@ class Logs:
     candidates: list[str] = field(default_factory=list)
     system_first: bool = False
     simulated: bool = False
+    decimal: str | None = None
     remarks: Remarks = field(default_factory=Remarks)
 
     def column(self, name: object, key: str) -> pd.Series:

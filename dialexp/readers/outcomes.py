@@ -34,6 +34,22 @@ def read_outcome(column: pd.Series, places: pd.Series, success_labels: Any, deci
     return values.clip(lower=0) if values.dropna().isin([-1, 1]).all() else values
 
 
+def count_crashes(corpus: Corpus) -> None:
+    """A crash without a recorded result is a failure; leaving it out would flatter the system."""
+    crashed = corpus.dialogues.get("crashed")
+    if crashed is None or not crashed.any():
+        return
+    counts = np.bincount(corpus.side, crashed, len(corpus.systems))
+    said = listing(f"{count:,.0f} in {system}" for count, system in zip(counts, corpus.systems, strict=True))
+    warning = f"Crashed dialogues, which count with their outcome: {said}."
+    for name in corpus.outcomes:
+        unscored = crashed & corpus.outcomes[name].isna()
+        if unscored.any() and corpus.is_binary(name) and name not in corpus.lower_is_better:
+            corpus.outcomes.loc[unscored, name] = 0.0
+            warning += f" {unscored.sum():,} had no {name}, and count as failures."
+    corpus.remarks.warnings.append(warning)
+
+
 def count_missing(corpus: Corpus) -> None:
     """Missing outcomes are counted aloud, since they are seldom missing at random."""
     side, sizes = corpus.side, np.bincount(corpus.side, minlength=len(corpus.systems))

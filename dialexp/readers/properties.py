@@ -13,6 +13,7 @@ from dialexp.readers.moments import looks_like_dates
 
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|sid)$|^(row|index|unnamed: \d+|#|no\.?)$)|[a-z]I[dD]$")
 TIME_NAME = re.compile(r"(?i)time|date|epoch|created|updated|start|end|(^|[\W_])(at|ts)$")
+LENGTH_NAME = re.compile("(?i)dur|len|wait|hold|talk|handl|elapsed|latency")
 CLOCK = r"\d{1,3}:\d\d(?::\d\d(?:[.,]\d+)?)?"
 MAX_CATEGORIES = 200
 
@@ -52,12 +53,12 @@ def _typed(column: pd.Series, decimal: str | None, remarks: Remarks) -> pd.Serie
         return _disguise(values.dropna().to_numpy(), str(column.name)) or values
     spelled = cells.text(column)
     if spelled[present].str.fullmatch(CLOCK + r"(?: ?[AaPp][Mm])?").all():
-        return _durations(spelled.where(present), str(column.name))
+        return clock_seconds(spelled) if LENGTH_NAME.search(str(column.name)) else "a time of day"
     distinct, words = spelled.nunique(), spelled.dropna().str.count(r"\s+").mean() + 1
     unspaced = spelled.dropna().str.contains("[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]").mean() > 0.5
     many = distinct > MAX_CATEGORIES or distinct > max(0.5 * present.sum(), 10)
     if words >= 4 or ((words > 1.5 or unspaced) and (many or distinct > 20)):
-        return spelled.fillna("")
+        return spelled
     return "an id" if many else cells.labels(column).astype("category")
 
 
@@ -72,10 +73,7 @@ def _disguise(values: Floats, name: str) -> str | None:
     return "an id" if counts and (high - low < 1.1 * len(values) or (np.diff(values) > 0).all()) else None
 
 
-def _durations(clocks: pd.Series, name: str) -> pd.Series | str:
-    if not re.search("(?i)dur|len|wait|hold|talk|handl|elapsed|latency", name):
-        return "a time of day"
-    parts = clocks.str.replace(",", ".").str.split(":")
-    return parts.map(lambda part: sum(float(x) * 60**k for k, x in enumerate(part[::-1])), na_action="ignore").astype(
-        float
-    )
+def clock_seconds(clocks: pd.Series) -> pd.Series:
+    """From 1:02:03 or 2:03."""
+    parts = clocks.str.replace(",", ".").str.extract(r"^(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)$").astype(float)
+    return 3600 * parts[0].fillna(0) + 60 * parts[1] + parts[2]

@@ -123,7 +123,8 @@ def documents(source: Source, reading: Reading) -> Iterator[tuple[str, Any]]:
     head = list(islice(lines, 3))
     # A document spread over lines has no line that starts an object at the margin and also ends it.
     starts = [line.removeprefix(codecs.BOM_UTF8).rstrip() for _, line in head]
-    if head and (starts[0][:1] == b"[" or not any(line[:1] + line[-1:] == b"{}" for line in starts)):
+    single = len(head) == 1 and not by_lines
+    if head and (single or starts[0][:1] == b"[" or not any(line[:1] + line[-1:] == b"{}" for line in starts)):
         content, last = bytearray(), 1
         for number, line in head:
             content += b"\n" * (number - last) + line.rstrip(b"\n")

@@ -1,0 +1,92 @@
+"""One message in any dialect: OpenAI's chat and Responses, Anthropic's, tau2-bench's, OpenTelemetry's."""
+
+import re
+from typing import Any
+
+from dialexp.readers.conversation import Conversation
+
+ROLES = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant", "model": "assistant"}
+ROLES |= {"tool": "tool", "function": "tool", "system": "system", "developer": "system"}
+CALLS = ("tool_use", "server_tool_use", "tool_call", "function_call", "custom_tool_call")
+RESULTS = ("tool_result", "tool_call_response", "function_call_output", "custom_tool_call_output")
+TEXT_PARTS = ("text", "input_text", "output_text", "refusal", None)
+# A simulated user's signal, which tells how the dialogue ended.
+SIGNAL = re.compile(r"###[A-Z_-]+###")
+
+
+def role_of(message: dict[str, Any]) -> str | None:
+    """None for an item of the Responses API that is no message."""
+    role = message.get("role")
+    if role is None and "type" in message:
+        return ROLES.get(message["type"])
+    try:
+        return ROLES.get(role or "") or ROLES[message["role"].strip().lower()]
+    except (KeyError, AttributeError):
+        raise ValueError(f"a message has the unknown role {role!r}" if role else "a message has no role") from None
+
+
+def text_of(content: Any) -> str:
+    """Without images, reasoning and tool traffic."""
+    if isinstance(content, str):
+        return content
+    if isinstance(content, list):
+        return "\n".join(filter(None, map(text_of, content)))
+    if isinstance(content, dict):
+        text = content.get("text") or content.get("content") or content.get("refusal")
+        return text_of(text) if content.get("type") in TEXT_PARTS else ""
+    return "" if content is None else str(content)
+
+
+def content_of(message: dict[str, Any]) -> Any:
+    return message.get("content", message.get("parts"))
+
+
+def is_input(message: dict[str, Any]) -> bool:
+    """Tool results travel in `user` messages, and tau2-bench's users call tools; neither is a turn."""
+    if role_of(message) != "user":
+        return False
+    content = content_of(message)
+    if isinstance(content, list) and content:
+        return not all(isinstance(part, dict) and part.get("type") in RESULTS for part in content)
+    return bool(content or not message.get("tool_calls"))
+
+
+def add_message(conversation: Conversation, message: dict[str, Any], time: Any = None) -> None:
+    role, content, time = role_of(message), content_of(message), message.get("timestamp", time)
+    parts = [part for part in content if isinstance(part, dict)] if isinstance(content, list) else []
+    if role is None:
+        parts = [message]
+    results = [part for part in parts if part.get("type") in RESULTS]
+    for result in results or ([message] if role == "tool" and message.get("requestor") != "user" else []):
+        _add_result(conversation, result)
+
+    if role == "user" and is_input(message):
+        text = text_of(content)
+        conversation.user((SIGNAL.sub("", text).strip() or None) if "###" in text else text, time)
+    elif role == "assistant" or message.get("type") in CALLS:
+        conversation.reply(text_of(content or message.get("refusal")), time)
+        calls = [part for part in parts if part.get("type") in CALLS] + (message.get("tool_calls") or [])
+        for call in [*calls, message["function_call"]] if message.get("function_call") else calls:
+            inner = call.get("function") or call
+            arguments = inner.get("arguments", inner.get("input", inner.get("args")))
+            conversation.call(inner["name"] or "", arguments, call.get("call_id") or call.get("id"))
+        if message.get("usage") or "cost" in message:
+            conversation.spend(**tokens_of(message.get("usage") or {}), cost=message.get("cost"))
+
+
+def tokens_of(usage: dict[str, Any]) -> dict[str, Any]:
+    """Anthropic's `input_tokens` leaves out the cache; OpenAI's `prompt_tokens` includes it."""
+    inputs = usage.get("prompt_tokens")
+    if inputs is None and usage.get("input_tokens") is not None:
+        kinds = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+        inputs = sum(float(usage.get(kind) or 0) for kind in kinds)
+    return {"input_tokens": inputs, "output_tokens": usage.get("completion_tokens", usage.get("output_tokens"))}
+
+
+def _add_result(conversation: Conversation, result: dict[str, Any]) -> None:
+    id = result.get("tool_call_id") or result.get("tool_use_id") or result.get("call_id") or result.get("id")
+    content = next((result[key] for key in ("content", "output", "response", "result", "parts") if key in result), None)
+    text = text_of(content) or (str(content) if isinstance(content, dict) else "")
+    failed = bool(result.get("is_error") or result.get("error") or result.get("status") == "error")
+    call = conversation.waiting(id, result.get("name")) or (None if id else conversation.waiting(None, None))
+    conversation.result(call, text, failed)

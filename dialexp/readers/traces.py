@@ -1,0 +1,153 @@
+"""MLflow's own traces: a trace is a turn, a session is a dialogue, and feedback is the outcome."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from dialexp import credentials
+from dialexp.errors import DialexpError, explained, suggestion
+from dialexp.readers.conversation import Conversation, gather
+from dialexp.readers.files import FileDataset
+from dialexp.readers.logs import Logs
+from dialexp.readers.messages import add_message, content_of, is_input, text_of
+from dialexp.readers.records import MISSHAPEN, Reading
+from dialexp.settings import TracesSettings, as_list
+from dialexp.tracking.store import Store, mlflow_settings
+
+PAGE = 100
+SESSION = "mlflow.trace.session"
+
+
+@dataclass
+class Session:
+    known: dict[str, Any]
+    fields: dict[str, Any] = field(default_factory=dict)
+    conversation: Conversation = field(default_factory=Conversation)
+    judged: dict[str, int] = field(default_factory=dict)  # when each feedback was given
+
+
+@dataclass(kw_only=True)
+class MlflowTraces(TracesSettings, FileDataset):
+    def parse(self, reading: Reading) -> Logs:
+        sessions: dict[tuple[str, str], Session] = {}
+        for origin, trace in self._traces():
+            info = trace.info
+            labels = info.trace_metadata | info.tags
+            name = labels.get(self.id or SESSION) or info.trace_id
+            known = {"id": name, "place": f"trace {info.trace_id}", "file": origin, "time": info.request_time}
+            session = sessions.setdefault((origin, name), Session(known))
+            session.fields = {key: value for key, value in labels.items() if len(value) < 200} | session.fields
+            session.known["crashed"] = info.state == "ERROR"
+            try:
+                _add_turn(session.conversation, trace)
+            except MISSHAPEN as error:
+                reading.broken(known["place"], error)
+            # Unlike `info.assessments`, this leaves out feedback that was overridden.
+            for feedback in trace.search_assessments(type="feedback"):
+                if feedback.value is not None and feedback.create_time_ms >= session.judged.get(feedback.name, 0):
+                    session.fields[feedback.name], session.judged[feedback.name] = (
+                        feedback.value,
+                        feedback.create_time_ms,
+                    )
+        if not sessions:
+            raise DialexpError("That MLflow experiment has no traces. Check dataset.path and dataset.experiment.")
+        logs = gather((own.known, own.fields, own.conversation) for own in sessions.values())
+        logs.known["time"] = self.calendar.read(pd.to_datetime(logs.known["time"], unit="ms", utc=True))
+        return logs
+
+    def _traces(self) -> Iterator[tuple[str, Any]]:
+        """In order of time, each after the name of its experiment, or of its store if there are several."""
+        paths = [str(path) for path in as_list(self.path)]
+        for path in paths:
+            store = Store.at(path)
+            if store.database and not store.database.is_file():
+                raise DialexpError(
+                    f"dataset.path: there is no MLflow store at {store.database}. Give its folder, file or URI."
+                )
+            try:
+                with mlflow_settings():
+                    from mlflow import MlflowClient
+
+                    client = MlflowClient(credentials.whole(store.uri))
+                    for name, number in self._experiments(client).items():
+                        token, more = None, True
+                        while more:
+                            page = client.search_traces(
+                                locations=[number], order_by=["timestamp_ms ASC"], max_results=PAGE, page_token=token
+                            )
+                            yield from ((path if len(paths) > 1 else name, trace) for trace in page)
+                            token, more = page.token, bool(page.token)
+            except DialexpError:
+                raise
+            except Exception as error:
+                raise DialexpError(f"MLflow at {store.uri} failed: {explained(error)} Check dataset.path.") from error
+
+    def _experiments(self, client: Any) -> dict[str, str]:
+        numbers = {
+            experiment.name: experiment.experiment_id for experiment in client.search_experiments(max_results=50_000)
+        }
+        names = [str(name) for name in as_list(self.experiment)]
+        for name in set(names) - numbers.keys():
+            raise DialexpError(f"dataset.experiment: there is no experiment '{name}'. {suggestion(name, numbers)}")
+        if not names:
+            names = [
+                n for n in numbers if client.search_traces(locations=[numbers[n]], max_results=1, include_spans=False)
+            ]
+            if len(names) > 1:
+                raise DialexpError(f"Several experiments have traces; set dataset.experiment. {suggestion('', names)}")
+        return {name: numbers[name] for name in names}
+
+
+def _add_turn(conversation: Conversation, trace: Any) -> None:
+    info, spans = trace.info, sorted(trace.data.spans, key=lambda span: span.start_time_ns)
+    # `data.request` is whole; the previews in `info` are cut.
+    request, response = (json.loads(text) if text else None for text in (trace.data.request, trace.data.response))
+    conversation.user(_last_text(request, "user"), info.request_time / 1000)
+    tools = [span for span in spans if span.span_type == "TOOL"]
+    for span in tools:
+        call = conversation.call(span.name, span.inputs)
+        conversation.result(call, str(span.outputs), span.status.status_code == "ERROR")
+    for span in [] if tools else spans:  # tools that ran untraced still show in what the model asked for
+        for choice in (
+            span.outputs.get("choices", [])
+            if span.span_type in ("CHAT_MODEL", "LLM") and isinstance(span.outputs, dict)
+            else []
+        ):
+            add_message(conversation, {"role": "assistant", "tool_calls": choice.get("message", {}).get("tool_calls")})
+    if (reply := _last_text(response, "assistant")) is not None:
+        conversation.reply(reply)
+    conversation.turn.system_end = (info.request_time + (info.execution_duration or 0)) / 1000
+    usage, cost = info.token_usage or {}, (info.cost or {}).get("total_cost")
+    conversation.spend(input_tokens=usage.get("input_tokens"), output_tokens=usage.get("output_tokens"), cost=cost)
+
+
+def _last_text(value: Any, speaker: str) -> str | None:
+    """The speaker's last words in a traced function's arguments or result."""
+    if isinstance(value, list):
+        return next((text for item in reversed(value) if (text := _last_text(item, speaker)) is not None), None)
+    if not isinstance(value, dict):
+        return value if isinstance(value, str) else None
+    if "role" in value or value.get("type") in ("human", "ai"):
+        own = is_input(value) if speaker == "user" else value.get("role", value.get("type")) in ("assistant", "ai")
+        return text_of(content_of(value)) if own else None
+    usual = (
+        "messages",
+        "choices",
+        "message",
+        "input",
+        "output",
+        "question",
+        "query",
+        "prompt",
+        "answer",
+        "response",
+        "content",
+        "text",
+    )
+    rest = [
+        key for key in value if key not in usual and not key.lower().endswith(("id", "session", "version", "model"))
+    ]
+    return next((text for key in [*usual, *rest] if (text := _last_text(value.get(key), speaker)) is not None), None)
