@@ -1,7 +1,9 @@
 """The command line. Heavy libraries are imported only once the config has proved valid."""
 
+import gc
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -15,7 +17,12 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    sys.exit(execute(sys.argv[1:]))
+    # Importing makes millions of objects that live to the end: sweeping them up costs a fifth of a short run.
+    gc.set_threshold(200_000)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    status = execute(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def execute(arguments: Sequence[str]) -> int:
@@ -37,6 +44,10 @@ def _dispatch(arguments: Sequence[str]) -> int:
         from dialexp.tracking.ui import serve
 
         return serve(arguments[1:])
+    if arguments[:1] == ["log"]:
+        from dialexp.tracking.later import log_later
+
+        return log_later(arguments[1:])
     if "--version" in arguments:
         print(f"dialexp {__version__}")
         return 0
@@ -52,7 +63,10 @@ def _dispatch(arguments: Sequence[str]) -> int:
     from dialexp.runner.single import run_single
 
     config = command.compose()
-    command.is_sweep(config)
+    if command.is_sweep(config):
+        from dialexp.runner.sweep import run_sweep
+
+        return run_sweep(command, config)
     return 3 if run_single(command, config, aloud=True).tripped else 0
 
 

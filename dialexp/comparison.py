@@ -1,6 +1,6 @@
 """Two systems compared: corpus, features, selection, explanation, result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,6 +18,7 @@ from dialexp.progress import step
 from dialexp.selection.evaluation import Evaluation
 from dialexp.selection.folds import Folds
 from dialexp.selection.grids import Grid
+from dialexp.selection.held_out import HeldOut
 from dialexp.selection.selectors import REFERENCES, Selector
 from dialexp.selection.significance import AccuracyTests
 from dialexp.selection.stability import jedi_choice
@@ -39,8 +40,8 @@ class Comparison:
     gate: float | dict[str, float] | None = None
     transcripts: bool = True
 
-    def run(self, corpus: Corpus) -> dict[str, Any]:
-        """The content of a `Result`."""
+    def run(self, corpus: Corpus, keep: Callable[[HeldOut], None] | None = None) -> dict[str, Any]:
+        """The content of a `Result`. `keep` gets what is needed to test this selector against another run's."""
         corpus = replace(corpus, remarks=deepcopy(corpus.remarks))
         margins = margins_for(self.gate, list(corpus.outcomes))
         # One thread gives the same sums on every machine, and leaves the other cores to a sweep's jobs.
@@ -55,6 +56,8 @@ class Comparison:
             with step("Cross-validating"):
                 own = {self.selector_name: self.selector}
                 evaluation = Evaluation(features, tasks, assignment, own | REFERENCES | own, self.grid, self.seed).run()
+            if keep:
+                keep(evaluation.held_out(evaluation.subject))
             with step("Testing accuracies"):
                 significance = [row for tests in self.tests for row in tests.test(evaluation)]
             with step("Explaining the gap"):

@@ -34,7 +34,7 @@ def explained(error: BaseException) -> str:
     """One line for any failure."""
     if isinstance(error, DialexpError):
         return str(error)
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return f"The disk is full{f' ({error.filename})' if error.filename else ''}. Free some space and run again."
     if isinstance(error, OSError):
         return f"{error}. Check the path and your permissions."

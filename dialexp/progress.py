@@ -9,6 +9,8 @@ from contextvars import ContextVar
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
+from dialexp.errors import printable
+
 SLOW_SECONDS = 1.5
 _style: ContextVar[str | None] = ContextVar("progress", default=None)
 
@@ -39,3 +41,9 @@ def step(label: str) -> Iterator[None]:
             timer.cancel()
     else:
         yield
+
+
+def warn(message: str) -> None:
+    """For what cannot wait until the result is shown."""
+    if _style.get():
+        print(f"Warning: {printable(message)}", file=sys.stderr, flush=True)

@@ -110,7 +110,7 @@ class DstcSettings(FileSettings):
 class TurnsSettings(FileSettings):
     user_labels: Any = None
     system_first: bool | None = None
-    columns: dict[str, str | None] = field(default_factory=dict)
+    columns: dict[str, str | None] = field(default_factory=dict)  # the keys are in conf/dataset/turns.yaml
 
 
 @dataclass(kw_only=True)
@@ -225,6 +225,7 @@ class ComparisonSettings(RunSettings):
     cv: Any = None
     significance: Any = None
     gate: Any = None
+    resume: bool = False
     report: ReportSettings = field(default_factory=ReportSettings)
 
     def __post_init__(self) -> None:

@@ -140,5 +140,5 @@ def test_shuffles_keep_folds_and_groups(seed, one_label):
 
 def test_the_corrected_t_test_is_more_cautious_than_a_plain_one():
     differences, fold = np.random.default_rng(0).normal(0.4, 1, 500), np.arange(500) % 5
-    assert stats.ttest_1samp(differences, 0).pvalue < corrected_t_test(differences, fold, None) < 0.05
-    assert corrected_t_test(np.zeros(500), fold, None) == 1
+    assert stats.ttest_1samp(differences, 0).pvalue < corrected_t_test(differences, fold, np.arange(500)) < 0.05
+    assert corrected_t_test(np.zeros(500), fold, np.arange(500)) == 1

@@ -26,6 +26,8 @@ columns: # your column for each of ours, where its name is not a usual one
   power_max: null
   power_sd: null
   tool_errors: null
+  repeated_calls: null
+  malformed_arguments: null
   latency: null
   input_tokens: null
   output_tokens: null

@@ -20,10 +20,12 @@ LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}_\u200c\u200d]--[{UNSPACED}\p{{Katakana}}\ufe
 WORD = regex.compile(
     rf"(?=[{UNSPACED}--\p{{P}}]|\p{{Extended_Pictographic}})\X|[\p{{Katakana}}ー]+|{LETTER}+(?:'{LETTER}+)*", regex.V1
 )
+COLOUR_CODE = regex.compile(r"\x1b\[[0-9;]*m")
 BATCH = 100_000
 
 
 def tokenise(text: str) -> list[str]:
+    text = COLOUR_CODE.sub(" ", text) if "\x1b" in text else text
     return list(WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("’", "'")))
 
 

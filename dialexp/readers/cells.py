@@ -1,6 +1,7 @@
 """Labels, yes-or-no answers and numbers, as people and spreadsheets spell them."""
 
 import json
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,7 @@ def labels(column: pd.Series) -> pd.Series:
 
 
 def folded(label: object) -> str:
-    return " ".join(spelled(label).split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", spelled(label)).split()).casefold()
 
 
 def filled(column: pd.Series) -> pd.Series:
@@ -104,6 +105,7 @@ def decimal_mark(table: pd.DataFrame) -> str | None:
 
 def _bare(lower: pd.Series) -> pd.Series:
     """Without currency and percent signs, and with plain minus signs, spaces and apostrophes."""
+    lower = lower if lower.str.isascii().all() else lower.str.normalize("NFKC")
     bare = lower.str.replace(SIGNS, "", regex=True).str.strip(" '\u00a0\u202f")
     for pattern, plain in [
         ("[−–]", "-"),

@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
-from math import isnan, nan
+from math import isfinite, isnan, nan
 from operator import attrgetter
 from typing import Any
 
@@ -105,7 +105,7 @@ class Conversation:
     def spend(self, **amounts: Any) -> None:
         """`input_tokens`, `output_tokens` or `cost`."""
         for name, amount in amounts.items():
-            if amount is not None:
+            if amount is not None and isfinite(float(amount)):
                 before = getattr(self.turn, name)
                 setattr(self.turn, name, float(amount) + (0 if isnan(before) else before))
 

@@ -32,9 +32,9 @@ class Dataset(DatasetSettings):
     def calendar(self) -> Calendar:
         return Calendar(self.timezone, self.date_order)
 
-    def load(self) -> Corpus:
-        """The baseline and the alternate."""
-        corpus = self.corpus(self.read(), two_sides=True)
+    def load(self, logs: Logs | None = None) -> Corpus:
+        """The baseline and the alternate; from `logs`, if they have been read already."""
+        corpus = self.corpus(logs or self.read(), two_sides=True)
         if self.sample is not None:
             corpus = corpus.take(self._draw(corpus, self.sample))
         check_outcomes(corpus)

@@ -22,6 +22,8 @@ FEEDBACK = "task-information.feedback"
 
 @dataclass(kw_only=True)
 class Dstc(DstcSettings, FileDataset):
+    LATER = (*FileDataset.LATER, "split_at")
+
     def parse(self, reading: Reading) -> Logs:
         calls: list[tuple[str, dict[str, Any], dict[str, Any], list[dict[str, Any]]]] = []
         feedback: dict[str, dict[str, Any]] = {}

@@ -1,13 +1,15 @@
 """What all formats that are stored in files share."""
 
+import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import ClassVar
 
 from dialexp.corpus import Remarks
 from dialexp.errors import DialexpError
-from dialexp.paths import expand
+from dialexp.paths import expand, files_in
 from dialexp.readers.dataset import Dataset
 from dialexp.readers.joining import join
 from dialexp.readers.loader import TABLE_ENDINGS, load_tables
@@ -15,11 +17,23 @@ from dialexp.readers.logs import ID_NAMES, Logs, needed
 from dialexp.readers.records import Reading
 from dialexp.readers.sources import Source, sources, unpacked_name
 from dialexp.settings import FileSettings, as_list
+from dialexp.version import code_version
 
 
 @dataclass(kw_only=True)
 class FileDataset(FileSettings, Dataset):
     """A format implements `parse`."""
+
+    # Settings that act only after reading, so that jobs which differ in them can share one reading.
+    LATER: ClassVar[tuple[str, ...]] = (
+        "baseline",
+        "alternate",
+        "where",
+        "sample",
+        "seed",
+        "exclude",
+        "lower_is_better",
+    )
 
     def parse(self, reading: Reading) -> Logs:
         raise NotImplementedError
@@ -37,6 +51,22 @@ class FileDataset(FileSettings, Dataset):
             tables = (("", own) for path in expand(self.join, "dataset.join") for own in sources(path, TABLE_ENDINGS))
             join(logs, load_tables(tables, reading, [*self.expected_columns(), self.join_id or "id"]), self)
         return logs
+
+    def reading_key(self) -> str:
+        """A digest of all that `read` depends on: the code, the settings, and the files' names and content."""
+        settings = {name: value for name, value in asdict(self).items() if name not in self.LATER}
+        digest = hashlib.sha256(repr((code_version(), type(self).__qualname__, settings)).encode())
+        for file in self.inputs():
+            with file.open("rb") as stream:
+                digest.update(bytes(file) + hashlib.file_digest(stream, "sha256").digest())
+        return digest.hexdigest()
+
+    def inputs(self) -> list[Path]:
+        return [
+            file
+            for path in expand(self.path, "dataset.path") + expand(self.join, "dataset.join")
+            for file in files_in(path)
+        ]
 
     def lists_versions(self) -> bool:
         return not re.search(r"[*?\[]", self.path) if isinstance(self.path, str) else True

@@ -1,6 +1,7 @@
 """The one loader of tables: CSV, TSV, Excel, Parquet, JSON and JSON Lines."""
 
 import io
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
@@ -58,8 +59,8 @@ def load_table(source: Source, reading: Reading, expected: Collection[str]) -> L
     ):
         places, records = list(zip(*_objects(source, reading), strict=True)) or [(), ()]
         return Loaded(pd.DataFrame(list(records), dtype=object).pipe(_typed), pd.DataFrame({"place": places}), "point")
-    text = reading.decode(source.read(), source.name)
-    if "\0" in text[:4096].rstrip("\0"):
+    text = reading.decode(source.read(), source.name).replace("\0", "")
+    if len(re.findall("[\x01-\x08\x0e-\x19]", text[:4096])) > 8:
         raise DialexpError(f"{source.name} is not a table. Give CSV, TSV, Excel, Parquet, JSON or JSON Lines.")
     rows, delimiter = split_rows(text, source.name, expected)
     return _grid(rows, f"{source.name} line", reading, expected, DECIMAL_MARKS.get(delimiter))

@@ -139,13 +139,15 @@ def _news(history: list[Message], heard: list[str], new_request: bool) -> list[M
     places = [k for k, message in enumerate(history) if is_input(message)]
     texts = [text_of(content_of(history[k])) for k in places]
     known = next(k for k in range(min(len(heard), len(texts)), -1, -1) if heard[len(heard) - k :] == texts[:k])
+    replied = max((k for k, message in enumerate(history) if role_of(message) == "assistant"), default=-1)
+    if heard and not known:  # the history was reworded, but what has been answered is still not new
+        known = sum(place < replied for place in places)
     if texts and known == len(texts) and new_request and places[-1] == len(history) - 1:
         known -= 1  # the user said the same again
     heard += texts[known:]
-    if known < len(texts):
-        return history[places[known] :]
-    replied = max((k for k, message in enumerate(history) if role_of(message) == "assistant"), default=len(history))
-    return [message for message in history[replied + 1 :] if not is_input(message)]
+    return (
+        history[places[known] :] if known < len(texts) else [own for own in history[replied + 1 :] if not is_input(own)]
+    )
 
 
 def _add_tool(conversation: Conversation, span: Span) -> None:

@@ -3,12 +3,14 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from dialexp import credentials
 from dialexp.errors import DialexpError, explained, suggestion
+from dialexp.paths import expand
 from dialexp.readers.conversation import Conversation, gather
 from dialexp.readers.files import FileDataset
 from dialexp.readers.logs import Logs
@@ -57,6 +59,10 @@ class MlflowTraces(TracesSettings, FileDataset):
         logs = gather((own.known, own.fields, own.conversation) for own in sessions.values())
         logs.known["time"] = self.calendar.read(pd.to_datetime(logs.known["time"], unit="ms", utc=True))
         return logs
+
+    def inputs(self) -> list[Path]:
+        """The store may be the one that the sweep logs to, so its jobs share the first one's view of it."""
+        return expand(self.join, "dataset.join")
 
     def _traces(self) -> Iterator[tuple[str, Any]]:
         """In order of time, each after the name of its experiment, or of its store if there are several."""

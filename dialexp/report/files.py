@@ -15,13 +15,15 @@ FORMULA = re.compile(r'(^|;)([\s"]*[=+\-@＝＋－＠])')
 
 def write_files(result: Result) -> None:
     assert result.folder is not None
-    write_whole(
-        result.folder / "results.json", json.dumps(result.to_dict(), ensure_ascii=False, allow_nan=False, indent=1)
-    )
+    write_whole(result.folder / "results.json", as_json(result.to_dict()))
     write_whole(result.folder / "report.html", result.to_html())
     write_whole(result.folder / "summary.md", result.to_markdown())
     for name, table in result.tables().items():
         write_whole(result.folder / f"{name}.csv", as_csv(table))
+
+
+def as_json(content: Any) -> str:
+    return json.dumps(content, ensure_ascii=False, allow_nan=False, indent=1)
 
 
 def as_csv(table: pd.DataFrame) -> str:

@@ -1,15 +1,13 @@
-"""The paper's Tables 3 and 4."""
+"""The paper's Tables 3 and 4, which list what was chosen in at least three folds of five."""
 
 from typing import Any
 
-SHARE_OF_FOLDS = 0.6  # the paper's three of five
+Counts = dict[str, int]
 
 
-def feature_counts(selection: dict[str, Any]) -> tuple[list[str], list[list[Any]]]:
+def feature_counts(same_task: dict[str, Counts], jedi: Counts, folds: int) -> tuple[list[str], list[list[Any]]]:
     """Headers, and a row per feature: in how many folds each task's own classifier chose it, and JEDI."""
-    same = selection["selectors"]["same_task"]["features_by_task"]
-    columns = {f"For {task}": counts for task, counts in same.items() if task != "system"}
-    columns |= {"For the system": same["system"], "JEDI": selection["selectors"]["jedi"]["features"]}
-    enough = SHARE_OF_FOLDS * selection["folds"] * selection["repeats"] - 1e-9
-    names = dict.fromkeys(name for counts in columns.values() for name, folds in counts.items() if folds >= enough)
+    columns = {f"For {task}": counts for task, counts in same_task.items() if task != "system"}
+    columns |= {"For the system": same_task["system"], "JEDI": jedi}
+    names = dict.fromkeys(name for own in columns.values() for name, count in own.items() if 5 * count >= 3 * folds)
     return ["Feature", *columns], [[name, *(counts.get(name, "") for counts in columns.values())] for name in names]

@@ -63,4 +63,7 @@ def show(result: Result) -> None:
     remarks(result)
     if gate := answer.gate_line(result):
         say("Gate", gate, STYLES["worse" if result.tripped else "better"])
-    say("Report", f"{result.folder}/report.html")
+
+
+def heading(title: str) -> None:
+    Console(soft_wrap=True).print(Text(f"\n{printable(title)}", "bold"))

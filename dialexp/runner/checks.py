@@ -73,6 +73,8 @@ def diagnose(error: Exception, loader: ConfigLoader, config_name: str, overrides
     if isinstance(error, MissingConfigException):
         group, _, option = str(error.missing_cfg_file).rpartition("/")
         options = loader.get_group_options(group)
+        if option.startswith("submitit"):
+            return f"{group}={option} needs an extra. In dialexp's folder, run: pip install '.[slurm]'"
         if not group:
             return f"There is no config '{option}'. {suggestion(option, [o for o in options if 'settings' not in o])}"
         return f"There is no option {group}={option}. {suggestion(option, options)}"

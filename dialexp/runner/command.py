@@ -1,7 +1,6 @@
 """A command line, composed and checked before any slow import."""
 
 import re
-import shlex
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, is_dataclass
@@ -16,7 +15,7 @@ from hydra._internal.utils import create_config_search_path, get_args_parser
 from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.config_store import ConfigStore
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override, Quote, QuotedString
+from hydra.core.override_parser.types import Override, OverrideType, Quote, QuotedString
 from hydra.errors import HydraException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
@@ -63,11 +62,18 @@ class Command:
 
     @property
     def parsed(self) -> list[Override]:
-        return OverridesParser.create().parse_overrides(self.overrides)
+        return OverridesParser.create(self.hydra.config_loader).parse_overrides(self.overrides)
+
+    @property
+    def anchored(self) -> list[str]:
+        """The overrides after each swept group's first option, whose keys Hydra would otherwise not know."""
+        swept = [own for own in self.parsed if own.is_discrete_sweep() and own.type == OverrideType.CHANGE]
+        groups = [own for own in swept if self.hydra.config_loader.get_group_options(own.key_or_group)]
+        return [f"{own.key_or_group}={next(own.sweep_string_iterator())}" for own in groups] + self.overrides
 
     def compose(self) -> DictConfig:
         """The config; for a sweep, without the values that are swept."""
-        config = self.load(self.overrides, RunMode.MULTIRUN)
+        config = self.load(self.anchored, RunMode.MULTIRUN)
         for key in URI_KEYS:
             uri = OmegaConf.select(config, key, throw_on_resolution_failure=False)
             if isinstance(uri, str) and credentials.public(uri) != uri:
@@ -110,12 +116,13 @@ class Command:
             raise outcome
         return outcome
 
-    def repeat(self, overrides: Sequence[str]) -> str:
-        """The shell command that runs one job again."""
+    @property
+    def program(self) -> list[str]:
+        """What precedes a job's overrides in the command that runs it again."""
         words = ["python", "-m", "dialexp"]
         for flag in ("config_name", "config_path", "config_dir"):
             words += [f"--{flag.replace('_', '-')}", getattr(self.flags, flag)] if getattr(self.flags, flag) else []
-        return shlex.join([*words, *overrides])
+        return words
 
 
 def quote(text: str) -> str:

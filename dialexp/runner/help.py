@@ -18,9 +18,14 @@ It reads both versions' logs, selects features with JEDI, and writes its results
 
 Usage:
   dialexp                        an example on simulated calls
-  dialexp dataset=dstc2_acoustic dataset.path=dstc2.tar.gz selector=jedi
+  dialexp dataset=table dataset.path=calls.csv dataset.system=version dataset.outcome=solved
+  dialexp dataset=chat 'dataset.path=[old.json,new.json]' dataset.outcome=reward dataset.group=task_id
+  dialexp -m dataset=setA,setB,setC selector=jedi,serena
   dialexp ui                     browse the runs in MLflow
-  dialexp dataset=dstc --help    the settings of one option
+  dialexp log FOLDER             log a run to MLflow later
+  dialexp dataset=chat --help    the settings of one option
+
+Exit status: 0 done, 1 failure, 3 the gate tripped.
 """
 CLOSING = "--config-dir DIR adds options of your own; --hydra-help lists Hydra's flags."
 

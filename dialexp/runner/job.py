@@ -1,5 +1,6 @@
 """One job: builds the parts that its config names, runs them, and hands the result on."""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,11 @@ from dialexp.comparison import Comparison
 from dialexp.corpus import Corpus
 from dialexp.errors import DialexpError
 from dialexp.progress import step
-from dialexp.report.files import write_files
+from dialexp.readers.cache import read_once
+from dialexp.readers.files import FileDataset
 from dialexp.result import Result
 from dialexp.runner.checks import plain
-from dialexp.runner.command import Command, importable
+from dialexp.runner.command import importable
 from dialexp.version import code_version
 
 
@@ -55,9 +57,11 @@ def build_comparison(config: DictConfig, selector_name: str) -> Comparison:
     )
 
 
-def load_corpus(config: DictConfig) -> Corpus:
+def load_corpus(config: DictConfig, cache: Path | None = None) -> Corpus:
     with step("Reading the logs"):
         dataset = build(config.dataset, "dataset")
+        if cache and isinstance(dataset, FileDataset):
+            return dataset.load(read_once(dataset, cache))
         corpus = dataset.load() if hasattr(dataset, "load") else dataset
     if not isinstance(corpus, Corpus):
         raise DialexpError(f"dataset gave a {type(corpus).__name__}. Return dialexp.make_corpus(...) instead.")
@@ -70,12 +74,15 @@ def describe(config: DictConfig, choices: Any, command: str | None) -> dict[str,
     return {"choices": chosen, "command": command, "config": plain(config), "version": code_version()}
 
 
-def run_job(config: DictConfig, command: Command) -> Result:
-    """Inside Hydra's job: everything up to the files in its folder."""
+def begin(config: DictConfig, program: list[str]) -> tuple[dict[str, Any], Path]:
+    """Inside Hydra's job: its description and its folder."""
     hydra = HydraConfig.get()
     importable([source.path for source in hydra.runtime.config_sources if source.provider == "command-line"])
-    run = describe(config, hydra.runtime.choices, command.repeat(hydra.overrides.task))
+    command = shlex.join([*program, *(own for own in hydra.overrides.task if not own.startswith("resume="))])
+    return describe(config, hydra.runtime.choices, command), Path(hydra.runtime.output_dir)
+
+
+def run_job(config: DictConfig, program: list[str]) -> Result:
+    run, folder = begin(config, program)
     comparison = build_comparison(config, run["choices"]["selector"])
-    result = Result(comparison.run(load_corpus(config)) | {"run": run}, Path(hydra.runtime.output_dir))
-    write_files(result)
-    return result
+    return Result(comparison.run(load_corpus(config)) | {"run": run}, folder)

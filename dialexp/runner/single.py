@@ -1,13 +1,18 @@
 """A single run, from a composed config to MLflow."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from omegaconf import DictConfig
 
 from dialexp import credentials
-from dialexp.progress import step
+from dialexp.errors import DialexpError
+from dialexp.progress import step, warn
 from dialexp.runner.checks import check_composed
 from dialexp.runner.command import Command
+from dialexp.tracking.entries import Entry, comparison_entry
+from dialexp.tracking.helper import helper
 from dialexp.tracking.tracker import Tracker
 
 if TYPE_CHECKING:
@@ -15,20 +20,43 @@ if TYPE_CHECKING:
 
 
 def run_single(command: Command, config: DictConfig, *, aloud: bool = False) -> "Result":
-    """With `aloud`, the result is printed as soon as it is on disk, so it is seen even if tracking fails."""
+    """The result is shown, then written, then logged: a failure in one step loses nothing of the steps before."""
     check_composed(config)
-    with step("Starting"):
-        from dialexp.report import terminal
-        from dialexp.runner.job import run_job
+    with credentials.remembered(command.secrets), _logger(config.tracking, aloud) as log:
+        with step("Loading libraries"):
+            from dialexp.report import terminal
+            from dialexp.report.files import write_files
+            from dialexp.runner.job import run_job
 
-    with credentials.remembered(command.secrets):
-        result: Result = command.run(lambda own: run_job(own, command))
+        result: Result = command.run(lambda own: run_job(own, command.program))
         if aloud:
             terminal.show(result)
-        if config.tracking.enabled:
-            tracker = Tracker(config.tracking.uri, config.tracking.experiment)
-            with step("Logging to MLflow (a new store takes about 10 s)"):
-                tracker.log(result)
+        write_files(result)
+        if aloud:
+            terminal.say("Report", f"{result.folder}/report.html")
+        if log:
+            try:
+                with step("Logging to MLflow (a new store takes about 10 s)"):
+                    directions = log(comparison_entry(result))
+            except DialexpError as error:
+                raise Tracker.later(error, result.folder) from error
             if aloud:
-                terminal.say("MLflow", tracker.directions(result.name))
+                terminal.say("MLflow", directions)
     return result
+
+
+@contextmanager
+def _logger(tracking: DictConfig, own_process: bool) -> Iterator[Callable[[Entry], str] | None]:
+    """A program that runs again and again imports MLflow once; the command line hides that time in a helper."""
+    tracker = Tracker(tracking.uri, tracking.experiment)
+    try:
+        if tracking.enabled:
+            tracker.store.check_reachable()
+    except DialexpError as error:
+        warn(f"{error} The run goes on, and its results will be on disk.")
+        own_process = False
+    if tracking.enabled and own_process:
+        with helper(tracker) as log:
+            yield log
+    else:
+        yield tracker.log if tracking.enabled else None

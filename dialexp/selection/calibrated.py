@@ -12,7 +12,6 @@ from dialexp.selection.evaluation import Evaluation, Fold, Refits
 from dialexp.selection.selectors import models_of
 from dialexp.selection.significance import row
 from dialexp.settings import CalibratedSettings
-from dialexp.stats.means import corrected_t_test
 from dialexp.stats.scores import merit
 from dialexp.stats.shuffles import shuffles
 
@@ -28,25 +27,16 @@ class CalibratedTests(CalibratedSettings):
         tasks, features = evaluation.tasks, evaluation.features
         small = len(tasks.Y) <= self.max_dialogues and features.dense.size + features.counts.nnz <= MAX_VALUES
         folds = list(evaluation.folds(0)) if small else []
+        own, *others = map(evaluation.held_out, evaluation.selectors)
         for task, name in enumerate(tasks.names):
-            own, y = evaluation.merits[evaluation.subject][:, :, task], tasks.Y[:, task]
-            for against in list(evaluation.selectors)[1:]:
-                other = evaluation.merits[against][:, :, task]
-                difference = (own - other).mean()
+            for against, other in zip(list(evaluation.selectors)[1:], others, strict=True):
+                difference = (evaluation.merits[evaluation.subject] - evaluation.merits[against])[:, :, task].mean()
+                test, (gain, p) = "corrected_t", own.against(other, task)
                 if against == "majority" and small:
-                    p = self._permute(evaluation, folds, task) if difference > 0 else 1.0
-                    yield row("permutation", name, against, difference, p, calibrated=True)
-                    continue
-                # On balanced classes each training fold's majority is its test fold's minority, which a coin beats.
-                if "majority" in (against, evaluation.subject) and tasks.binary[task]:
-                    constant = (y == (1 if y.mean() > 0 else -1))[None, :]
-                    gains = own - constant if against == "majority" else constant - other
-                else:
-                    gains = own - other
-                p = corrected_t_test(gains.mean(axis=0), evaluation.assignment[0], tasks.groups)
-                if against == "majority":
-                    p = p / 2 if gains.mean() > 0 and difference > 0 else 1.0
-                yield row("corrected_t", name, against, difference, p, calibrated=True)
+                    test, p = "permutation", self._permute(evaluation, folds, task) if difference > 0 else 1.0
+                elif against == "majority":
+                    p = p / 2 if min(gain, difference) > 0 else 1.0
+                yield row(test, name, against, difference, p, calibrated=True)
 
     def _permute(self, evaluation: Evaluation, folds: list[Fold], task: int) -> float:
         """Selection, the choice of λ and the refit are all repeated. Stops early as Besag and Clifford do."""

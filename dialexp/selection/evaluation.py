@@ -10,6 +10,7 @@ import pandas as pd
 from dialexp.arrays import Floats, Ints
 from dialexp.features.table import Features
 from dialexp.selection.grids import Grid
+from dialexp.selection.held_out import HeldOut
 from dialexp.selection.scaling import Scaling, standardise
 from dialexp.selection.selectors import Model, Selector, Training, models_of
 from dialexp.selection.tasks import Tasks
@@ -74,6 +75,15 @@ class Evaluation:
     @property
     def subject(self) -> str:
         return next(iter(self.selectors))
+
+    def held_out(self, selector: str) -> HeldOut:
+        tasks, merits = self.tasks, self.merits[selector]
+        groups = np.arange(len(tasks.Y)) if tasks.groups is None else tasks.groups
+        fair = merits.mean(axis=0)
+        if not self.models.loc[self.models["selector"] == selector, "size"].any():
+            # On balanced classes each training fold's majority is its test fold's minority, which a coin beats.
+            fair = np.where(tasks.binary, np.where(tasks.Y.mean(axis=0) > 0, 1, -1) == tasks.Y, fair)
+        return HeldOut(fair, self.assignment[0], groups)
 
     def training(self, rows: Ints, *, headline_only: bool = False) -> tuple[Training, Scaling]:
         design, scaling = standardise(self.features, self.tasks.rows[rows])

@@ -14,7 +14,7 @@ def t_test(differences: Floats) -> float:
     return float(2 * special.stdtr(len(differences) - 1, -abs(t)))
 
 
-def corrected_t_test(differences: Floats, fold: Ints, groups: Ints | None) -> float:
+def corrected_t_test(differences: Floats, fold: Ints, groups: Ints) -> float:
     """The two-sided p-value for two selectors' cross-validated merits, given as differences per row.
 
     The variance is the larger of that between groups and that between folds, times Nadeau and Bengio's
@@ -23,7 +23,7 @@ def corrected_t_test(differences: Floats, fold: Ints, groups: Ints | None) -> fl
     if abs(differences.mean()) < 1e-12:
         return 1.0
     centred, folds = differences - differences.mean(), int(fold.max()) + 1
-    units = np.arange(len(fold)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    units = np.unique(groups, return_inverse=True)[1]
     variance = max((np.bincount(own, centred) ** 2).sum() * (1 + 1 / own.max()) for own in (units, fold))
     variance = max(variance, np.max(differences**2)) / len(fold) ** 2 * (1 + folds / (folds - 1))
     return float(2 * special.stdtr(units.max(), -abs(differences.mean()) / np.sqrt(variance)))

@@ -5,6 +5,13 @@ import numpy as np
 from dialexp.arrays import Floats
 
 
+def holm(p: Floats) -> Floats:
+    """p-values adjusted so that the chance of any false rejection is held."""
+    order, adjusted = np.argsort(p, kind="stable"), np.empty(len(p))
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
 def benjamini_hochberg(p: Floats) -> Floats:
     """q-values, for the false discovery rate."""
     return _step_up(p, np.full(len(p), float(len(p))))

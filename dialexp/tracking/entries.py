@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dialexp.settings import dotted
@@ -12,6 +13,7 @@ from dialexp.settings import dotted
 if TYPE_CHECKING:
     from dialexp.result import Result
 
+PARENT, FOLDER = "mlflow.parentRunId", "dialexp.folder"
 Metric = tuple[str, float | None, int]  # key, value, step
 
 
@@ -25,6 +27,8 @@ class Entry:
     tags: dict[str, str] = field(default_factory=dict)
     tables: dict[str, dict[str, Any]] = field(default_factory=dict)
     files: list[str] = field(default_factory=list)
+    status: str = "FINISHED"
+    children: list["Entry"] = field(default_factory=list)
     dataset: tuple[str, str] | None = None  # name and digest
 
 
@@ -44,6 +48,11 @@ def params_of(run: dict[str, Any]) -> dict[str, str]:
     }
 
 
+def files_of(folder: Path | None) -> list[str]:
+    kinds = (".json", ".csv", ".html", ".md")
+    return [str(file) for file in sorted(folder.glob("[!.]*")) if file.suffix in kinds] if folder else []
+
+
 def comparison_entry(result: "Result") -> Entry:
     from dialexp.result import strict
 
@@ -53,10 +62,12 @@ def comparison_entry(result: "Result") -> Entry:
         name=result.name,
         params=params_of(run) | {"selected_features": ", ".join(selection["features"])[:6000]},
         metrics=list(_metrics(result)),
+        files=files_of(result.folder),
         tags={
             "data": "simulated" if data["simulated"] else "logged",
             "data.fingerprint": data["fingerprint"],
             "mlflow.note.content": result.to_markdown(),
+            FOLDER: str(result.folder),
             "code.version": run["version"],
             "mlflow.source.name": run["command"] or "dialexp",
         },
@@ -68,6 +79,29 @@ def comparison_entry(result: "Result") -> Entry:
             }.items()
         },
         dataset=(result.name.rpartition(" · ")[0], data["fingerprint"]),
+    )
+
+
+def sweep_entry(summary: dict[str, Any], folder: Path, note: str) -> Entry:
+    failed = sum(job["status"] != "finished" for job in summary["jobs"])
+    metrics: list[Metric] = [("jobs", len(summary["jobs"]), 0), ("failed_jobs", failed, 0)]
+    for setting in summary["settings"]:
+        metrics += [
+            (key("accuracy", setting["name"], row["selector"], row["task"]), row["accuracy"], 0)
+            for row in setting["accuracy"]
+        ]
+    return Entry(
+        name=summary["name"],
+        params={key(name): values[:6000] for name, values in summary["swept"].items()},
+        metrics=metrics,
+        tags={
+            "mlflow.note.content": note,
+            "mlflow.source.name": summary["command"],
+            "code.version": summary["version"],
+            FOLDER: str(folder),
+        },
+        files=files_of(folder),
+        status="FAILED" if failed else "FINISHED",
     )
 
 

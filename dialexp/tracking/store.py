@@ -3,19 +3,23 @@
 import logging
 import os
 import re
+import socket
 import sqlite3
+import ssl
 import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass
+from http.client import HTTPException
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlparse
-from urllib.request import url2pathname
+from urllib.request import url2pathname, urlopen
 
 from filelock import FileLock
 
 from dialexp import credentials
+from dialexp.errors import DialexpError
 
 QUIET = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
@@ -25,10 +29,12 @@ QUIET = {
 }
 # MLflow's own defaults keep trying a dead server for minutes.
 IMPATIENT = {
-    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
     "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "0",
-    "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "15",
 }
+PATIENCE = 4  # seconds for a server to show that it is there
+DATABASE_PORTS = {"postgresql": 5432, "mysql": 3306, "mssql": 1433}
 OURS = re.compile(r"/artifacts/(dialexp-[0-9a-f]{32})$")
 
 
@@ -66,6 +72,24 @@ class Store:
     def local(cls, database: Path) -> "Store":
         database = database.expanduser().resolve()
         return cls("sqlite:///" + re.sub("[%?]", lambda sign: quote(sign[0]), database.as_posix()), database)
+
+    def check_reachable(self) -> None:
+        """In seconds, and without importing MLflow."""
+        address = urlparse(self.uri)
+        try:
+            if address.scheme in ("http", "https"):
+                urlopen(
+                    address._replace(path=address.path.rstrip("/") + "/health", query="").geturl(), timeout=PATIENCE
+                ).close()
+            elif port := DATABASE_PORTS.get(address.scheme.partition("+")[0]) if address.hostname else None:
+                socket.create_connection((address.hostname, address.port or port), PATIENCE).close()
+        except (OSError, ValueError, HTTPException) as error:
+            # Refusing a stranger, or a certificate that only MLflow's settings trust, is still an answer.
+            reason = getattr(error, "reason", error)
+            if getattr(error, "code", 500) >= 500 and not isinstance(reason, ssl.SSLError):
+                raise DialexpError(
+                    f"MLflow at {self.uri} does not answer ({reason}). Start it, or correct tracking.uri."
+                ) from None
 
     def lock(self) -> AbstractContextManager[Any]:
         if self.database is None:

@@ -1,19 +1,18 @@
 """Writes runs to one MLflow experiment."""
 
 import json
+import re
 import shlex
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dialexp.errors import DialexpError, explained
-from dialexp.tracking.entries import Entry, comparison_entry
+from dialexp.tracking.entries import FOLDER, PARENT, Entry
 from dialexp.tracking.store import Store, mlflow_settings
-
-if TYPE_CHECKING:
-    from dialexp.result import Result
 
 RUN_LIST = "{}/#/experiments/{}/runs?workflowType=machine_learning"
 
@@ -25,26 +24,34 @@ class Tracker:
     @cached_property
     def opened(self) -> tuple[Any, str]:
         """The client, and the experiment's id."""
+        self.store.check_reachable()
         with self._talking(), self.store.lock():
             client = self.store.client()
             return client, self._experiment_id(client)
 
-    def log(self, result: "Result") -> None:
-        assert result.folder is not None
-        entry = comparison_entry(result)
-        entry.files = [
-            str(file)
-            for file in sorted(result.folder.glob("[!.]*"))
-            if file.suffix in (".json", ".csv", ".html", ".md")
-        ]
-        self.finish(self.start(entry), entry)
+    def log(self, entry: Entry) -> str:
+        """Returns how to find the run."""
+        run = self.start(entry)
+        for child in entry.children:
+            self.log(replace(child, tags=child.tags | {PARENT: run}))
+        self.finish(run, entry)
+        return self.directions(entry.name)
 
     def start(self, entry: Entry) -> str:
         client, experiment = self.opened
         with self._talking():
-            return str(client.create_run(experiment, run_name=entry.name[:250]).info.run_id)
+            tags = {PARENT: entry.tags[PARENT]} if PARENT in entry.tags else {}
+            return str(client.create_run(experiment, tags=tags, run_name=entry.name[:250]).info.run_id)
 
-    def finish(self, run: str, entry: Entry, status: str = "FINISHED") -> None:
+    def holds(self, folder: str) -> bool:
+        """Whether a finished run came from this folder."""
+        client, experiment = self.opened
+        with self._talking():
+            pattern = re.sub(r"[^\w/.-]", "_", folder, flags=re.ASCII)
+            runs = client.search_runs([experiment], f"tags.`{FOLDER}` LIKE '{pattern}' AND status = 'FINISHED'")
+            return any(run.data.tags[FOLDER] == folder for run in runs)
+
+    def finish(self, run: str, entry: Entry) -> None:
         """The status comes last, so a run that is cut short never reads as finished."""
         client, _ = self.opened
         with self._talking():
@@ -52,7 +59,7 @@ class Tracker:
 
             now = int(time.time() * 1000)
             tables = [{"path": f"tables/{name}.json", "type": "table"} for name in entry.tables]
-            tags = entry.tags | {"mlflow.loggedArtifacts": json.dumps(tables)}
+            tags = entry.tags | {"mlflow.runName": entry.name[:250], "mlflow.loggedArtifacts": json.dumps(tables)}
             # The client itself splits a batch that is over the server's limits.
             client.log_batch(
                 run,
@@ -71,7 +78,7 @@ class Tracker:
                 client.log_text(run, json.dumps(table), f"tables/{name}.json")
             for file in entry.files:
                 client.log_artifact(run, file)
-            client.set_terminated(run, status)
+            client.set_terminated(run, entry.status)
 
     def directions(self, name: str) -> str:
         if self.store.uri.startswith("http"):
@@ -79,6 +86,12 @@ class Tracker:
         options = [f"tracking.uri={self.uri}"] * bool(self.uri)
         options += [f"tracking.experiment={self.experiment}"] * (self.experiment != "dialexp")
         return f"'{name}'; browse with: {shlex.join(['dialexp', 'ui', *options])}"
+
+    @staticmethod
+    def later(error: Exception, folder: object) -> DialexpError:
+        """The error for a run that is on disk but not in MLflow."""
+        command = shlex.join(["dialexp", "log", str(folder)])
+        return DialexpError(f"{explained(error)} The results are on disk; log them later with: {command}")
 
     def _experiment_id(self, client: Any) -> str:
         from mlflow.exceptions import MlflowException

@@ -10,7 +10,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from dialexp import credentials
 from dialexp.errors import DialexpError, suggestion
@@ -25,14 +25,15 @@ HOST, FIRST_PORT, START_SECONDS = "127.0.0.1", 5000, 180
 def serve(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser("dialexp ui", description="Browse the runs in MLflow.")
     parser.add_argument("--port", type=int, help=f"default: the first free one from {FIRST_PORT}")
-    options, tracking = parse_tracking(parser, arguments)
+    options, given = parse_tracking(parser, arguments)
+    tracking = TrackingSettings(**given)
     tracker = Tracker(tracking.uri, tracking.experiment)
     if tracker.store.database and not tracker.store.database.exists():
         raise DialexpError(
             f"There are no runs in {tracker.store.database.parent}. Run dialexp here first, or add tracking.uri=..."
         )
-    for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
-        signal.signal(getattr(signal, name), signal.default_int_handler)
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     with credentials.remembered([tracking.uri or ""]), suppress(KeyboardInterrupt):
         with step("Opening the store"):
             _, experiment = tracker.opened
@@ -48,7 +49,7 @@ def serve(arguments: Sequence[str]) -> int:
 
 def parse_tracking(
     parser: argparse.ArgumentParser, arguments: Sequence[str]
-) -> tuple[argparse.Namespace, TrackingSettings]:
+) -> tuple[argparse.Namespace, dict[str, Any]]:
     def refuse(message: str) -> NoReturn:
         raise DialexpError(f"{message}. See {parser.prog} --help.")
 
@@ -63,7 +64,7 @@ def parse_tracking(
             raise DialexpError(f"{parser.prog} has no setting {key}. {suggestion(key, keys)}")
         else:
             rest.append(argument)
-    return parser.parse_args(rest), TrackingSettings(**values)  # type: ignore[arg-type]
+    return parser.parse_args(rest), values
 
 
 def free_port(wanted: int | None) -> int:

@@ -1,0 +1,136 @@
+"""The solver against adelie: the path to 15 features, two logistic tasks, correlated features, one thread.
+
+    python -m venv /tmp/adelie && /tmp/adelie/bin/pip install adelie      # it pins an old NumPy
+    python benchmarks/solver.py /tmp/adelie/bin/python
+
+The two take turns. adelie gets the faster of two layouts, and the loosest tolerance at which every objective
+is within 1e-6 (relative) of the optimum. Building either side's input is not timed.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+import numpy as np
+from scipy import sparse
+
+SIZES = [(70, 600, None), (2000, 3000, None), (20_000, 5000, 0.02)]
+LIMIT, TURNS, SEEDS = 15, 7, 3
+
+
+def problem(rows, features, density, seed):
+    """Blocks of ten features correlate at about 0.5, and twenty features carry signal."""
+    rng = np.random.default_rng(seed)
+    if density:
+        shared, own = (
+            sparse.random(rows, n, density / 2, "csc", random_state=rng) > 0 for n in (features // 10, features)
+        )
+        X = sparse.csc_matrix(shared[:, np.arange(features) // 10] + own, dtype=float)
+        X = sparse.csc_matrix(X / np.sqrt(density))
+    else:
+        X = rng.normal(size=(rows, features // 10))[:, np.arange(features) // 10] + rng.normal(size=(rows, features))
+        X = np.asfortranarray((X - X.mean(axis=0)) / X.std(axis=0))
+    eta = X[:, rng.choice(features, 20, replace=False)] @ rng.normal(0, 0.5, (20, 2))
+    Y = np.where(rng.logistic(size=(rows, 2)) < eta - eta.mean(axis=0), 1.0, -1.0)
+    largest = np.linalg.norm(X.T @ (Y - Y.mean(axis=0)) / 2, axis=1).max()
+    return X, Y, largest * np.geomspace(1, 0.02, 50)
+
+
+def objectives(X, Y, lambdas, coefs, intercepts):
+    return np.array(
+        [
+            np.logaddexp(0, -Y * (X @ coef + intercept)).sum() + lam * np.linalg.norm(coef, axis=1).sum()
+            for lam, coef, intercept in zip(lambdas, coefs, intercepts, strict=False)
+        ]
+    )
+
+
+def timed(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def adelie_solver(folder):
+    import adelie
+
+    Y, lambdas, best = (np.load(folder / f"{name}.npy") for name in ("Y", "lambdas", "best"))
+    X = sparse.load_npz(folder / "X.npz") if (folder / "X.npz").exists() else np.load(folder / "X.npy")
+    (rows, features), is_sparse = X.shape, sparse.issparse(X)
+    # A column of ones first: the unpenalised group that holds the intercepts.
+    ones = sparse.hstack([np.ones((rows, 1)), X], "csc") if is_sparse else np.asfortranarray(np.c_[np.ones(rows), X])
+    wrap = adelie.matrix.sparse if is_sparse else adelie.matrix.dense
+    whole = sparse.kron(ones, np.eye(2), "csc") if is_sparse else np.asfortranarray(np.kron(ones, np.eye(2)))
+    if is_sparse:
+        whole.eliminate_zeros()
+    glm = adelie.glm.binomial((Y.ravel() > 0).astype(float))
+
+    def over(state):
+        return state.n_solutions > 0 and len(set(state.betas[-1].indices // 2)) - 1 > LIMIT
+
+    def solve(matrix, tol):
+        settings = {"groups": 2 * np.arange(features + 1), "penalty": np.r_[0, np.ones(features)], "intercept": False}
+        settings |= {"lmda_path": lambdas / (2 * rows), "tol": tol, "irls_tol": tol, "early_exit": False}
+        return adelie.grpnet(matrix, glm, progress_bar=False, exit_cond=over, **settings)
+
+    def accurate(state):
+        coefs = state.betas.toarray().reshape(-1, features + 1, 2)[: len(best)]
+        return (
+            len(coefs) == len(best)
+            and (objectives(X, Y, lambdas, coefs[:, 1:], coefs[:, 0]) <= best * (1 + 1e-6)).all()
+        )
+
+    layouts = [wrap(whole), adelie.matrix.kronecker_eye(wrap(ones), 2)]
+    tol = next(tol for tol in 10.0 ** -np.arange(4, 15) if accurate(solve(layouts[0], tol)))
+    fastest = min(layouts, key=lambda matrix: min(timed(lambda: solve(matrix, tol)) for _ in range(2)))
+    return lambda: solve(fastest, tol)
+
+
+def serve(folder):
+    solve = adelie_solver(folder)
+    for _ in sys.stdin:
+        print(json.dumps(timed(solve)), flush=True)
+
+
+def race(python, size, seed):
+    from dialexp import multitask_path
+
+    X, Y, lambdas = problem(*size, seed)
+    exact = multitask_path(X, Y, lambdas, max_features=LIMIT, tol=1e-9)
+    best, path = (
+        objectives(X, Y, lambdas, exact.coef, exact.intercept),
+        multitask_path(X, Y, lambdas, max_features=LIMIT),
+    )
+    assert (objectives(X, Y, lambdas, path.coef, path.intercept) <= best * (1 + 1e-6)).all()
+    with tempfile.TemporaryDirectory() as folder:
+        sparse.save_npz(f"{folder}/X", X) if sparse.issparse(X) else np.save(f"{folder}/X", X)
+        for name, array in [("Y", Y), ("lambdas", lambdas), ("best", best)]:
+            np.save(f"{folder}/{name}", array)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen([python, __file__, "--serve", folder], **pipes) as other:
+            times = []
+            for _ in range(TURNS):
+                print(file=other.stdin, flush=True)
+                theirs = json.loads(other.stdout.readline())
+                times.append((timed(lambda: multitask_path(X, Y, lambdas, max_features=LIMIT)), theirs))
+    return np.median(times, axis=0)
+
+
+def main(python):
+    print("| simulated problem | dialexp | adelie | ratio (range over problems) |\n|---|---|---|---|")
+    for size in SIZES:
+        times = np.array([race(python, size, seed) for seed in range(SEEDS)])
+        (ours, theirs), ratios = 1000 * np.median(times, axis=0), times[:, 1] / times[:, 0]
+        name = f"{size[0]:,} x {size[1]:,}" + (f", {size[2]:.0%} dense" if size[2] else "")
+        spread = f"{np.median(ratios):.1f}x ({ratios.min():.1f} to {ratios.max():.1f})"
+        print(f"| {name} | {ours:.3g} ms | {theirs:.0f} ms | {spread} |", flush=True)
+
+
+if __name__ == "__main__":
+    serve(Path(sys.argv[2])) if sys.argv[1] == "--serve" else main(sys.argv[1])

@@ -1,0 +1,138 @@
+"""A sweep's summary, on the terminal and as files."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from dialexp.errors import listing
+from dialexp.paths import write_whole
+from dialexp.report import markdown, paper, terminal
+from dialexp.report.files import as_csv, as_json
+from dialexp.report.html import render
+from dialexp.report.numbers import Units, p_value, percent
+
+Summary = dict[str, Any]
+Table = tuple[list[str], list[list[Any]]]
+
+
+def gaps(summary: Summary) -> Table:
+    rows = []
+    for setting in summary["settings"]:
+        seeds, findings = setting["seeds"], setting["findings"]
+        named = listing((f"{name} ({count} of {seeds})" if seeds > 1 else name for name, count in findings.items()), 3)
+        for gap in setting["gaps"]:
+            real = f"in {gap['significant']} of {seeds} seeds" if seeds > 1 else "yes" if gap["significant"] else "no"
+            rows.append([setting["name"], gap["outcome"], Units(gap).change(gap["difference"]), real, named or "none"])
+    return ["Setting", "Outcome", "Gap", "Significant", "Findings"], rows
+
+
+def accuracies(summary: Summary) -> Table:
+    """The paper's Figure 2 in numbers; with several seeds, their mean and standard deviation."""
+    cells: dict[tuple[str, str], dict[str, str]] = {}
+    for setting in summary["settings"]:
+        for row in setting["accuracy"]:
+            spell = percent if row["measure"] == "accuracy" else "{:.2f}".format
+            spread = "" if row["spread"] is None else f" ± {spell(row['spread'])}"
+            cells.setdefault((setting["name"], row["task"]), {})[row["selector"]] = spell(row["accuracy"]) + spread
+    selectors = list(dict.fromkeys(name for own in cells.values() for name in own))
+    return ["Setting", "Task", *selectors], [
+        [*key, *(own.get(name, "–") for name in selectors)] for key, own in cells.items()
+    ]
+
+
+def counts(setting: dict[str, Any]) -> Table:
+    return paper.feature_counts(setting["same_task"], setting["jedi"], setting["folds"])
+
+
+def tests(summary: Summary, *, significant_only: bool = False) -> Table:
+    rows = [
+        [
+            own["setting"],
+            own["task"],
+            f"{own['first']} − {own['second']}",
+            f"{own['difference']:+.3f}",
+            p_value(own["adjusted_p"]).removeprefix("= "),
+        ]
+        for own in summary["tests"]
+        if own["adjusted_p"] < summary["alpha"] or not significant_only
+    ]
+    return ["Setting", "Task", "Pair", "Difference", "Adjusted p"], rows
+
+
+def failures(summary: Summary) -> list[str]:
+    unfinished = [job for job in summary["jobs"] if job["status"] != "finished"]
+    return [
+        f"job {job['number']} ({' '.join(job['overrides'])}): {job['error'] or job['status']}" for job in unfinished
+    ]
+
+
+def progress(summary: Summary) -> str:
+    finished, reused = len(summary["jobs"]) - len(failures(summary)), sum(job["reused"] for job in summary["jobs"])
+    return f"{finished} of {len(summary['jobs'])} jobs finished" + f", {reused} of them in an earlier sweep" * bool(
+        reused
+    )
+
+
+def sections(summary: Summary) -> list[tuple[str, Table]]:
+    found = tests(summary, significant_only=True)
+    parts = [
+        ("Gaps", gaps(summary)),
+        ("Accuracy (the paper's Figure 2)", accuracies(summary)),
+        *(
+            (f"{own['name']}: folds of {own['folds']} that chose a feature (Tables 3 and 4)", counts(own))
+            for own in summary["settings"]
+        ),
+        (f"Paired tests: {len(found[1])} of {len(summary['tests'])} are significant after Holm's correction", found),
+    ]
+    return [(title, table) for title, table in parts if table[1] or (title.startswith("Paired") and summary["tests"])]
+
+
+def as_markdown(summary: Summary) -> str:
+    blocks = [f"### dialexp: {markdown.text(summary['name'])}", f"{progress(summary)}."]
+    blocks += [f"> **Failed:** {markdown.text(failure)}" for failure in failures(summary)]
+    for title, table in sections(summary):
+        blocks += [f"**{markdown.text(title)}**", *[markdown.table(*table)] * bool(table[1])]
+    return "\n\n".join(blocks) + "\n"
+
+
+def show(summary: Summary) -> None:
+    for title, table in sections(summary):
+        terminal.heading(title)
+        if table[1]:
+            terminal.table(*table)
+    print()
+    terminal.say(summary["name"].capitalize(), progress(summary))
+    for setting in summary["settings"]:
+        for warning in setting["warnings"]:
+            terminal.say("Warning", f"{setting['name']}: {warning}", "bold yellow")
+    for name in summary["tripped"]:
+        terminal.say("Gate tripped", name, "bold red")
+    for failure in failures(summary):
+        terminal.say("Failed", failure, "bold red")
+
+
+def write_summary(summary: Summary, folder: Path) -> None:
+    settings = summary["settings"]
+    chosen = [(own, f"same_task on {task}", found) for own in settings for task, found in own["same_task"].items()]
+    chosen += [(own, "jedi", own["jedi"]) for own in settings]
+    tables = {
+        "jobs": summary["jobs"],
+        "accuracy": [{"setting": own["name"]} | row for own in settings for row in own["accuracy"]],
+        "selected_features": [
+            {"setting": own["name"], "selector": selector, "feature": name, "folds": folds, "of": own["folds"]}
+            for own, selector, found in chosen
+            for name, folds in found.items()
+        ],
+        "paired_tests": summary["tests"],
+        "significance": summary["significance"],
+    }
+    write_whole(folder / "summary.json", as_json(summary))
+    write_whole(folder / "summary.md", as_markdown(summary))
+    shown = {"gaps": gaps(summary), "accuracies": accuracies(summary), "tests": tests(summary)}
+    page = render(
+        "sweep", summary=summary, counts=counts, failures=failures(summary), progress=progress(summary), **shown
+    )
+    write_whole(folder / "report.html", page)
+    for name, rows in tables.items():
+        write_whole(folder / f"{name}.csv", as_csv(pd.DataFrame(rows)))

@@ -1,0 +1,124 @@
+"""Many jobs, with one parent run and one summary whatever happens to them."""
+
+import shlex
+import shutil
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.errors import HydraException
+from omegaconf import DictConfig
+
+from dialexp import credentials, progress
+from dialexp.errors import DialexpError, explained
+from dialexp.runner.checks import check_composed
+from dialexp.runner.command import Command, quote
+from dialexp.sweep.records import Record, finished_near, read_records, swept_keys
+from dialexp.tracking.entries import Entry, sweep_entry
+from dialexp.tracking.tracker import Tracker
+from dialexp.version import code_version
+
+if TYPE_CHECKING:
+    from dialexp.runner.sweep_job import SweepJob
+
+
+def run_sweep(command: Command, config: DictConfig) -> int:
+    """The exit status."""
+    planned = _plan(command, config)
+    with progress.step("Loading libraries"):
+        from dialexp.report import sweep as report
+        from dialexp.report.terminal import say
+        from dialexp.runner.sweep_job import SweepJob
+        from dialexp.sweep.summary import summarise
+
+    folder, unlogged = Path(config.hydra.sweep.dir).resolve(), None
+    shutil.rmtree(folder / ".cache", ignore_errors=True)
+    (folder / ".cache").mkdir(mode=0o700, parents=True)
+    earlier = finished_near(folder) if config.resume else {}
+    job = SweepJob(command.program, uuid.uuid4().hex, folder, len(planned), list(swept_keys(planned)), None, earlier)
+    tracker = Tracker(config.tracking.uri, config.tracking.experiment)
+    with credentials.remembered(command.secrets):
+        try:
+            with progress.step("Opening MLflow (a new store takes about 10 s)"):
+                job.parent = tracker.start(Entry("sweep")) if config.tracking.enabled else None
+        except DialexpError as error:
+            unlogged = error
+            progress.warn(f"{error} The sweep goes on, and its results will be on disk.")
+
+        records, interrupted = _launch(command, job, planned)
+        about = {
+            "command": shlex.join([*command.program, "-m", *command.overrides]),
+            "version": code_version(),
+            "alpha": config.alpha,
+        }
+        summary = summarise(records, folder, about | {"tracking": dict(config.tracking)})
+        report.show(summary)
+        report.write_summary(summary, folder)
+        say("Report", folder / "report.html")
+        entry = sweep_entry(summary, folder, report.as_markdown(summary))
+        unlogged = unlogged or next((DialexpError(record.unlogged) for record in records if record.unlogged), None)
+        try:
+            if job.parent:
+                for record in [record for record in records if record.run]:
+                    tracker.finish(str(record.run), Entry(" ".join(record.overrides), status="FAILED"))
+                entry.status = "KILLED" if interrupted else "FAILED" if unlogged else entry.status
+                tracker.finish(job.parent, entry)
+                say("MLflow", tracker.directions(entry.name))
+        except DialexpError as error:
+            unlogged = error
+    if unlogged:
+        raise Tracker.later(unlogged, folder)
+    return 1 if entry.status != "FINISHED" else 3 if summary["tripped"] else 0
+
+
+def _plan(command: Command, config: DictConfig) -> list[list[str]]:
+    """Each job's overrides. A mistake that would fail every job is refused before any starts."""
+    if "dataset" not in config:
+        raise DialexpError("Only comparisons can be swept. Run each campaign on its own, without -m.")
+    params = [f"{key}={value}" for key, value in (config.hydra.sweeper.params or {}).items()]
+    try:
+        parsed = OverridesParser.create(command.hydra.config_loader).parse_overrides(
+            [*params, *config.hydra.overrides.task]
+        )
+        planned = [list(job) for batch in BasicSweeper.split_arguments(parsed, None) for job in batch]
+    except HydraException as error:
+        raise DialexpError(f"The sweep is not valid: {' '.join(str(error).split())}") from None
+    for key in [key for key in swept_keys(planned) if key.split(".")[0] in ("tracking", "resume", "experiment")]:
+        raise DialexpError(f"{key} must be the same for all jobs of a sweep. Give it one value.")
+    on_cluster = config.hydra.runtime.choices["hydra/launcher"] == "submitit_slurm"
+    if on_cluster and config.tracking.enabled and Tracker(config.tracking.uri, "").store.database:
+        raise DialexpError(
+            "A cluster's jobs cannot share mlruns/ safely. Set tracking.uri to a server, or tracking=none."
+        )
+    mistakes = []
+    for own in [command.load(job) for job in planned]:
+        try:
+            check_composed(own)
+            return planned
+        except DialexpError as error:
+            mistakes.append(error)
+    raise mistakes[0] if mistakes else DialexpError("The sweep has no jobs. Check its ranges and globs.")
+
+
+def _launch(command: Command, job: "SweepJob", planned: list[list[str]]) -> tuple[list[Record], bool]:
+    """Every job's record, and whether the user interrupted."""
+    stopped: BaseException | None = None
+    try:
+        with progress.shown(animated=False):
+            overrides = [*command.anchored, f"hydra.sweep.dir={quote(str(job.folder))}"]
+            command.hydra.multirun(command.config_name, job, overrides, with_log_configuration=False)
+    except (Exception, KeyboardInterrupt) as error:
+        stopped = error
+    finally:
+        with suppress(OSError):
+            shutil.rmtree(job.folder / ".cache")
+    interrupted = isinstance(stopped, KeyboardInterrupt)
+    reported = {record.number: record for record in read_records(job.folder) if record.sweep == job.sweep}
+    records = [reported.get(number, Record(number, own, job.sweep)) for number, own in enumerate(planned)]
+    for record in [record for record in records if record.status in ("running", "not run")]:
+        record.status = "interrupted" if record.status == "running" else record.status
+        record.error = credentials.public(explained(stopped)) if stopped and not interrupted else None
+    return records, interrupted

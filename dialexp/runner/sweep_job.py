@@ -1,0 +1,108 @@
+"""One job of a sweep. It never raises, since Hydra would then hide the other jobs' failures."""
+
+import hashlib
+import json
+import os
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hydra.core.hydra_config import HydraConfig
+from omegaconf import DictConfig
+
+from dialexp import credentials
+from dialexp.errors import DialexpError, explained, printable
+from dialexp.paths import write_whole
+from dialexp.report.files import write_files
+from dialexp.result import Result
+from dialexp.runner.checks import check
+from dialexp.runner.job import begin, build_comparison, load_corpus
+from dialexp.selection.held_out import HeldOut
+from dialexp.sweep.records import HELD_OUT, Record
+from dialexp.tracking.entries import PARENT, Entry, comparison_entry, params_of
+from dialexp.tracking.tracker import Tracker
+
+
+@dataclass
+class SweepJob:
+    """Launchers pickle this, also to disk, so it holds no credentials."""
+
+    program: list[str]
+    sweep: str
+    folder: Path
+    jobs: int
+    swept: list[str]
+    parent: str | None  # the sweep's MLflow run
+    finished: dict[str, Path]  # earlier jobs that may be reused, by key
+
+    def __call__(self, config: DictConfig) -> None:
+        hydra = HydraConfig.get()
+        record = Record(int(hydra.job.num), list(hydra.overrides.task), self.sweep, "running")
+        record.folder = os.path.relpath(hydra.runtime.output_dir, self.folder)
+        varied = [own for own in record.overrides if own.partition("=")[0].lstrip("+") in self.swept]
+        tracker, entry = (
+            Tracker(config.tracking.uri, config.tracking.experiment),
+            Entry(" ".join(varied) or "job", status="FAILED"),
+        )
+        try:
+            if self.parent:
+                with _noting_failure(record):
+                    record.run = tracker.start(Entry(entry.name, tags={PARENT: self.parent}))
+            record.save(self.folder)
+            check(config)
+            run, folder = begin(config, self.program)
+            entry.params = params_of(run)
+            result = self._result(config, run, folder, record)
+            write_files(result)
+            entry, record.status = comparison_entry(result), "finished"
+            entry.name = " ".join(
+                [entry.name, *(own for own in varied if own.partition("=")[0] not in ("dataset", "selector"))]
+            )
+        except KeyboardInterrupt:
+            record.status, entry.status = "interrupted", "KILLED"
+            raise
+        except (Exception, SystemExit) as error:
+            record.status, record.error = "failed", credentials.public(explained(error))
+            entry.tags["error"] = record.error
+            with suppress(OSError):
+                write_whole(self.folder / record.folder / "error.txt", credentials.public(traceback.format_exc()))
+        finally:
+            record.save(self.folder)
+            if record.run:
+                with _noting_failure(record):
+                    tracker.finish(record.run, entry)
+                    record.run = None
+                record.save(self.folder)
+            state = "reused" if record.reused else record.status
+            print(
+                printable(f"[{record.number + 1}/{self.jobs}] {' '.join(varied)}: {state}"), file=sys.stderr, flush=True
+            )
+
+    def _result(self, config: DictConfig, run: dict[str, Any], folder: Path, record: Record) -> Result:
+        comparison = build_comparison(config, run["choices"]["selector"])
+        # The cache holds transcripts.
+        corpus = load_corpus(config, self.folder / ".cache" if config.report.transcripts else None)
+        settings = {key: value for key, value in run["config"].items() if key not in ("tracking", "resume")}
+        essence = [settings, run["choices"]["selector"], run["version"], corpus.fingerprint(), repr(corpus.remarks)]
+        record.key = run["key"] = hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()[:32]
+        if record.key in self.finished:
+            with suppress(DialexpError, OSError):
+                earlier = Result.load(self.finished[record.key])
+                if earlier["run"].get("key") == record.key:
+                    HeldOut.load(self.finished[record.key] / HELD_OUT).save(folder / HELD_OUT)
+                    record.reused = True
+                    return Result(earlier.to_dict() | {"run": run}, folder)
+        return Result(comparison.run(corpus, lambda own: own.save(folder / HELD_OUT)) | {"run": run}, folder)
+
+
+@contextmanager
+def _noting_failure(record: Record) -> Iterator[None]:
+    """Trouble with MLflow does not cost a job its result."""
+    try:
+        yield
+    except DialexpError as error:
+        record.unlogged = credentials.public(str(error))

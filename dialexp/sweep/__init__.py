@@ -1,0 +1,1 @@
+"""What a sweep's jobs leave behind, and the summary made of it."""

@@ -1,0 +1,63 @@
+"""Each job's record. Jobs may run on other machines, so they report through files."""
+
+import json
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from dialexp.paths import write_whole
+
+HELD_OUT = ".held_out.npz"
+
+
+@dataclass
+class Record:
+    number: int
+    overrides: list[str]
+    sweep: str  # tells this sweep's records from an earlier one's in the same folder
+    status: str = "not run"  # or running, finished, failed, interrupted
+    folder: str | None = None  # relative to the sweep's
+    key: str | None = None  # of the data, settings and code
+    reused: bool = False
+    error: str | None = None
+    run: str | None = None  # in MLflow, until that run is closed
+    unlogged: str | None = None  # why it is not in MLflow
+
+    def save(self, sweep: Path) -> None:
+        """On a full disk the job just reads as unfinished."""
+        with suppress(OSError):
+            (sweep / ".jobs").mkdir(exist_ok=True)
+            write_whole(sweep / ".jobs" / f"{self.number}.json", json.dumps(asdict(self)))
+
+
+def read_records(sweep: Path) -> list[Record]:
+    records = []
+    for file in sweep.glob(".jobs/*.json"):
+        with suppress(OSError, ValueError, TypeError):
+            records.append(Record(**json.loads(file.read_bytes())))
+    return records
+
+
+def finished_near(sweep: Path) -> dict[str, Path]:
+    """The folders of the finished jobs of this sweep's folder and those beside it, by key."""
+    folders = sorted(jobs.parent for jobs in sweep.parent.glob("*/.jobs"))
+    return {
+        r.key: own / r.folder
+        for own in folders
+        for r in read_records(own)
+        if r.status == "finished" and r.key and r.folder
+    }
+
+
+def swept_keys(jobs: list[list[str]]) -> dict[str, str]:
+    """The keys that vary between jobs, each with its values."""
+    values: dict[str, dict[str, None]] = defaultdict(dict)
+    for overrides in jobs:
+        for key, value in as_pairs(overrides).items():
+            values[key][value] = None
+    return {key: ",".join(own) for key, own in values.items() if len(own) > 1}
+
+
+def as_pairs(overrides: list[str]) -> dict[str, str]:
+    return {key.lstrip("+"): value for key, _, value in (override.partition("=") for override in overrides)}
