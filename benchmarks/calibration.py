@@ -1,6 +1,6 @@
 """How often dialexp is wrong on simulated tables whose truth is known.
 
-    python benchmarks/calibration.py [--runs 400] [--only null,accuracy,power,coverage]
+    python benchmarks/calibration.py [--runs 200] [--only null,accuracy,power,coverage,sets]
 
 Every run is a whole comparison with the default settings. Prints the tables of docs/benchmarks.md.
 """
@@ -16,6 +16,7 @@ from scipy import special
 import dialexp
 from dialexp.comparison import Comparison
 from dialexp.features import FeatureSet
+from dialexp.readers import Simulated
 from dialexp.selection import CalibratedTests, Folds, Jedi, PaperTests, RelativeGrid
 
 FEATURES = 300
@@ -161,11 +162,26 @@ def covered(name, seed):
 
 
 covered.truth = {}
+
+
+def named(name, seed):
+    corpus = Simulated(seed=seed, **SETS[name]).load()
+    findings = Comparison(FeatureSet(), Jedi(), "jedi", RelativeGrid(), Folds(), [], seed, alpha=0.05).run(corpus)[
+        "findings"
+    ]
+    members = " ".join(own for finding in findings for own in [finding["feature"], *finding["related"]])
+    return {"any finding": bool(findings)} | {
+        key: key in members for key in ("parse_errors", "user_machine_pause", "power")
+    }
+
+
+SETS = {"setA": {"change": "recogniser"}, "setB": {"change": "architecture"}, "setC": {"change": "nothing", "size": 84}}
 PARTS = {
     "null": (false_finding, NULLS),
     "accuracy": (false_rejections, NO_SIGNAL),
     "power": (found, POWER),
     "coverage": (covered, COVERAGE),
+    "sets": (named, SETS),
 }
 
 
@@ -175,7 +191,7 @@ def batch(measure, name, seeds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=400)
+    parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--only", default=",".join(PARTS))
     options = parser.parse_args()

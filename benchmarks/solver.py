@@ -3,8 +3,10 @@
     python -m venv /tmp/adelie && /tmp/adelie/bin/pip install adelie      # it pins an old NumPy
     python benchmarks/solver.py /tmp/adelie/bin/python
 
-The two take turns. adelie gets the faster of two layouts, and the loosest tolerance at which every objective
-is within 1e-6 (relative) of the optimum. Building either side's input is not timed.
+The two take turns, and building either side's input is not timed. adelie is run in two ways:
+  plain   the block-diagonal matrix, a stop that counts the features, and every objective within 1e-6;
+  tuned   its fastest layout, told in advance where to stop, and every objective within a millionth of itself.
+Each gets the loosest tolerance that meets its condition.
 """
 
 import json
@@ -52,6 +54,8 @@ def objectives(X, Y, lambdas, coefs, intercepts):
 
 
 def timed(work):
+    """The second of two calls, so that neither side pays for the other's use of the caches."""
+    work()
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
@@ -72,30 +76,34 @@ def adelie_solver(folder):
     glm = adelie.glm.binomial((Y.ravel() > 0).astype(float))
 
     def over(state):
-        return state.n_solutions > 0 and len(set(state.betas[-1].indices // 2)) - 1 > LIMIT
+        return len(state.lmdas) > 0 and len(set(state.betas[-1].indices // 2)) - 1 > LIMIT
 
-    def solve(matrix, tol):
+    def solve(matrix, tol, stop):
         settings = {"groups": 2 * np.arange(features + 1), "penalty": np.r_[0, np.ones(features)], "intercept": False}
         settings |= {"lmda_path": lambdas / (2 * rows), "tol": tol, "irls_tol": tol, "early_exit": False}
-        return adelie.grpnet(matrix, glm, progress_bar=False, exit_cond=over, **settings)
+        return adelie.grpnet(matrix, glm, progress_bar=False, exit_cond=stop, **settings)
 
-    def accurate(state):
-        coefs = state.betas.toarray().reshape(-1, features + 1, 2)[: len(best)]
-        return (
-            len(coefs) == len(best)
-            and (objectives(X, Y, lambdas, coefs[:, 1:], coefs[:, 0]) <= best * (1 + 1e-6)).all()
-        )
+    def loosest(slack):
+        for tol in 10.0 ** -np.arange(4, 17):
+            coefs = solve(plain, tol, told).betas.toarray().reshape(-1, features + 1, 2)[: len(best)]
+            if len(coefs) == len(best) and (objectives(X, Y, lambdas, coefs[:, 1:], coefs[:, 0]) <= best + slack).all():
+                return tol
+        raise RuntimeError("adelie does not reach this accuracy")
 
-    layouts = [wrap(whole), adelie.matrix.kronecker_eye(wrap(ones), 2)]
-    tol = next(tol for tol in 10.0 ** -np.arange(4, 15) if accurate(solve(layouts[0], tol)))
-    fastest = min(layouts, key=lambda matrix: min(timed(lambda: solve(matrix, tol)) for _ in range(2)))
-    return lambda: solve(fastest, tol)
+    def told(state):
+        return len(state.lmdas) > len(best)
+
+    plain = wrap(whole)
+    strict, loose = loosest(1e-6), loosest(1e-6 * best)
+    layouts = [plain, adelie.matrix.kronecker_eye(wrap(ones), 2)]
+    fastest = min(layouts, key=lambda matrix: min(timed(lambda: solve(matrix, loose, told)) for _ in range(2)))
+    return lambda: solve(plain, strict, over), lambda: solve(fastest, loose, told)
 
 
 def serve(folder):
-    solve = adelie_solver(folder)
+    ways = adelie_solver(folder)
     for _ in sys.stdin:
-        print(json.dumps(timed(solve)), flush=True)
+        print(json.dumps([timed(solve) for solve in ways]), flush=True)
 
 
 def race(python, size, seed):
@@ -107,7 +115,7 @@ def race(python, size, seed):
         objectives(X, Y, lambdas, exact.coef, exact.intercept),
         multitask_path(X, Y, lambdas, max_features=LIMIT),
     )
-    assert (objectives(X, Y, lambdas, path.coef, path.intercept) <= best * (1 + 1e-6)).all()
+    assert (objectives(X, Y, lambdas, path.coef, path.intercept) <= best + 1e-6).all()
     with tempfile.TemporaryDirectory() as folder:
         sparse.save_npz(f"{folder}/X", X) if sparse.issparse(X) else np.save(f"{folder}/X", X)
         for name, array in [("Y", Y), ("lambdas", lambdas), ("best", best)]:
@@ -118,18 +126,17 @@ def race(python, size, seed):
             for _ in range(TURNS):
                 print(file=other.stdin, flush=True)
                 theirs = json.loads(other.stdout.readline())
-                times.append((timed(lambda: multitask_path(X, Y, lambdas, max_features=LIMIT)), theirs))
+                times.append((timed(lambda: multitask_path(X, Y, lambdas, max_features=LIMIT)), *theirs))
     return np.median(times, axis=0)
 
 
 def main(python):
-    print("| simulated problem | dialexp | adelie | ratio (range over problems) |\n|---|---|---|---|")
+    print("| simulated problem | dialexp | adelie, plain | adelie, tuned |\n|---|---|---|---|")
     for size in SIZES:
-        times = np.array([race(python, size, seed) for seed in range(SEEDS)])
-        (ours, theirs), ratios = 1000 * np.median(times, axis=0), times[:, 1] / times[:, 0]
+        times = 1000 * np.array([race(python, size, seed) for seed in range(SEEDS)])
         name = f"{size[0]:,} x {size[1]:,}" + (f", {size[2]:.0%} dense" if size[2] else "")
-        spread = f"{np.median(ratios):.1f}x ({ratios.min():.1f} to {ratios.max():.1f})"
-        print(f"| {name} | {ours:.3g} ms | {theirs:.0f} ms | {spread} |", flush=True)
+        theirs = (f"{np.median(own):.3g} ms, {np.median(own / times[:, 0]):.1f}x" for own in times.T[1:])
+        print(f"| {name} | {np.median(times[:, 0]):.3g} ms | {' | '.join(theirs)} |", flush=True)
 
 
 if __name__ == "__main__":

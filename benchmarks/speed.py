@@ -55,7 +55,7 @@ def dstc2(folder, options):
 
 
 def write_chats(file, dialogues):
-    """Simulated: ten turns each, of 10 and 25 words from a Zipf vocabulary of 20,000, and a tool call in every other."""
+    """Simulated: ten turns each, of 10 and 25 words out of 20,000 (Zipf), and a tool call in every other."""
     rng, words = np.random.default_rng(0), np.array([f"w{k}" for k in range(20_000)], object)
     chances = np.cumsum(1 / np.arange(1, 20_001))
     with file.open("w") as out:

@@ -102,16 +102,22 @@ class Conversation:
                 call.failed = True
                 call.turn.tool_errors += 1
 
-    def spend(self, **amounts: Any) -> None:
-        """`input_tokens`, `output_tokens` or `cost`."""
-        for name, amount in amounts.items():
-            if amount is not None and isfinite(float(amount)):
-                before = getattr(self.turn, name)
-                setattr(self.turn, name, float(amount) + (0 if isnan(before) else before))
+    def spend(self, input_tokens: Any = None, output_tokens: Any = None, cost: Any = None) -> None:
+        if input_tokens is not None:
+            self.turn.input_tokens = _plus(self.turn.input_tokens, input_tokens)
+        if output_tokens is not None:
+            self.turn.output_tokens = _plus(self.turn.output_tokens, output_tokens)
+        if cost is not None:
+            self.turn.cost = _plus(self.turn.cost, cost)
 
     def total(self, name: str) -> float | None:
         amounts = [amount for turn in self.turns if not isnan(amount := getattr(turn, name))]
         return sum(amounts) if amounts else None
+
+
+def _plus(total: float, logged: Any) -> float:
+    amount = float(logged)
+    return total if not isfinite(amount) else amount if isnan(total) else total + amount
 
 
 def _canonical(arguments: Any) -> tuple[bool, Any]:

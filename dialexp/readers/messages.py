@@ -53,25 +53,29 @@ def is_input(message: dict[str, Any]) -> bool:
 
 def add_message(conversation: Conversation, message: dict[str, Any], time: Any = None) -> None:
     role, content, time = role_of(message), content_of(message), message.get("timestamp", time)
-    parts = [part for part in content if isinstance(part, dict)] if isinstance(content, list) else []
-    if role is None:
-        parts = [message]
-    results = [part for part in parts if part.get("type") in RESULTS]
+    parts = (
+        [message] if role is None else [p for p in content if isinstance(p, dict)] if isinstance(content, list) else []
+    )
+    calls, results = parts and _of_type(parts, CALLS), parts and _of_type(parts, RESULTS)
     for result in results or ([message] if role == "tool" and message.get("requestor") != "user" else []):
         _add_result(conversation, result)
 
     if role == "user" and is_input(message):
         text = text_of(content)
         conversation.user((SIGNAL.sub("", text).strip() or None) if "###" in text else text, time)
-    elif role == "assistant" or message.get("type") in CALLS:
+    elif role == "assistant" or calls:
         conversation.reply(text_of(content or message.get("refusal")), time)
-        calls = [part for part in parts if part.get("type") in CALLS] + (message.get("tool_calls") or [])
+        calls = calls + (message.get("tool_calls") or [])
         for call in [*calls, message["function_call"]] if message.get("function_call") else calls:
             inner = call.get("function") or call
             arguments = inner.get("arguments", inner.get("input", inner.get("args")))
             conversation.call(inner["name"] or "", arguments, call.get("call_id") or call.get("id"))
         if message.get("usage") or "cost" in message:
             conversation.spend(**tokens_of(message.get("usage") or {}), cost=message.get("cost"))
+
+
+def _of_type(parts: list[dict[str, Any]], types: tuple[str, ...]) -> list[dict[str, Any]]:
+    return [part for part in parts if part.get("type") in types]
 
 
 def tokens_of(usage: dict[str, Any]) -> dict[str, Any]:

@@ -66,10 +66,14 @@ class Command:
 
     @property
     def anchored(self) -> list[str]:
-        """The overrides after each swept group's first option, whose keys Hydra would otherwise not know."""
-        swept = [own for own in self.parsed if own.is_discrete_sweep() and own.type == OverrideType.CHANGE]
-        groups = [own for own in swept if self.hydra.config_loader.get_group_options(own.key_or_group)]
-        return [f"{own.key_or_group}={next(own.sweep_string_iterator())}" for own in groups] + self.overrides
+        """The overrides, with a swept group's first option before it: Hydra would not know that option's keys."""
+        overrides = []
+        for text, own in zip(self.overrides, self.parsed, strict=True):
+            swept = own.is_discrete_sweep() and own.type == OverrideType.CHANGE
+            if swept and self.hydra.config_loader.get_group_options(own.key_or_group):
+                overrides.append(f"{own.key_or_group}={next(own.sweep_string_iterator())}")
+            overrides.append(text)
+        return overrides
 
     def compose(self) -> DictConfig:
         """The config; for a sweep, without the values that are swept."""

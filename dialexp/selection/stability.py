@@ -9,7 +9,7 @@ from dialexp.arrays import Ints
 from dialexp.selection.evaluation import Evaluation
 from dialexp.selection.selectors import models_of
 
-MOST_RESAMPLES, FEWEST_RESAMPLES = 30, 10
+MOST_RESAMPLES, FEWEST_RESAMPLES = 30, 5
 VALUES_TO_READ = 100_000_000  # over all resamples; large tables, which are also the stable ones, get fewer
 
 

@@ -38,7 +38,7 @@ class Design(NamedTuple):
 
     @classmethod
     def mixed(cls, dense: Floats, stored: Matrix, offset: Floats, mask_of: Matrix, masks: Matrix) -> "Design":
-        stored = sparse.csc_array(stored)
+        stored = stored.tocsc()
         if not stored.has_canonical_format:
             stored = stored.copy()
             stored.sum_duplicates()

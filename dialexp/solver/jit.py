@@ -12,7 +12,12 @@ import numba
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Reordering sums lets loops use vector instructions; NaN and infinity keep their meaning.
-OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy", "nogil": True}
+OPTIONS = {"fastmath": {"reassoc", "contract", "arcp"}, "error_model": "numpy", "nogil": True}
+
+
+def inlined(function: Function) -> Function:
+    """For a helper that allocates nothing: without reference counts, its calls cost next to nothing."""
+    return cast(Function, numba.njit(_nrt=False, forceinline=True, **OPTIONS)(function))
 
 
 def compiled(function: Function) -> Function:

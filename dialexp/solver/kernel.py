@@ -11,14 +11,15 @@ import numpy as np
 
 from dialexp.arrays import Bools, Floats, Ints
 from dialexp.solver.design import Design
-from dialexp.solver.jit import compiled
+from dialexp.solver.jit import compiled, inlined
 
 NEWTON_STEPS = 200
 SWEEPS = 2000
+CHUNK = 512  # rows that stay in the cache while the Hessian is summed
 NEWCOMERS = 6  # the fewest features that may join the working set at once
 
 
-@compiled
+@inlined
 def dot(a: Floats, b: Floats) -> float:
     total = 0.0
     for i in range(len(a)):
@@ -26,7 +27,7 @@ def dot(a: Floats, b: Floats) -> float:
     return total
 
 
-@compiled
+@inlined
 def add_up(a: Floats) -> float:
     total = 0.0
     for i in range(len(a)):
@@ -34,7 +35,7 @@ def add_up(a: Floats) -> float:
     return total
 
 
-@compiled
+@inlined
 def largest(a: Floats) -> float:
     most = 0.0
     for i in range(len(a)):
@@ -42,7 +43,7 @@ def largest(a: Floats) -> float:
     return most
 
 
-@compiled
+@inlined
 def dual_norm(gradient: Floats, infinity: bool) -> float:
     total = 0.0
     for g in gradient:
@@ -50,12 +51,12 @@ def dual_norm(gradient: Floats, infinity: bool) -> float:
     return total if infinity else math.sqrt(total)
 
 
-@compiled
+@inlined
 def penalty(row: Floats, infinity: bool) -> float:
     return largest(row) if infinity else math.sqrt(dot(row, row))
 
 
-@compiled
+@inlined
 def violation(row: Floats, gradient: Floats, lam: float, infinity: bool) -> float:
     """How far one feature's coefficients are from the optimality conditions."""
     size = penalty(row, infinity)
@@ -72,16 +73,26 @@ def violation(row: Floats, gradient: Floats, lam: float, infinity: bool) -> floa
     return abs(on - lam) + off if infinity else math.sqrt(off)
 
 
-@compiled
-def shrink(pull: Floats, curvature: Floats, lam: float, infinity: bool, row: Floats) -> None:
+@inlined
+def worst_violation(coef: Floats, gradient: Floats, lam: float, infinity: bool) -> float:
+    worst = 0.0
+    for a in range(len(coef)):
+        worst = max(worst, violation(coef[a], gradient[a], lam, infinity))
+    return worst
+
+
+@inlined
+def shrink(pull: Floats, curvature: Floats, lam: float, infinity: bool, guess: float, row: Floats) -> None:
     """Set `row` to the b that minimises Σ(curvature·b²/2 - pull·b) + λ‖b‖."""
     tasks = len(pull)
-    if dual_norm(pull, infinity) <= lam:
+    excess = dual_norm(pull, infinity) - lam
+    if excess <= 0:
         for t in range(tasks):
             row[t] = 0.0
         return
-    # Newton's method for ‖b‖, which rises to the root from 0.
-    size = 0.0
+    # Newton's method for ‖b‖. The ℓ2 case starts from the last sweep's, and each sweep refines it further.
+    least = excess / (add_up(curvature) if infinity else largest(curvature))
+    size = least if infinity else max(least, guess)
     for _ in range(100):
         value, slope = 0.0, 0.0
         for t in range(tasks):
@@ -93,9 +104,11 @@ def shrink(pull: Floats, curvature: Floats, lam: float, infinity: bool, row: Flo
                 value += abs(pull[t]) - curvature[t] * size
                 slope += curvature[t]
         step = (value - lam) / slope if infinity else value * (math.sqrt(value) - 1) / slope
-        if slope == 0 or not step > 1e-13 * size:
+        if slope == 0:
             break
-        size += step
+        size = max(size + step, least)
+        if abs(step) < (1e-13 if infinity else 1e-2) * size or size == least:
+            break
     for t in range(tasks):
         if infinity:
             row[t] = math.copysign(min(abs(pull[t]) / curvature[t], size), pull[t])
@@ -144,47 +157,69 @@ def descend(gram: Floats, gradient: Floats, coef: Floats, lam: float, infinity: 
             extrapolate(gram, gradient, coef, before, lam, infinity)
         elif sweep % 12 == 8:
             before = coef.copy()
+        moved = 0.0
         for a in range(size):
             for t in range(tasks):
                 curvature[t] = gram[t, a, a]
                 pull[t] = gradient[a, t] + curvature[t] * coef[a, t]
-            shrink(pull, curvature, lam, infinity, row)
+            shrink(pull, curvature, lam, infinity, penalty(coef[a], infinity), row)
             for t in range(tasks):
                 change = row[t] - coef[a, t]
                 coef[a, t] = row[t]
                 if change != 0:
+                    moved = max(moved, abs(change) * curvature[t])
                     for b in range(size):
                         gradient[b, t] -= change * gram[t, a, b]
-        worst = 0.0
-        for a in range(size):
-            worst = max(worst, violation(coef[a], gradient[a], lam, infinity))
-        if worst <= goal:
+        if moved <= 10 * goal and worst_violation(coef, gradient, lam, infinity) <= goal:
             return
 
 
 @compiled
 def fill_residual(y: Floats, eta: Floats, move: Floats, step: float, logistic: bool, residual: Floats) -> None:
+    """At `eta + step * move`. The exponential is written out, because a call would keep the loop from vectorising."""
+    if not logistic:
+        for i in range(len(y)):
+            residual[i] = y[i] - eta[i] - step * move[i]
+        return
     for i in range(len(y)):
-        at = eta[i] + step * move[i]
-        residual[i] = y[i] / (1 + math.exp(y[i] * at)) if logistic else y[i] - at
+        x = min(max(y[i] * (eta[i] + step * move[i]), -45.0), 45.0) / 128
+        odds = 1 + x / 12
+        odds = 1 + x / 8 * (1 + x / 9 * (1 + x / 10 * (1 + x / 11 * odds)))
+        odds = 1 + x / 4 * (1 + x / 5 * (1 + x / 6 * (1 + x / 7 * odds)))
+        odds = 1 + x * (1 + x / 2 * (1 + x / 3 * odds))
+        residual[i] = y[i] / (1 + odds**128)
 
 
 @compiled
 def fill_gram(columns: Floats, residual: Floats, logistic: bool, gram: Floats, centre: Floats) -> float:
     """One task's Hessian with the intercept eliminated. Returns the intercept's own curvature."""
-    rows = len(residual)
-    weight, weighted = np.empty(rows), np.empty(rows)
-    for i in range(rows):
-        weight[i] = max(abs(residual[i]) * (1 - abs(residual[i])), 1e-14) if logistic else 1.0
-    mass = add_up(weight)
-    for a in range(len(centre)):
-        column = columns[a]
-        mean = centre[a] = dot(column, weight) / mass
-        for i in range(rows):
-            weighted[i] = weight[i] * (column[i] - mean)
+    size, mass = len(centre), 0.0
+    weight, weighted = np.empty(CHUNK), np.empty(CHUNK)
+    gram.fill(0.0)
+    centre.fill(0.0)
+    for first in range(0, len(residual), CHUNK):
+        last = min(first + CHUNK, len(residual))
+        part = residual[first:last]
+        for i in range(len(part)):
+            weight[i] = max(abs(part[i]) * (1 - abs(part[i])), 1e-14) if logistic else 1.0
+            mass += weight[i]
+        for a in range(size):
+            column, total = columns[a, first:last], 0.0
+            for i in range(len(column)):
+                weighted[i] = weight[i] * column[i]
+                total += weighted[i]
+            centre[a] += total
+            for b in range(a + 1):
+                total = 0.0
+                for i in range(np.uint64(last - first)):
+                    total += weighted[i] * columns[b, np.uint64(first) + i]
+                gram[a, b] += total
+    for a in range(size):
+        centre[a] /= mass
+        floor = max(1e-12 * gram[a, a], 1e-300)
         for b in range(a + 1):
-            gram[a, b] = gram[b, a] = dot(weighted, columns[b])
-        gram[a, a] = max(gram[a, a], 1e-300)
+            gram[a, b] = gram[b, a] = gram[a, b] - mass * centre[a] * centre[b]
+        gram[a, a] = max(gram[a, a], floor)
     return mass
 
 
@@ -209,14 +244,13 @@ def newton(
     total, mass, shift = np.empty(tasks), np.empty(tasks), np.empty(tasks)
     reach, last = math.inf, math.inf
     for _ in range(NEWTON_STEPS):
-        worst, level = 0.0, True
+        level = True
         for t in range(tasks):
             total[t] = add_up(residual[t])
             level = level and abs(total[t]) <= intercept_goal
             for a in range(size):
                 gradient[a, t] = dot(columns[a], residual[t])
-        for a in range(size):
-            worst = max(worst, violation(coef[a], gradient[a], lam, infinity))
+        worst = worst_violation(coef, gradient, lam, infinity)
         if worst <= goal and level:
             return True
 
@@ -229,7 +263,7 @@ def newton(
             for a in range(size):
                 gradient[a, t] -= centre[t, a] * total[t]
                 target[a, t] = coef[a, t]
-        descend(gram, gradient, target, lam, infinity, max(0.1 * goal, 0.003 * worst))
+        descend(gram, gradient, target, lam, infinity, max(0.1 * goal, 0.01 * worst))
 
         reach, dearer = 0.0, 0.0
         for a in range(size):
@@ -283,18 +317,13 @@ def fill_column(X: Design, j: int, out: Floats) -> float:
 
 
 @compiled
-def fill_lengths(X: Design, length: Floats) -> None:
-    """An upper bound on each column's length: centring only shortens it."""
-    for j in range(len(X.dense)):
-        length[j] = math.sqrt(dot(X.dense[j], X.dense[j]))
-    for k in range(len(X.offset)):
-        stored = X.data[X.indptr[k] : X.indptr[k + 1]]
-        length[len(X.dense) + k] = math.sqrt(dot(stored, stored))
+def refresh(
+    X: Design, residual: Floats, lam: float, infinity: bool, score: Floats, exact: Bools, length: Floats
+) -> None:
+    """Replace each bound in `score` that exceeds λ by the feature's true gradient norm.
 
-
-@compiled
-def refresh(X: Design, residual: Floats, lam: float, infinity: bool, score: Floats, exact: Bools) -> None:
-    """Replace each bound in `score` that exceeds λ by the feature's true gradient norm."""
+    A negative `length` is filled in while its column is in the cache; centring would only shorten it.
+    """
     tasks, rows = residual.shape
     centred, masked, gradient = np.empty((tasks, rows)), np.empty((tasks, len(X.masks))), np.empty(tasks)
     for t in range(tasks):
@@ -303,21 +332,26 @@ def refresh(X: Design, residual: Floats, lam: float, infinity: bool, score: Floa
             centred[t, i] = residual[t, i] - mean
         for m in range(len(X.masks)):
             masked[t, m] = dot(X.masks[m], centred[t])
-    dense, data, indices, indptr = X.dense, X.data, X.indices, X.indptr
+    dense, data, indices, indptr, offset, mask_of, _ = X
     for j in range(len(score)):
         if exact[j] or score[j] <= lam:
             continue
         k = j - len(dense)
-        for t in range(tasks):
-            total = 0.0
+        # Two tasks at a time, which halves the reading of the column.
+        for t in range(0, tasks, 2):
+            u, first, second = min(t + 1, tasks - 1), 0.0, 0.0
             if k < 0:
                 for i in range(rows):
-                    total += dense[j, i] * centred[t, i]
+                    first, second = first + dense[j, i] * centred[t, i], second + dense[j, i] * centred[u, i]
             else:
+                first, second = -offset[k] * masked[t, mask_of[k]], -offset[k] * masked[u, mask_of[k]]
                 for at in range(np.uint64(indptr[k]), np.uint64(indptr[k + 1])):
-                    total += data[at] * centred[t, np.uint32(indices[at])]
-                total -= X.offset[k] * masked[t, X.mask_of[k]]
-            gradient[t] = total
+                    x, row = data[at], np.uint32(indices[at])
+                    first, second = first + x * centred[t, row], second + x * centred[u, row]
+            gradient[t], gradient[u] = first, second
+        if length[j] < 0:
+            stored = dense[j] if k < 0 else data[indptr[k] : indptr[k + 1]]
+            length[j] = math.sqrt(dot(stored, stored))
         score[j], exact[j] = dual_norm(gradient, infinity), True
 
 
@@ -336,8 +370,9 @@ def solve_path(
     converged: Bools,
     sizes: Ints,
 ) -> int:
-    """Fill the last four arguments along `lambdas`, up to the first model over `limit`; return their count.
+    """Fill the last four arguments along `lambdas`, up to the first model over `limit`.
 
+    Returns their count, or -1 if X is not finite.
     With `relative`, `lambdas` are shares of the smallest λ that selects nothing and are scaled in place.
     Each feature outside the working set has a score: an upper bound on its gradient's norm that grows
     with the residual's movement (Cauchy-Schwarz). Only scores over λ are computed again, so the check
@@ -355,8 +390,10 @@ def solve_path(
     score, length, exact = np.empty(features), np.empty(features), np.empty(features, np.bool_)
     score.fill(math.inf)
     exact.fill(False)
-    fill_lengths(X, length)
-    refresh(X, residual, 0.0, infinity, score, exact)
+    length.fill(-1.0)
+    refresh(X, residual, 0.0, infinity, score, exact, length)
+    if not math.isfinite(add_up(length)):
+        return -1
     lambda_max, far = 0.0, 1.0
     for j in range(features):
         lambda_max, far = max(lambda_max, score[j]), max(far, length[j] / math.sqrt(rows))
@@ -364,16 +401,20 @@ def solve_path(
         for k in range(len(lambdas)):
             lambdas[k] *= lambda_max if lambda_max > rounding else 1.0
 
-    size, drift = 0, np.empty(tasks)
+    size, drift, violators = 0, np.empty(tasks), np.empty(features, np.int64)
     members, means, coef = np.empty(features, np.int64), np.empty(features), np.empty((features, tasks))
     columns = np.empty((min(features, 32), rows))
     for k, lam in enumerate(lambdas):
         goal, solved, converged[k] = tol * lam / 2, size == 0, True
         while converged[k]:
-            refresh(X, residual, lam, infinity, score, exact)
+            refresh(X, residual, lam, infinity, score, exact, length)
+            count = 0
+            for j in range(features):
+                if score[j] > lam + goal:
+                    violators[count], count = j, count + 1
             for _ in range(max(NEWCOMERS, size)):
                 best, highest = -1, lam + goal
-                for j in range(features):
+                for j in violators[:count]:
                     if score[j] > highest:
                         best, highest = j, score[j]
                 if best < 0:

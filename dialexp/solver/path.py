@@ -59,10 +59,8 @@ def multitask_path(
     labels = labels[:, None] if labels.ndim == 1 else labels
     if X.ndim != 2 or labels.ndim != 2 or X.shape[0] != len(labels) or not labels.size:
         raise DialexpError(f"X must be (rows, features) and Y (rows, tasks), not {X.shape} and {labels.shape}.")
-    design = Design.of(X)
-    # A sum is not finite if any term is not, and needs no array of flags.
-    if not np.isfinite(design.dense.sum() + design.data.sum() + labels.sum()):
-        raise DialexpError("X or Y holds NaN or infinity. Drop or impute those values.")
+    if not np.isfinite(labels).all():
+        raise DialexpError("Y holds NaN or infinity. Drop or impute those values.")
     if grid.ndim != 1 or not (np.isfinite(grid) & (grid > 0)).all():
         raise DialexpError("lambdas must be a list of positive numbers.")
     if norm not in (2, np.inf, "inf"):
@@ -71,7 +69,7 @@ def multitask_path(
         raise DialexpError("tol must be positive and max_features at least 0.")
 
     limit = X.shape[1] if max_features is None else int(max_features)
-    path, sizes = trace(design, labels, _logistic_tasks(labels, losses), grid, limit, float(norm), tol=tol)
+    path, sizes = trace(Design.of(X), labels, _logistic_tasks(labels, losses), grid, limit, float(norm), tol=tol)
     kept = int((sizes <= limit).sum())
     return Path(path.lambdas[:kept], path.coef[:kept], path.intercept[:kept])
 
@@ -95,6 +93,8 @@ def trace(
     count = solve_path(
         X, labels, logistic, lambdas, relative, norm != 2, limit, float(tol), coef, intercept, converged, sizes
     )
+    if count < 0:
+        raise DialexpError("X holds NaN or infinity. Drop or impute those values.")
     if not converged.all():
         from sklearn.exceptions import ConvergenceWarning
 
