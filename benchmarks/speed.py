@@ -1,6 +1,6 @@
 """Wall time and peak memory of whole commands, warm.
 
-    python benchmarks/speed.py [--only start,dstc2,scale] [--dstc2 dstc2.tar.gz]
+    python benchmarks/speed.py [--only start,dstc2,scale,campaign] [--dstc2 dstc2.tar.gz]
 
 Memory is the largest single process's; logging to MLflow runs in a second one beside it.
 """
@@ -84,16 +84,28 @@ def scale(folder, options):
     print(f"| ratio | {runs[1][0] / runs[0][0]:.1f}x | {runs[1][1] / runs[0][1]:.1f}x |")
 
 
+def campaign(folder, options):
+    rng, ids = np.random.default_rng(0), [f"item{k}" for k in range(100_000)]
+    key = rng.integers(40, size=len(ids))
+    Path(folder, "runs").mkdir()
+    for name, wrong in [("key", 0), *((f"runs/team{k}", 0.05 + k / 200) for k in range(20))]:
+        labels = np.where(rng.random(len(ids)) < wrong, rng.integers(40, size=len(ids)), key)
+        rows = (f"{item},tag{label},yes\n" for item, label in zip(ids, labels, strict=True))
+        Path(folder, f"{name}.csv").write_text("id,label,simulated\n" + "".join(rows))
+    command = [*DIALEXP, "--config-name", "campaign", "task=labelling", "task.gold=key.csv", "task.submissions=runs"]
+    report("a simulated campaign: 20 participants, 100,000 labelled items", [measure(command, folder)])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="start,dstc2,scale")
+    parser.add_argument("--only", default="start,dstc2,scale,campaign")
     parser.add_argument("--dstc2", type=Path)
     options = parser.parse_args()
     print("| work | time | memory |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         measure(DIALEXP, folder)
         for part in options.only.split(","):
-            {"start": start, "dstc2": dstc2, "scale": scale}[part](folder, options)
+            {"start": start, "dstc2": dstc2, "scale": scale, "campaign": campaign}[part](folder, options)
 
 
 if __name__ == "__main__":

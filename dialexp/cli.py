@@ -67,7 +67,9 @@ def _dispatch(arguments: Sequence[str]) -> int:
         from dialexp.runner.sweep import run_sweep
 
         return run_sweep(command, config)
-    return 3 if run_single(command, config, aloud=True).tripped else 0
+    result = run_single(command, config, aloud=True)
+    invalid = config.get("step") == "validate" and any(own["errors"] for own in result["participants"])
+    return 1 if invalid else 3 if result.tripped else 0
 
 
 def _ask_hydra(arguments: Sequence[str]) -> int:

@@ -43,7 +43,7 @@ class Comparison:
     def run(self, corpus: Corpus, keep: Callable[[HeldOut], None] | None = None) -> dict[str, Any]:
         """The content of a `Result`. `keep` gets what is needed to test this selector against another run's."""
         corpus = replace(corpus, remarks=deepcopy(corpus.remarks))
-        margins = margins_for(self.gate, list(corpus.outcomes))
+        margins = margins_for(self.gate, corpus)
         # One thread gives the same sums on every machine, and leaves the other cores to a sweep's jobs.
         with threadpool_limits(1):
             with step("Extracting features"):

@@ -24,6 +24,12 @@ class Remarks:
         if count:
             self.skipped[reason] = self.skipped.get(reason, 0) + int(count)
 
+    def add(self, other: "Remarks") -> None:
+        self.warnings += other.warnings
+        self.notes += other.notes
+        for reason, count in other.skipped.items():
+            self.skip(reason, count)
+
 
 @dataclass(frozen=True)
 class Corpus:
@@ -77,6 +83,13 @@ class Corpus:
             properties=self.properties.iloc[rows].reset_index(drop=True),
             turns=turns_of(self.turns, rows, len(self)),
         )
+
+    def pair(self, baseline: str, alternate: str) -> "Corpus":
+        """Two of many systems."""
+        rows = [np.flatnonzero(self.side == self.systems.index(name)) for name in (baseline, alternate)]
+        pair = self.take(np.concatenate(rows))
+        sides = pair.dialogues.assign(system=np.repeat([0, 1], [len(own) for own in rows]))
+        return replace(pair, systems=(baseline, alternate), dialogues=sides, remarks=Remarks())
 
     def fingerprint(self) -> str:
         """A digest of all that was read, whatever the files were called."""

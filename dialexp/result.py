@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from dialexp.errors import DialexpError, printable
+from dialexp.tables import campaign_tables, comparison_tables
 
 FORMAT = 1
 
@@ -51,11 +52,13 @@ class Result:
     def name(self) -> str:
         """Such as `setB (simulated) · jedi`."""
         simulated = " (simulated)" * self["data"]["simulated"]
+        if "scores" in self:
+            return f"{self['run']['choices']['task']} campaign{simulated}"
         return f"{self['run']['choices']['dataset']}{simulated} · {self['selection']['selector']}"
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The tables that are written as CSV files, by name."""
-        tables = _comparison_tables(self._content)
+        tables = (campaign_tables if "scores" in self else comparison_tables)(self._content)
         return {
             name: table.assign(data="simulated") if self["data"]["simulated"] else table
             for name, table in tables.items()
@@ -77,53 +80,24 @@ class Result:
     # Showing itself is all that a result needs from the layers above, so they are imported on demand.
     def to_html(self) -> str:
         """The content of report.html."""
-        from dialexp.report.html import page
+        from dialexp.report import views
 
-        return page(self)
+        return views.as_html(self)
 
     def to_markdown(self) -> str:
         """The content of summary.md."""
-        from dialexp.report.markdown import summary
+        from dialexp.report import views
 
-        return summary(self)
+        return views.as_markdown(self)
 
     def __repr__(self) -> str:
-        from dialexp.report.answer import answer
+        from dialexp.report import views
 
-        return printable(f"<Result {self.name}: {' '.join(answer(self))}>")
+        return printable(f"<Result {self.name}: {views.as_sentences(self)}>")
 
     def _repr_html_(self) -> str:
         """In a frame, so that the report's styles stay out of the notebook."""
         return f'<iframe sandbox srcdoc="{escape(self.to_html())}" style="width:100%;height:720px;border:0"></iframe>'
-
-
-def _comparison_tables(content: dict[str, Any]) -> dict[str, pd.DataFrame]:
-    selection, scores, chosen = content["selection"], [], []
-    for selector, own in selection["selectors"].items():
-        for task, counts in own["features_by_task"].items():
-            named = {"selector": selector, "task": task}
-            scores.append(named | {key: own[key][task] for key in ("accuracy", "balanced_accuracy", "auc")})
-            chosen += [named | {"feature": name, "folds": n, **content["features"][name]} for name, n in counts.items()]
-    others = [{"kind": kind} | row for kind in ("changed_only", "outcome_only") for row in content[kind]]
-    facts = "outcome feature description unit baseline alternate"
-    return {
-        "gaps": _frame(content["gaps"], "outcome baseline alternate difference low high p test unexplained detectable"),
-        "findings": _frame(
-            content["findings"], f"{facts} contribution low high q early traffic stability related examples"
-        ),
-        "other_differences": _frame(others, f"kind {facts} shift_p tie tie_p"),
-        "accuracy": pd.DataFrame(scores),
-        "selected_features": _frame(chosen, "selector task feature folds description unit"),
-        "significance": _frame(content["significance"], "test task against difference p calibrated"),
-        "path": pd.DataFrame(selection["path"]),
-        "models": pd.DataFrame(selection["models"]),
-    }
-
-
-def _frame(rows: list[dict[str, Any]], columns: str) -> pd.DataFrame:
-    """`low` and `high` are the ends of a row's interval."""
-    ends = [dict(zip(("low", "high"), row.get("interval") or (), strict=False)) | row for row in rows]
-    return pd.DataFrame(ends, columns=columns.split())
 
 
 def strict(value: Any) -> Any:

@@ -209,7 +209,14 @@ class TrackingSettings:
 class RunSettings:
     seed: int = 0
     alpha: float = 0.05
+    dataset: Any = None
+    features: Any = None
+    selector: Any = None
+    lambdas: Any = None
+    cv: Any = None
+    significance: Any = None
     tracking: Any = None
+    report: ReportSettings = field(default_factory=ReportSettings)
 
     def __post_init__(self) -> None:
         require(0 <= self.seed < 2**32, "seed", self.seed, "from 0 to 4294967295")
@@ -218,15 +225,8 @@ class RunSettings:
 
 @dataclass(kw_only=True)
 class ComparisonSettings(RunSettings):
-    dataset: Any = None
-    features: Any = None
-    selector: Any = None
-    lambdas: Any = None
-    cv: Any = None
-    significance: Any = None
     gate: Any = None
     resume: bool = False
-    report: ReportSettings = field(default_factory=ReportSettings)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -234,3 +234,105 @@ class ComparisonSettings(RunSettings):
         valid = all(isinstance(margin, int | float) and margin is not True and margin >= 0 for margin in margins)
         wanted = "a margin in the outcome's units, such as 0 or 0.02, or one per outcome: '{success: 0.02}'"
         require(valid and self.gate is not False, "gate", self.gate, wanted)
+
+
+@dataclass(kw_only=True)
+class TaskSettings(Part):
+    gold: Any = None
+    submissions: Any = None
+    items: Any = None
+    group: str | None = None
+    id: str | None = None
+    answer: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    measures: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(kw_only=True)
+class TranscriptionSettings(TaskSettings):
+    ignore_case: bool = True
+
+
+@dataclass(kw_only=True)
+class LabellingSettings(TaskSettings):
+    separator: str = "|"
+    annotations: Any = None
+    scale: Any = None
+
+    def __post_init__(self) -> None:
+        require(bool(self.separator), "task.separator", self.separator, "a sign that no label holds")
+
+
+@dataclass(kw_only=True)
+class RatingsSettings(TaskSettings):
+    scale: list[float] = field(default_factory=lambda: [1.0, 5.0])
+    criteria: Any = None
+    lower_is_better: Any = None
+
+    def __post_init__(self) -> None:
+        require(len(self.scale) == 2 and self.scale[0] < self.scale[1], "task.scale", self.scale, "like [1,5]")
+
+
+@dataclass(kw_only=True)
+class DialogueSettings(TaskSettings):
+    reference: Any = None
+
+    def __post_init__(self) -> None:
+        if self.gold or self.submissions:
+            raise DialexpError(
+                "task=dialogue reads a dataset. Give dataset=FORMAT dataset.path=..., and no key or submissions."
+            )
+
+
+@dataclass(kw_only=True)
+class SplitSettings:
+    training: float = 0.6
+    dry_run: float = 0.2
+    test: float = 0.2
+    scored: float = 0.5
+
+    def __post_init__(self) -> None:
+        shares = [self.training, self.dry_run, self.test]
+        require(min(shares) >= 0 < sum(shares), "splits", shares, "shares of at least 0")
+        require(0 < self.scored <= 1, "splits.scored", self.scored, "above 0 and at most 1")
+
+
+@dataclass(kw_only=True)
+class CoherenceSettings:
+    tries: int = 5
+    low: float = 0.3
+
+    def __post_init__(self) -> None:
+        require(self.tries >= 1, "coherence.tries", self.tries, "at least 1")
+        require(0 <= self.low < 1, "coherence.low", self.low, "from 0 to below 1")
+
+
+@dataclass(kw_only=True)
+class CampaignSettings(RunSettings):
+    task: Any = None
+    step: str = "score"
+    phase: str = "all"
+    splits: SplitSettings = field(default_factory=SplitSettings)
+    deadline: Any = None
+    received: Any = None
+    timezone: str = "UTC"
+    anonymous: Any = None
+    earlier: str | None = None
+    breakdown: Any = None
+    capacities: Any = None
+    marks: Any = None
+    summary: str | None = None
+    coherence: CoherenceSettings = field(default_factory=CoherenceSettings)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        choices = {
+            "step": ("score", "release", "validate"),
+            "phase": ("all", "training", "dry_run", "test"),
+            "summary": (None, "minimum", "arithmetic", "harmonic"),
+        }
+        for key, options in choices.items():
+            require(getattr(self, key) in options, key, getattr(self, key), " or ".join(filter(None, options)))
+        for key in ("received", "capacities", "marks"):
+            require(isinstance(getattr(self, key), dict | None), key, getattr(self, key), "like {name: value}")

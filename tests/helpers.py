@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -34,3 +35,13 @@ def planted(seed=0, rows=600, noise=10):
 def runs_in(client, experiment="dialexp"):
     number = client.get_experiment_by_name(experiment).experiment_id
     return client.search_runs([number], order_by=["attributes.start_time ASC"])
+
+
+def campaign(*overrides):
+    return dialexp.run(["--config-name", "campaign", "tracking=none", *overrides])
+
+
+def write(name, *lines):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text("".join(f"{line}\n" for line in lines))
+    return name

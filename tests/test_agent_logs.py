@@ -265,3 +265,10 @@ def test_mlflow_traces_beyond_one_page_with_overridden_feedback(store, monkeypat
     pd.testing.assert_frame_equal(values(MlflowTraces(path="mlruns")), values(Chat(path=openai(corpus))))
     with pytest.raises(DialexpError, match="Did you mean bot"):
         MlflowTraces(path="mlruns", experiment="bots").load()
+
+
+def test_parts_that_are_not_understood_are_counted():
+    messages = [{"role": "assistant", "content": [{"toolUse": {"name": "f"}}, {"type": "image"}]}]
+    remarks = Chat(path=write_lines("one.jsonl", [{"messages": messages}])).read().remarks
+    assert list(remarks.skipped.values()) == [1]
+    assert "toolUse" in remarks.warnings[0]

@@ -24,7 +24,7 @@ def binary(old, new):
     return y.astype(float), np.repeat([0, 1], [old[1], new[1]])
 
 
-@pytest.mark.parametrize(("old", "new"), [((50, 100), (58, 100)), ((17, 20), (39, 40)), ((3, 30), (20, 25))])
+@pytest.mark.parametrize(("old", "new"), [((50, 100), (58, 100)), ((27, 40), (74, 80)), ((3, 30), (20, 25))])
 def test_a_binary_gap_has_the_score_interval(old, new):
     found = gap(*binary(old, new), None, True, 0.05)
     sizes = np.array([old[1], new[1]])
@@ -35,6 +35,10 @@ def test_a_binary_gap_has_the_score_interval(old, new):
         assert abs(found.difference - end) / variance**0.5 == pytest.approx(1.96, abs=1e-3)
     table = [[successes, size - successes] for successes, size in (old, new)]
     assert found.p == pytest.approx(stats.chi2_contingency(table, correction=False).pvalue, abs=3e-3)
+
+
+def test_three_dialogues_a_side_show_no_gap():
+    assert gap(*binary((3, 3), (0, 3)), None, True, 0.05).p == pytest.approx(0.1)
 
 
 def test_a_numeric_gap_is_welchs():

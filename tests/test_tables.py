@@ -315,3 +315,57 @@ def test_the_guide_finds_the_failing_tool():
     assert result["data"]["simulated"]
     assert result["findings"][0]["feature"] == "tool:find_order/all"
     assert "tool_errors/all" in result["findings"][0]["related"]
+
+
+def warnings_for(frame, **settings):
+    frame.to_csv("calls.csv", index=False)
+    return "\n".join(load("calls.csv", **settings).remarks.warnings)
+
+
+def test_forgotten_settings_get_warnings():
+    assert "dataset.group=user_id" in warnings_for(calls().assign(user_id=np.arange(24) // 2))
+    assert "lower_is_better=cost" in warnings_for(calls().assign(cost=range(24)), outcome="cost")
+    assert "no city is koln" in warnings_for(calls(), outcome="city", success_labels=["São Paulo", "Koln"])
+    calls().assign(call_id=range(24)).to_csv("other.csv", index=False)
+    assert "dataset.system=null" in load(["calls.csv", "other.csv"]).remarks.warnings[0]
+
+
+def test_rows_swallowed_by_stray_quotation_marks_get_a_warning():
+    lines = calls().drop(columns="note").to_csv(index=False).splitlines()
+    lines[3], lines[8] = (
+        line.replace(city, mark)
+        for line, mark in [(lines[3], '"open'), (lines[8], '15"')]
+        for city in [line.split(",")[5]]
+    )
+    Path("calls.csv").write_text("\n".join(lines))
+    assert "line 4 has a cell that seems to hold whole rows" in load("calls.csv").remarks.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "mean"), [(["1", "0"], ["+1", "-1"], 0.5), (["80%", "90%"], ["80", "90"], 0.85)]
+)
+def test_systems_that_spell_the_outcome_differently_show_no_gap(old, new, mean):
+    calls().assign(success=[old[0], new[0], old[1], new[1]] * 6).to_csv("calls.csv", index=False)
+    corpus = load("calls.csv")
+    assert corpus.outcomes["success"].groupby(corpus.side).mean().tolist() == pytest.approx([mean, mean])
+
+
+def test_a_blank_that_means_no_can_be_a_finding():
+    frame = planted()
+    frame["error_type"] = np.where(frame.pop("cause") > 0.5, "timeout", None)
+    assert dialexp.compare(frame, overrides=QUICK).findings["feature"].tolist() == ["error_type=(filled)"]
+
+
+def test_a_join_never_matches_on_row_positions():
+    frame = calls().drop(columns="call_id").assign(ticket=np.arange(24)[::-1])
+    frame.drop(columns="success").to_csv("calls.csv", index=False)
+    frame[["ticket", "success"]].to_csv("labels.csv", index=False)
+    assert load("calls.csv", join="labels.csv", join_id="ticket").outcomes.equals(dialexp.make_corpus(frame).outcomes)
+    frame.drop(columns=["success", "ticket"]).to_csv("calls.csv", index=False)
+    with pytest.raises(DialexpError, match="Name theirs in dataset"):
+        load("calls.csv", join="labels.csv", join_id="ticket")
+
+
+def test_crashes_count_as_the_worse_result_when_lower_is_better():
+    frame = calls().assign(crashed=np.arange(24) < 4, escalated=[None] * 4 + [0, 1] * 10)
+    assert dialexp.make_corpus(frame, outcome="escalated", lower_is_better=True).outcomes["escalated"].sum() == 14

@@ -1,18 +1,24 @@
 """A verdict for pipelines."""
 
-from collections.abc import Iterable
 from typing import Any
 
+from dialexp.corpus import Corpus
 from dialexp.errors import DialexpError, suggestion
 
 
-def margins_for(gate: float | dict[str, float] | None, outcomes: Iterable[str]) -> dict[str, float]:
+def margins_for(gate: float | dict[str, float] | None, corpus: Corpus) -> dict[str, float]:
     """A single margin holds for every outcome."""
-    if not isinstance(gate, dict):
-        return {} if gate is None else dict.fromkeys(outcomes, gate)
-    for name in gate.keys() - set(outcomes):
-        raise DialexpError(f"gate names '{name}', which is not in dataset.outcome. {suggestion(str(name), outcomes)}")
-    return gate
+    margins = gate if isinstance(gate, dict) else {} if gate is None else dict.fromkeys(corpus.outcomes, gate)
+    for name, margin in margins.items():
+        if name not in corpus.outcomes:
+            raise DialexpError(
+                f"gate names '{name}', which is not in dataset.outcome. {suggestion(str(name), corpus.outcomes)}"
+            )
+        if margin >= 1 and corpus.is_binary(name):
+            raise DialexpError(
+                f"A gate of {margin} can never trip for {name}, a share. For {margin} points, write {margin / 100}."
+            )
+    return margins
 
 
 def judge(gaps: list[dict[str, Any]], margins: dict[str, float]) -> dict[str, Any] | None:

@@ -52,6 +52,7 @@ class FeatureSet(FeatureSettings):
         # Nothing says when a column's value became known.
         if not self.early_only and not (self.paper_only and len(corpus.turns)):
             _add_columns(corpus.properties, out)
+            _add_blanks(corpus, out)
         if len(corpus.turns):
             self._report_lacking(corpus, {*whole, *per_turn, *counts})
             for scope in self._scopes(corpus):
@@ -155,3 +156,18 @@ def _add_columns(properties: pd.DataFrame, out: Builder) -> None:
                 catalogue.SHARE_OF_DIALOGUES if np.isin(np.nan_to_num(column.to_numpy()), (0, 1)).all() else "as logged"
             )
             out.add(Feature(name, name, unit, name, traffic=name.casefold() in catalogue.TRAFFIC), column)
+
+
+def _add_blanks(corpus: Corpus, out: Builder) -> None:
+    """A blank often means "no", as in a column of error types, so being filled in is a feature too."""
+    crashed = corpus.dialogues.get("crashed", np.zeros(len(corpus), bool))
+    for name, filled in corpus.properties.notna().items():
+        blanks = (~filled & ~crashed).sum()
+        if blanks >= out.min_dialogues and np.bincount(corpus.side, filled, 2).all():
+            about = Feature(
+                f"{name}=(filled)",
+                f"dialogues with a value for {name}",
+                catalogue.SHARE_OF_DIALOGUES,
+                f"{name}=(filled)",
+            )
+            out.add(about, filled.astype(float).mask(crashed))

@@ -44,7 +44,7 @@ def screen(features: Features, corpus: Corpus) -> Features:
     if not kept.any():
         raise DialexpError(
             "No feature is left that varies between dialogues. The data needs turns, or columns beside the system "
-            "and the outcome; also check dataset.exclude."
+            "and the outcome; also check dataset.exclude, and the format (messages need dataset=chat)."
         )
     return features.keep(kept)
 

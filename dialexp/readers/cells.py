@@ -88,7 +88,9 @@ def numbers(column: pd.Series, decimal: str | None = None, key: str = "dataset")
     if with_comma.any():
         plain = plain.mask(with_comma, bare.str.replace(r"[. ']", "", regex=True).str.replace(",", "."))
     values = plain.where(point | comma).astype(float).replace([np.inf, -np.inf], np.nan)
-    return values.mask(lower.str.endswith("%"), values / 100).fillna(lower.map(TRUTH).astype(float))
+    percent = lower.str.endswith("%")
+    percent |= percent.any() & (values[~percent].abs() > 1).any()  # beside 87%, a bare 87 is a percentage too
+    return values.mask(percent, values / 100).fillna(lower.map(TRUTH).astype(float))
 
 
 def decimal_mark(table: pd.DataFrame) -> str | None:
@@ -115,3 +117,9 @@ def _bare(lower: pd.Series) -> pd.Series:
     ]:
         bare = bare.str.replace(pattern, plain, regex=True)
     return bare.str.replace(r"^([+-]) +", r"\1", regex=True)
+
+
+def clock_seconds(clocks: pd.Series) -> pd.Series:
+    """From 1:02:03 or 2:03."""
+    parts = clocks.str.replace(",", ".").str.extract(r"^(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)$").astype(float)
+    return 3600 * parts[0].fillna(0) + 60 * parts[1] + parts[2]

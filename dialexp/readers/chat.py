@@ -84,6 +84,8 @@ def _holds_conversations(value: Any) -> bool:
 def _conversation(record: Any) -> Conversation:
     if not isinstance(record, dict):
         raise ValueError("it is not a JSON object")
+    if "resourceSpans" in record or "batches" in record:
+        raise DialexpError("These records are OpenTelemetry spans, not messages. Use dataset=otel.")
     key = next((key for key in MESSAGE_KEYS if key in record), None)
     if key is None and not _crashed(record):
         raise ValueError(f"it has no list of messages ({', '.join(MESSAGE_KEYS)})")

@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from math import isfinite, isnan, nan
@@ -13,6 +14,7 @@ import orjson
 import pandas as pd
 
 from dialexp.corpus import TEXTS
+from dialexp.errors import listing
 from dialexp.readers.logs import Logs
 
 # Most formats have no error flag. Some loggers print a result as an assignment: x = "Error: ...".
@@ -54,6 +56,7 @@ class Conversation:
     turns: list[Turn] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     made: set[tuple[str, Any]] = field(default_factory=set)
+    unknown: list[str] = field(default_factory=list)  # the types of the parts that were not understood
     greeted: bool = False  # the system spoke first; that joins the first turn
 
     @property
@@ -140,6 +143,7 @@ def gather(dialogues: Iterable[tuple[dict[str, Any], dict[str, Any], Conversatio
     names = [column.name for column in fields(Turn)]
     known, own_fields, batches = [], [], []
     rows: list[tuple[Any, ...]] = []
+    unknown: Counter[str] = Counter()
 
     def flush() -> None:
         batch = pd.DataFrame(rows, columns=names)
@@ -150,6 +154,7 @@ def gather(dialogues: Iterable[tuple[dict[str, Any], dict[str, Any], Conversatio
         unanswered = bool(conversation.calls) and not any(call.answered for call in conversation.calls)
         for turn in conversation.turns:
             turn.dialogue, turn.tool_errors = number, nan if unanswered else turn.tool_errors
+        unknown.update(conversation.unknown)
         rows += map(attrgetter(*names), conversation.turns)
         known.append(row | {"crashed": bool(row.get("crashed") or not conversation.turns)})
         totals = {name: conversation.total(name) for name in ("cost", "input_tokens", "output_tokens")}
@@ -161,4 +166,11 @@ def gather(dialogues: Iterable[tuple[dict[str, Any], dict[str, Any], Conversatio
     turns = pd.concat(batches, ignore_index=True)
     turns = turns.drop(columns=[] if (turns["tools"] != "").any() else TOOL_COLUMNS)
     turns = turns[[name for name in turns if name == "dialogue" or turns[name].notna().any()]]
-    return Logs(pd.DataFrame(own_fields, dtype=object), pd.DataFrame(known), turns)
+    logs = Logs(pd.DataFrame(own_fields, dtype=object), pd.DataFrame(known), turns)
+    if unknown:
+        logs.remarks.skip("parts of messages that were not understood", unknown.total())
+        logs.remarks.warnings.append(
+            f"Parts of messages were not understood: {listing(unknown)}. If they are tool calls or results, "
+            "features of tools and turns are wrong; convert the log to OpenAI's or Anthropic's messages."
+        )
+    return logs

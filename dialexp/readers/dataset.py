@@ -9,7 +9,8 @@ import pandas as pd
 from dialexp.arrays import Ints
 from dialexp.corpus import Corpus, turns_of
 from dialexp.errors import DialexpError, counted, listing
-from dialexp.readers import cells, sides
+from dialexp.paths import natural
+from dialexp.readers import cells, doubts, sides
 from dialexp.readers.logs import Logs, find, first_of, needed
 from dialexp.readers.moments import Calendar
 from dialexp.readers.outcomes import check_outcomes, count_crashes, count_missing, read_outcome
@@ -55,7 +56,7 @@ class Dataset(DatasetSettings):
             in_order = system_field is None and self.split_at is None and self.lists_versions()
             members = sides.two_sides(labels, self, in_order, logs.remarks)
         else:
-            members = [[label] for label in labels.dropna().unique()]
+            members = [[label] for label in sorted(labels.dropna().unique(), key=natural)]
         side = labels.map({label: place for place, own in enumerate(members) for label in own})
         logs.remarks.skip("dialogues of other systems", (side.isna() & labels.notna()).sum())
         logs.known["system"] = side
@@ -74,13 +75,15 @@ class Dataset(DatasetSettings):
             properties=read_properties(logs.fields[self._spare(logs, system_field)], decimal, logs.remarks),
             turns=logs.turns,
             system_first=logs.system_first,
-            simulated=logs.simulated or _says_simulated(logs.fields),
+            simulated=logs.simulated or says_simulated(logs.fields),
             lower_is_better=self._lower_is_better(outcomes),
             exclude=tuple(
                 str(pattern) for pattern in as_list(self.exclude) if not first_of([pattern], logs.candidates)
             ),
             remarks=logs.remarks,
         )
+        doubts.direction(outcomes, self, logs.remarks)
+        doubts.groups(logs, self)
         count_crashes(corpus)
         count_missing(corpus)
         return corpus.take(np.flatnonzero(corpus.outcomes.notna().any(axis=1)))
@@ -114,7 +117,7 @@ class Dataset(DatasetSettings):
             if name == "system":
                 raise DialexpError("An outcome cannot be called 'system', which names the other task. Rename it.")
             column = logs.column(name, "dataset.outcome")
-            outcomes[name] = read_outcome(column, logs.known["place"], self.success_labels, decimal)
+            outcomes[name] = read_outcome(column, logs, self.success_labels, decimal)
         return pd.DataFrame(outcomes)
 
     def _lower_is_better(self, outcomes: pd.DataFrame) -> tuple[str, ...]:
@@ -153,7 +156,7 @@ class Dataset(DatasetSettings):
         return np.concatenate(drawn)
 
 
-def _says_simulated(fields: pd.DataFrame) -> bool:
+def says_simulated(fields: pd.DataFrame) -> bool:
     """Made-up logs can mark themselves, and so every result that comes from them."""
     column = first_of(["simulated"], fields)
     return column is not None and bool((cells.numbers(fields[column]) == 1).all())
@@ -176,5 +179,5 @@ def _check_ids(known: pd.DataFrame) -> None:
         raise DialexpError(
             f"Duplicate id '{first['id'].iloc[0]}' at {' and at '.join(first['place'].head(2))} "
             f"({counted(repeated['id'].nunique(), 'id')} in all). "
-            "Remove the copies, or name a unique field in dataset.id."
+            "Remove the copies, name a unique field in dataset.id, or use dataset=turns for a row per utterance."
         )

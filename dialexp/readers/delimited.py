@@ -3,9 +3,10 @@
 import csv
 import io
 import re
+import sys
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from dialexp.errors import DialexpError
@@ -60,6 +61,16 @@ def _fit(text: str, delimiter: str, expected: Collection[str]) -> tuple[int, flo
     header, *body = (cells for _, cells in rows[header_row(rows, expected) :])
     alike = (1 + sum(len(cells) == len(header) for cells in body)) / (1 + len(body))
     return _named(header, expected), round(alike * (len(header) > 1), 1), len(header)
+
+
+def swallowing_line(rows: Rows, delimiter: str) -> int | None:
+    """Two stray quotation marks make valid CSV, in which all rows between them are one cell."""
+    for (line, cells), (following, _) in pairwise([*rows, (sys.maxsize, [])]):
+        if following > line + 1 and len(cells) > 2:
+            inner = [own for cell in cells for own in cell.split("\n")[1:]]
+            if inner and 2 * sum(own.count(delimiter) == len(cells) - 1 for own in inner) > len(inner):
+                return line
+    return None
 
 
 def header_row(rows: Rows, expected: Collection[str]) -> int:

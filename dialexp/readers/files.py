@@ -41,7 +41,7 @@ class FileDataset(FileSettings, Dataset):
     def read(self) -> Logs:
         reading = Reading(Remarks(), self.skip_broken, self.encoding, self.sheet)
         logs = self.parse(reading)
-        logs.remarks = reading.remarks
+        logs.remarks.add(reading.remarks)
         logs.candidates += [
             name
             for name in (needed(own, logs.fields, "dataset.include") for own in as_list(self.include))

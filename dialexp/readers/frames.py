@@ -42,7 +42,7 @@ def rows_as_logs(table: pd.DataFrame, known: pd.DataFrame, settings: DatasetSett
     column = needed(settings.id, table, "dataset.id") if settings.id else first_of(ID_NAMES, table)
     if column and (settings.id or column != find(settings.group or "", table)):
         known["id"] = cells.text(table[column]).fillna(known["place"])
-    return Logs(table, known, candidates=[name for name in table if name != column])
+    return Logs(table, known, candidates=[name for name in table if name != column], numbered=column is None)
 
 
 @dataclass(kw_only=True)

@@ -17,6 +17,11 @@ def join(logs: Logs, table: Loaded, settings: FileSettings) -> None:
         raise DialexpError(
             f"No column of dataset.join is recognised as the id. Set dataset.join_id to one of: {listing(table.cells)}."
         )
+    if not settings.id and (shared := first_of([column], logs.fields)):
+        logs.known["id"] = cells.text(logs.fields[shared]).fillna(logs.known["place"])
+        logs.candidates = [name for name in logs.candidates if name != shared]
+    elif logs.numbered:
+        raise DialexpError(f"The logs have no column '{column}' and no usual id to join on. Name theirs in dataset.id.")
     ours, theirs = logs.known["id"].str.casefold(), cells.text(table.cells[column]).str.casefold()
     if ours.duplicated().any() and (systems := _systems(logs, table, settings)):
         ours, theirs = ours + " of " + systems[0].str.casefold(), theirs + " of " + systems[1].str.casefold()

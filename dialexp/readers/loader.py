@@ -13,7 +13,7 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook
 
 from dialexp.errors import DialexpError, listing, suggestion
-from dialexp.readers.delimited import Rows, header_row, split_rows
+from dialexp.readers.delimited import Rows, header_row, split_rows, swallowing_line
 from dialexp.readers.logs import squeezed
 from dialexp.readers.records import JSON_ENDINGS, Reading, documents, scalars
 from dialexp.readers.sources import FREE_EXPANSION, MAX_EXPANSION, Source, unpacked_name
@@ -63,6 +63,10 @@ def load_table(source: Source, reading: Reading, expected: Collection[str]) -> L
     if len(re.findall("[\x01-\x08\x0e-\x19]", text[:4096])) > 8:
         raise DialexpError(f"{source.name} is not a table. Give CSV, TSV, Excel, Parquet, JSON or JSON Lines.")
     rows, delimiter = split_rows(text, source.name, expected)
+    if line := swallowing_line(rows, delimiter):
+        reading.remarks.warnings.append(
+            f"{source.name} line {line} has a cell that seems to hold whole rows. Look for a stray quotation mark."
+        )
     return _grid(rows, f"{source.name} line", reading, expected, DECIMAL_MARKS.get(delimiter))
 
 

@@ -27,6 +27,7 @@ class Logs:
         turns: as in `Corpus`.
         candidates: the fields that may become features.
         decimal: the decimal mark that the kind of file suggests.
+        numbered: whether the ids are only the rows' positions.
     """
 
     fields: pd.DataFrame
@@ -36,6 +37,7 @@ class Logs:
     system_first: bool = False
     simulated: bool = False
     decimal: str | None = None
+    numbered: bool = False
     remarks: Remarks = field(default_factory=Remarks)
 
     def column(self, name: object, key: str) -> pd.Series:

@@ -7,9 +7,10 @@ from dialexp.readers.conversation import Conversation
 
 ROLES = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant", "model": "assistant"}
 ROLES |= {"tool": "tool", "function": "tool", "system": "system", "developer": "system"}
-CALLS = ("tool_use", "server_tool_use", "tool_call", "function_call", "custom_tool_call")
-RESULTS = ("tool_result", "tool_call_response", "function_call_output", "custom_tool_call_output")
+CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "function_call", "custom_tool_call")
+RESULTS = ("tool_result", "mcp_tool_result", "tool_call_response", "function_call_output", "custom_tool_call_output")
 TEXT_PARTS = ("text", "input_text", "output_text", "refusal", None)
+SILENT_PARTS = re.compile("think|reason|image|audio|video|document|file|blob|uri|_tool_result|^message$")
 # A simulated user's signal, which tells how the dialogue ended.
 SIGNAL = re.compile(r"###[A-Z_-]+###")
 
@@ -57,6 +58,10 @@ def add_message(conversation: Conversation, message: dict[str, Any], time: Any =
         [message] if role is None else [p for p in content if isinstance(p, dict)] if isinstance(content, list) else []
     )
     calls, results = parts and _of_type(parts, CALLS), parts and _of_type(parts, RESULTS)
+    for part in parts:
+        kind = part.get("type") or ("text" if part.keys() & {"text", "content"} else next(iter(part), "text"))
+        if kind not in (*TEXT_PARTS, *CALLS, *RESULTS) and not SILENT_PARTS.search(kind):
+            conversation.unknown.append(kind)
     for result in results or ([message] if role == "tool" and message.get("requestor") != "user" else []):
         _add_result(conversation, result)
 

@@ -42,7 +42,7 @@ class Calendar:
 
     timezone: str = "UTC"
     date_order: str | None = None
-    key: str = "dataset"
+    prefix: str = "dataset."  # of these settings, for messages
 
     @cached_property
     def zone(self) -> ZoneInfo:
@@ -50,7 +50,7 @@ class Calendar:
             return ZoneInfo(self.timezone)
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise DialexpError(
-                f"{self.key}.timezone '{self.timezone}' is unknown. Use a name like Europe/Paris."
+                f"{self.prefix}timezone '{self.timezone}' is unknown. Use a name like Europe/Paris."
             ) from None
 
     def read(self, column: pd.Series) -> pd.Series:
@@ -85,7 +85,7 @@ class Calendar:
         if order is None and len(unsure):
             raise DialexpError(
                 f"In '{lower.name}', {lower[unsure[0]]} could have the day or the month first. "
-                f"Set {self.key}.date_order=dmy or {self.key}.date_order=mdy."
+                f"Set {self.prefix}date_order=dmy or {self.prefix}date_order=mdy."
             )
         return order == "dmy"
 

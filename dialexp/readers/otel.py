@@ -129,7 +129,7 @@ def _conversation(spans: list[Span]) -> Conversation:
         if span.operation == "execute_tool":
             _add_tool(conversation, span)
         conversation.spend(**{name: _own_usage(span, keys) for name, keys in TOKENS.items()})
-        if opening is None:
+        if opening is None and not inner:
             conversation.turn.system_end = max(conversation.turn.system_end or 0, span.end)
     return conversation
 

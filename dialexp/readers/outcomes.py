@@ -9,16 +9,23 @@ from scipy import special
 from dialexp.corpus import Corpus
 from dialexp.errors import DialexpError, counted, listing
 from dialexp.readers import cells
+from dialexp.readers.logs import Logs
 from dialexp.settings import as_list
 
 
-def read_outcome(column: pd.Series, places: pd.Series, success_labels: Any, decimal: str | None) -> pd.Series:
+def read_outcome(column: pd.Series, logs: Logs, success_labels: Any, decimal: str | None) -> pd.Series:
     """1 and 0 for a binary outcome, else its numbers; NaN only where the log has none."""
     if named := [cells.folded(label) for label in as_list(success_labels)]:
         spelled = cells.labels(column).map(cells.folded, na_action="ignore")
-        if spelled.isin(named).any():
-            return spelled.isin(named).astype(float).where(cells.filled(column).notna())
+        if (success := spelled.isin(named)).any():
+            if unseen := [label for label in named if label not in set(spelled)]:
+                seen = listing(spelled.dropna().unique())
+                logs.remarks.warnings.append(
+                    f"dataset.success_labels: no {column.name} is {listing(unseen)}; there are {seen}."
+                )
+            return success.astype(float).where(success | cells.filled(column).notna())
     values = cells.numbers(column, decimal)
+    values = values if values.notna().any() else cells.clock_seconds(cells.text(column))
     unread = values.isna() & cells.filled(column).notna()
     if unread.any():
         row, seen = unread.idxmax(), listing(cells.labels(column).value_counts().index, 8)
@@ -28,10 +35,12 @@ def read_outcome(column: pd.Series, places: pd.Series, success_labels: Any, deci
             else "name those that mean success in 'dataset.success_labels=[...]'"
         )
         raise DialexpError(
-            f"{places[row]}: the outcome '{column.name}' is '{listing([column[row]])}', which is neither a number nor "
-            f"a yes or no. Its values are {seen}: correct the record, or {fix}."
+            f"{logs.known['place'][row]}: the outcome '{column.name}' is '{listing([column[row]])}', "
+            f"which is neither a number nor a yes or no. Its values are {seen}: correct the record, or {fix}."
         )
-    return values.clip(lower=0) if values.dropna().isin([-1, 1]).all() else values
+    # One system's log may write a failure as -1 and the other's as 0.
+    failures = values[values != 1].groupby(logs.known["system"]).nunique()
+    return values.clip(lower=0) if values.dropna().isin([-1, 0, 1]).all() and (failures <= 1).all() else values
 
 
 def count_crashes(corpus: Corpus) -> None:
@@ -41,12 +50,16 @@ def count_crashes(corpus: Corpus) -> None:
         return
     counts = np.bincount(corpus.side, crashed, len(corpus.systems))
     said = listing(f"{count:,.0f} in {system}" for count, system in zip(counts, corpus.systems, strict=True))
-    warning = f"Crashed dialogues, which count with their outcome: {said}."
+    warning = f"Crashed dialogues: {said}."
     for name in corpus.outcomes:
         unscored = crashed & corpus.outcomes[name].isna()
-        if unscored.any() and corpus.is_binary(name) and name not in corpus.lower_is_better:
-            corpus.outcomes.loc[unscored, name] = 0.0
-            warning += f" {unscored.sum():,} had no {name}, and count as failures."
+        if not unscored.any():
+            warning += f" They count with their {name}."
+        elif corpus.is_binary(name):
+            corpus.outcomes.loc[unscored, name] = float(name in corpus.lower_is_better)
+            warning += f" {unscored.sum():,} had no {name}, and count as the worse result."
+        else:
+            warning += f" {unscored.sum():,} had no {name} and are left out of it, which may flatter their system."
     corpus.remarks.warnings.append(warning)
 
 
@@ -71,13 +84,14 @@ def count_missing(corpus: Corpus) -> None:
 
 
 def check_outcomes(corpus: Corpus) -> None:
+    skipped = "".join(f"Skipped: {reason} ({count:,}). " for reason, count in corpus.remarks.skipped.items())
     for name, column in corpus.outcomes.items():
         for place, system in enumerate(corpus.systems):
             own = column.notna() & (corpus.side == place)
             if own.sum() < 2:
                 raise DialexpError(
                     f"{system} has {counted(own.sum(), 'dialogue')} with the outcome {name}, so that side is "
-                    "all but empty. Check dataset.outcome and dataset.system, or collect more dialogues."
+                    f"all but empty. {skipped}Check dataset.outcome and dataset.system, or collect more dialogues."
                 )
             if corpus.groups is not None and len(set(corpus.groups[own])) < 2:
                 raise DialexpError(

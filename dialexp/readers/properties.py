@@ -33,7 +33,7 @@ def read_properties(fields: pd.DataFrame, decimal: str | None, remarks: Remarks)
 
 def _typed(column: pd.Series, decimal: str | None, remarks: Remarks) -> pd.Series | str:
     """The column as floats, a category or text; or why it is no feature."""
-    if ID_NAME.search(str(column.name)):
+    if ID_NAME.search(str(column.name)) and not cells.filled(column).dropna().isin(["0", "1", *cells.TRUTH]).all():
         return "an id"
     if pd.api.types.is_timedelta64_dtype(column):
         return column.dt.total_seconds()
@@ -53,7 +53,11 @@ def _typed(column: pd.Series, decimal: str | None, remarks: Remarks) -> pd.Serie
         return _disguise(values.dropna().to_numpy(), str(column.name)) or values
     spelled = cells.text(column)
     if spelled[present].str.fullmatch(CLOCK + r"(?: ?[AaPp][Mm])?").all():
-        return clock_seconds(spelled) if LENGTH_NAME.search(str(column.name)) else "a time of day"
+        return cells.clock_seconds(spelled) if LENGTH_NAME.search(str(column.name)) else "a time of day"
+    if spelled.nunique() > 10 and spelled[present].str.fullmatch(r"(?:\d[\d.,]* ?[^\W\d]{1,8} ?)+").all():
+        measured = _with_units(spelled.where(present), decimal)
+        if measured.count() == present.sum():
+            return measured
     distinct, words = spelled.nunique(), spelled.dropna().str.count(r"\s+").mean() + 1
     unspaced = spelled.dropna().str.contains("[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]").mean() > 0.5
     many = distinct > MAX_CATEGORIES or distinct > max(0.5 * present.sum(), 10)
@@ -73,7 +77,8 @@ def _disguise(values: Floats, name: str) -> str | None:
     return "an id" if counts and (high - low < 1.1 * len(values) or (np.diff(values) > 0).all()) else None
 
 
-def clock_seconds(clocks: pd.Series) -> pd.Series:
-    """From 1:02:03 or 2:03."""
-    parts = clocks.str.replace(",", ".").str.extract(r"^(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)$").astype(float)
-    return 3600 * parts[0].fillna(0) + 60 * parts[1] + parts[2]
+def _with_units(texts: pd.Series, decimal: str | None) -> pd.Series:
+    """`3.4 kg` throughout is 3.4; mixed units of time, as in `2m 5s`, become seconds."""
+    if texts.str.replace(r"^[\d.,]+ ?", "", regex=True).nunique() == 1:
+        return cells.numbers(texts.str.replace(r"\D+$", "", regex=True), decimal)
+    return pd.to_timedelta(texts.str.replace(",", "."), errors="coerce").dt.total_seconds()

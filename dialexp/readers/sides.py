@@ -25,7 +25,22 @@ def system_field(logs: Logs, settings: DatasetSettings) -> str | None:
     by_file = "file" in logs.known and logs.known["file"].nunique() > 1
     if by_file and settings.system in (None, "system"):
         column = settings.system and find(settings.system, logs.fields)
-        return column if column and cells.labels(logs.fields[column]).nunique() > 1 else None
+        if not column or cells.labels(logs.fields[column]).nunique() < 2:
+            return None
+        if (
+            logs.known["file"].nunique() == 2
+            and cells.labels(logs.fields[column]).groupby(logs.known["file"]).nunique().min() > 1
+        ):
+            logs.remarks.warnings.append(
+                f"Both files are pooled and split by '{column}'. To compare the files, set dataset.system=null."
+            )
+        return column
+    if find(settings.system or "system", logs.fields) is None and settings.system in (None, "system"):
+        raise DialexpError(
+            "The data has no field 'system'. Name the version's field in dataset.system, give a path per version "
+            "('dataset.path=[OLD,NEW]'), or set dataset.time and dataset.split_at. "
+            f"Its fields are: {listing(logs.fields, 20)}."
+        )
     return str(logs.column(settings.system or "system", "dataset.system").name)
 
 

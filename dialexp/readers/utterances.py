@@ -11,7 +11,7 @@ from dialexp.readers.files import FileDataset
 from dialexp.readers.folding import fold
 from dialexp.readers.loader import TABLE_ENDINGS, Loaded, load_tables
 from dialexp.readers.logs import ID_NAMES, Logs, find, first_of, needed
-from dialexp.readers.properties import ID_NAME, clock_seconds
+from dialexp.readers.properties import ID_NAME
 from dialexp.readers.records import Reading
 from dialexp.settings import TurnsSettings, as_list
 
@@ -41,6 +41,10 @@ class Turns(TurnsSettings, FileDataset):
         decimal = self.decimal or cells.decimal_mark(table.cells) or table.decimal
 
         owner = self._owners(table, names["id"])
+        if owner.is_unique and len(owner) > 1:
+            raise DialexpError(
+                f"Each row has a {names['id']} of its own. Name the column that a dialogue's rows share in dataset.id."
+            )
         rows = pd.DataFrame({"dialogue": owner, "speaker": self._speakers(table, names, reading)})
         rows["text"] = table.cells[names["text"]].pipe(cells.text, blanks=False).fillna("")
         rows = rows.assign(**{key: cells.labels(table.cells[names[key]]) for key in ("state", "tool") if key in names})
@@ -115,7 +119,7 @@ class Turns(TurnsSettings, FileDataset):
             dated = self.calendar.read(column)
             values = moments.seconds(dated)
         elif values.isna().all():
-            values = clock_seconds(cells.text(column))
+            values = cells.clock_seconds(cells.text(column))
         if (unread := values.isna() & cells.filled(column).notna()).any():
             row = unread.idxmax()
             raise DialexpError(

@@ -7,7 +7,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dialexp.errors import counted, printable
 from dialexp.report import answer, charts, numbers, paper
-from dialexp.result import Result
 
 
 @cache
@@ -26,7 +25,3 @@ def _templates() -> Environment:
 
 def render(template: str, **values: Any) -> str:
     return _templates().get_template(f"{template}.html").render(**values)
-
-
-def page(result: Result) -> str:
-    return render("comparison", result=result)

@@ -20,6 +20,10 @@ def say(label: str, text: object, style: str = "bold") -> None:
     Console(soft_wrap=True).print(Text.assemble((printable(f"{label}: "), style), printable(text)))
 
 
+def paragraph(text: str) -> None:
+    Console(soft_wrap=not Console().is_terminal).print(Text(f"\n{printable(text)}"))
+
+
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for header in headers:
@@ -41,10 +45,9 @@ def show(result: Result) -> None:
     say("Run", result.name)
     for role in ("baseline", "alternate"):
         say(role.capitalize(), f"{result['data'][role]['name']} ({answer.side_line(result, role)})")
-    for gap, paragraph in zip(result["gaps"], answer.answer(result), strict=True):
+    for gap, said in zip(result["gaps"], answer.answer(result), strict=True):
         units, findings = Units(gap), answer.findings_of(result, gap)
-        print()
-        Console(soft_wrap=not Console().is_terminal).print(Text(printable(paragraph)))
+        paragraph(said)
         line = f"{units.change(gap['difference'])} ({answer.precision(result, gap)})"
         say(f"Gap in {gap['outcome']}", line, STYLES.get(answer.verdict(gap), "bold"))
         if findings:

@@ -14,7 +14,7 @@ from omegaconf.errors import OmegaConfBaseException, ValidationError
 from dialexp.errors import DialexpError, suggestion
 from dialexp.paths import expand
 
-FILE_KEYS = ("dataset.path", "dataset.join")
+FILE_KEYS = ("dataset.path", "dataset.join", "task.gold", "task.submissions", "task.items", "task.annotations")
 TYPE_WORDS = {"Integer": "a whole number", "Float": "a number", "bool": "true or false", "string": "one text"}
 
 
@@ -62,6 +62,8 @@ def _check_node(node: DictConfig, prefix: str) -> None:
 
 
 def _unknown(prefix: str, key: str, known: list[Any]) -> str:
+    if prefix + key == "dataset.path":
+        return "This dataset reads no files. Choose the logs' format too: dataset=table, turns, chat, otel or dstc."
     names = [name for name in known if name not in ("_target_", "hydra")]
     return f"There is no setting {prefix}{key}. " + (
         suggestion(key, names) if names else f"{prefix[:-1]} has none; remove it."

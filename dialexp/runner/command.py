@@ -28,7 +28,7 @@ from dialexp.runner.checks import diagnose
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries conf/ inside the package; a checkout has it beside.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
-URI_KEYS = ("tracking.uri", "dataset.path", "task.path")
+URI_KEYS = ("tracking.uri", "dataset.path")
 
 
 @dataclass

@@ -21,6 +21,7 @@ Usage:
   dialexp dataset=table dataset.path=calls.csv dataset.system=version dataset.outcome=solved
   dialexp dataset=chat 'dataset.path=[old.json,new.json]' dataset.outcome=reward dataset.group=task_id
   dialexp -m dataset=setA,setB,setC selector=jedi,serena
+  dialexp --config-name campaign task=retrieval task.gold=qrels 'task.submissions=[run1,run2]'
   dialexp ui                     browse the runs in MLflow
   dialexp log FOLDER             log a run to MLflow later
   dialexp dataset=chat --help    the settings of one option

@@ -52,7 +52,7 @@ def build_comparison(config: DictConfig, selector_name: str) -> Comparison:
         tests=[build(node, f"significance.{name}", "test") for name, node in config.significance.items()],
         seed=config.seed,
         alpha=config.alpha,
-        gate=plain(config.gate),
+        gate=plain(config.get("gate")),
         transcripts=config.report.transcripts,
     )
 

@@ -11,7 +11,7 @@ from dialexp.errors import DialexpError
 from dialexp.progress import step, warn
 from dialexp.runner.checks import check_composed
 from dialexp.runner.command import Command
-from dialexp.tracking.entries import Entry, comparison_entry
+from dialexp.tracking.entries import Entry, entry_of
 from dialexp.tracking.helper import helper
 from dialexp.tracking.tracker import Tracker
 
@@ -22,22 +22,28 @@ if TYPE_CHECKING:
 def run_single(command: Command, config: DictConfig, *, aloud: bool = False) -> "Result":
     """The result is shown, then written, then logged: a failure in one step loses nothing of the steps before."""
     check_composed(config)
+    # Releasing and validating give nothing to compare.
+    config.tracking.enabled &= config.get("step", "score") == "score"
     with credentials.remembered(command.secrets), _logger(config.tracking, aloud) as log:
         with step("Loading libraries"):
-            from dialexp.report import terminal
+            from dialexp.report import terminal, views
             from dialexp.report.files import write_files
-            from dialexp.runner.job import run_job
 
-        result: Result = command.run(lambda own: run_job(own, command.program))
+            if "task" in config:
+                from dialexp.runner.campaign import run_campaign as job
+            else:
+                from dialexp.runner.job import run_job as job
+
+        result: Result = command.run(lambda own: job(own, command.program))
         if aloud:
-            terminal.show(result)
+            views.show(result)
         write_files(result)
         if aloud:
             terminal.say("Report", f"{result.folder}/report.html")
         if log:
             try:
                 with step("Logging to MLflow (a new store takes about 10 s)"):
-                    directions = log(comparison_entry(result))
+                    directions = log(entry_of(result))
             except DialexpError as error:
                 raise Tracker.later(error, result.folder) from error
             if aloud:

@@ -76,7 +76,7 @@ def run_sweep(command: Command, config: DictConfig) -> int:
 
 def _plan(command: Command, config: DictConfig) -> list[list[str]]:
     """Each job's overrides. A mistake that would fail every job is refused before any starts."""
-    if "dataset" not in config:
+    if "task" in config:
         raise DialexpError("Only comparisons can be swept. Run each campaign on its own, without -m.")
     params = [f"{key}={value}" for key, value in (config.hydra.sweeper.params or {}).items()]
     try:

@@ -4,12 +4,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+from scipy import optimize, special, stats
 
 from dialexp.arrays import Floats, Ints, Matrix
 from dialexp.stats.slopes import slopes, two_sided
 
 POWER = 0.8
+FEW = 5  # expected successes or failures on a side, below which only an exact test is trusted
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,10 @@ def gap(y: Floats, side: Ints, groups: Ints | None, binary: bool, alpha: float) 
         test = "welch" if groups is None else "t"
     p = float(two_sided(difference, variance, freedom))
     if binary and groups is not None and (np.bincount(2 * groups + side, minlength=2 * groups.max() + 2) == 1).all():
-        p, test, design = max(p, _sign_test(np.bincount(groups, y * (2 * side - 1)))), "exact_paired", ""
+        p, test, design = max(p, sign_test(np.bincount(groups, y * (2 * side - 1)))), "exact_paired", ""
+    elif binary and groups is None and sizes.min() * min(y.mean(), 1 - y.mean()) < FEW:
+        successes = np.bincount(side, y).astype(int)
+        p, test = max(p, float(stats.fisher_exact([successes, sizes - successes]).pvalue)), "fisher"
     elif variance <= 1e-20 * difference**2:
         p = max(p, 2.0**-freedom)  # without any spread, only the signs are evidence
     if p >= alpha:
@@ -92,6 +96,6 @@ def _score_interval(rates: Floats, sizes: Ints, limit: float) -> tuple[float, fl
     return low, high
 
 
-def _sign_test(differences: Matrix) -> float:
+def sign_test(differences: Matrix) -> float:
     wins, losses = int((differences > 0).sum()), int((differences < 0).sum())
     return min(1.0, 2 * float(special.bdtr(min(wins, losses), wins + losses, 0.5))) if wins + losses else 1.0

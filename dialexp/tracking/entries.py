@@ -53,6 +53,47 @@ def files_of(folder: Path | None) -> list[str]:
     return [str(file) for file in sorted(folder.glob("[!.]*")) if file.suffix in kinds] if folder else []
 
 
+def entry_of(result: "Result") -> Entry:
+    return campaign_entry(result) if "scores" in result else comparison_entry(result)
+
+
+def _tags(result: "Result") -> dict[str, str]:
+    return {
+        "data": "simulated" if result["data"]["simulated"] else "logged",
+        "data.fingerprint": result["data"]["fingerprint"],
+        "code.version": result["run"]["version"],
+        "mlflow.note.content": result.to_markdown(),
+        "mlflow.source.name": result["run"]["command"] or "dialexp",
+        FOLDER: str(result.folder),
+    }
+
+
+def campaign_entry(result: "Result") -> Entry:
+    """A child per participant, and one for the baseline."""
+    facts, children = {own["name"]: own for own in result["participants"]}, []
+    for who in dict.fromkeys([*result["scores"], *facts]):
+        own = facts.get(who, {})
+        child = Entry(
+            who + " (simulated)" * result["data"]["simulated"], status="FAILED" if own.get("errors") else "FINISHED"
+        )
+        child.params = {"participant": who} | {
+            name: str(own[name]) for name in ("checksum", "late", "missing") if name in own
+        }
+        child.tags = {"error": own["errors"][0]} if own.get("errors") else {}
+        for row in [row for row in result["estimates"] if row["participant"] == who] if result["scores"] else []:
+            name = row["measure"]
+            ends = zip(("low", "high"), row["interval"] or (), strict=False)
+            ranks = zip(("best_rank", "worst_rank"), result["ranks"][who][name], strict=True)
+            child.metrics += [
+                (key(name), row["value"], 0),
+                *((key(kind, name), value, 0) for kind, value in (*ends, *ranks)),
+            ]
+        children.append(child)
+    params = params_of(result["run"]) | {"checksum.key": result["checksums"]["key"]}
+    counts: list[Metric] = [("participants", len(facts), 0), ("items", result["data"]["items"], 0)]
+    return Entry(result.name, params, counts, _tags(result), files=files_of(result.folder), children=children)
+
+
 def comparison_entry(result: "Result") -> Entry:
     from dialexp.result import strict
 
@@ -63,14 +104,7 @@ def comparison_entry(result: "Result") -> Entry:
         params=params_of(run) | {"selected_features": ", ".join(selection["features"])[:6000]},
         metrics=list(_metrics(result)),
         files=files_of(result.folder),
-        tags={
-            "data": "simulated" if data["simulated"] else "logged",
-            "data.fingerprint": data["fingerprint"],
-            "mlflow.note.content": result.to_markdown(),
-            FOLDER: str(result.folder),
-            "code.version": run["version"],
-            "mlflow.source.name": run["command"] or "dialexp",
-        },
+        tags=_tags(result),
         tables={
             name: strict(table.to_dict("split", index=False))
             for name, table in {

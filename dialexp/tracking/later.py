@@ -12,7 +12,7 @@ from dialexp.report import sweep
 from dialexp.report.files import write_files
 from dialexp.report.terminal import say
 from dialexp.result import Result
-from dialexp.tracking.entries import Entry, comparison_entry, sweep_entry
+from dialexp.tracking.entries import Entry, entry_of, sweep_entry
 from dialexp.tracking.tracker import Tracker
 from dialexp.tracking.ui import parse_tracking
 
@@ -41,7 +41,7 @@ def _run(folder: Path) -> tuple[Entry, dict[str, Any]]:
     result = Result.load(folder)
     if not all((folder / name).exists() for name in ["report.html", *(f"{name}.csv" for name in result.tables())]):
         write_files(result)
-    return comparison_entry(result), result["run"]["config"]["tracking"]
+    return entry_of(result), result["run"]["config"]["tracking"]
 
 
 def _sweep(folder: Path) -> tuple[Entry, dict[str, Any]]:

@@ -1,0 +1,9 @@
+# The keys that every control task takes.
+gold: null # the key
+submissions: null # a list or a folder of responses; each participant is named by its file
+items: null # a table with a row per item: its input, its language and other fields. Participants get it
+group: null # the field of items that are not independent, such as the speaker
+id: null # the items' id column in tables, if it is not `id` or `item`
+answer: null # the column of answers, if it has no usual name
+encoding: null
+sheet: null

@@ -1,0 +1,111 @@
+"""Several people's or systems' labels for the same items: how well they agree, and their vote."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dialexp.campaign.inputs import Checking, ItemTable
+from dialexp.errors import DialexpError, listing
+from dialexp.paths import files_in
+from dialexp.readers import cells
+from dialexp.readers.logs import first_of
+from dialexp.readers.sources import unpacked_name
+from dialexp.stats.agreement import Agreement, distances, kappa, krippendorff
+
+RATER_NAMES = ("annotator", "rater", "judge", "listener", "coder")
+MAX_PAIRS = 45  # of ten raters; with more, alpha says more than kappas would
+MAX_LABELS = 5000
+
+
+def read_annotations(
+    paths: list[Path], reading: Checking, id_column: str | None, label_names: Sequence[str]
+) -> pd.DataFrame:
+    """(items, annotators), from a file per annotator, a row per label, or a column per annotator."""
+    rows = []
+    for file in (file for path in paths for file in files_in(path)):
+        table = ItemTable.read(file, reading, id_column, [*RATER_NAMES, *label_names])
+        columns, place = table.table.cells.drop(columns=table.id_column), table.table.origin["place"]
+        label, rater = first_of(label_names, columns), first_of(RATER_NAMES, columns)
+        for name in [label] if label else columns:
+            who = table.texts(rater) if rater else unpacked_name(file).stem if label else name
+            rows.append(pd.DataFrame({"item": table.ids, "annotator": who, "label": table.texts(name), "place": place}))
+    long = pd.concat(rows).query("label != ''")
+    for row in long[long.duplicated(["item", "annotator"])].itertuples():
+        reading.broken(row.place, f"{row.annotator} has already labelled '{row.item}'; keep one")
+    reading.conclude()
+    if long["annotator"].nunique() < 2:
+        raise DialexpError("task.annotations has only one annotator. Give that file as task.gold, or add the others.")
+    return long.pivot(index="item", columns="annotator", values="label").reindex(long["item"].unique())
+
+
+def agreement(
+    labels: pd.DataFrame, about: str, scale: Sequence[Any] | None, alpha: float, seed: int
+) -> list[dict[str, Any]]:
+    """Weighted coefficients need labels that are numbers, or a `scale` that orders them."""
+    codes, names = pd.factorize(labels.to_numpy(dtype=object).ravel())
+    if len(names) > MAX_LABELS:
+        raise DialexpError(
+            f"The annotations have {len(names):,} labels, over the limit of {MAX_LABELS:,}. Check task.answer."
+        )
+    ratings, places = codes.reshape(labels.shape), cells.numbers(pd.Series(names, dtype=object), "point").to_numpy()
+    if scale:
+        order = [cells.spelled(name) for name in scale]
+        if unknown := set(names) - set(order):
+            raise DialexpError(f"task.scale lacks the labels {listing(sorted(unknown))}. Add them in their order.")
+        places = np.array([order.index(name) for name in names], float)
+    nominal = distances(np.arange(len(names), dtype=float), 0)
+    ordered = not np.isnan(places).any() and len(names) > 2
+
+    def row(coefficient: str, raters: str, own: Any, found: Agreement) -> dict[str, Any]:
+        own = own[(own >= 0).sum(axis=1) > 1]
+        same = ((own == own.max(axis=1, initial=-1)[:, None]) | (own < 0)).all(axis=1)
+        facts = {"about": about, "coefficient": coefficient, "raters": raters, "items": len(own)}
+        return facts | {"agreement": same.mean() if len(own) else None, **found._asdict()}
+
+    kinds = {"alpha": nominal} | ({"alpha, interval": distances(places, 2)} if ordered else {})
+    rows = [row(name, "all", ratings, krippendorff(ratings, own, alpha, seed)) for name, own in kinds.items()]
+    kinds = {"kappa": nominal} | (
+        {"kappa, linear": distances(places, 1), "kappa, quadratic": distances(places, 2)} if ordered else {}
+    )
+    pairs = list(islice(combinations(range(labels.shape[1]), 2), MAX_PAIRS + 1))
+    for pair in pairs if len(pairs) <= MAX_PAIRS else []:
+        raters, both = " and ".join(map(str, labels.columns[list(pair)])), ratings[:, pair]
+        rows += [row(name, raters, both, kappa(both, own, alpha, seed)) for name, own in kinds.items()]
+    return rows
+
+
+def vote(items: Sequence[str], labels: Sequence[Sequence[str | None]]) -> list[dict[str, Any]]:
+    """For each item, the labels with the most votes, and the votes. `labels` has a row per item."""
+    rows = []
+    for item, own in zip(items, labels, strict=True):
+        votes = Counter(filter(None, own))
+        most = max(votes.values(), default=0)
+        rows.append(
+            {
+                "item": item,
+                "labels": sorted(label for label in votes if votes[label] == most),
+                "votes": dict(votes.most_common()),
+            }
+        )
+    return rows
+
+
+def adjudicate(labels: pd.DataFrame, decided: dict[str, Any]) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """The key, in which a tie that nobody decided accepts each tied label, and the items with any disagreement."""
+    rows = vote(labels.index.tolist(), labels.fillna("").to_numpy().tolist())
+    answers = {row["item"]: frozenset(row["labels"]) for row in rows} | decided
+    disputed = [
+        row
+        | {
+            "labels": sorted(answers[row["item"]]),
+            "settled_by": "task.gold" if row["item"] in decided else "vote" if len(row["labels"]) == 1 else "nobody",
+        }
+        for row in rows
+        if len(row["votes"]) > 1
+    ]
+    return answers, disputed

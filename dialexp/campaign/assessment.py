@@ -1,0 +1,69 @@
+"""From measures to ratings, marks and an optional summary: the blueprint's Formulas 1 to 3."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from dialexp.campaign.measure import Measure
+from dialexp.errors import DialexpError, suggestion
+from dialexp.settings import require
+
+MARKS = {"good": 0.8, "fair": 0.5, "poor": 0.0}
+
+
+@dataclass(frozen=True)
+class Capacity:
+    measure: str
+    worst: float  # the score that is rated 0
+    best: float  # and 1
+    marks: dict[str, float]  # each with the lowest rating that earns it
+    weight: float = 1.0
+
+    def judge(self, score: float | None) -> dict[str, Any]:
+        """A score that is not defined is rated 0."""
+        rating = 0.0 if score is None else float(np.clip((score - self.worst) / (self.best - self.worst), 0, 1))
+        earned = [mark for mark, lowest in self.marks.items() if rating >= lowest - 1e-12]
+        return {"score": score, "rating": rating, "mark": max(earned, key=self.marks.__getitem__, default=None)}
+
+
+def capacities_from(
+    declared: dict[str, Any] | None, measures: dict[str, Measure], marks: dict[str, float] | None
+) -> dict[str, Capacity]:
+    """If none is declared, each measure is one."""
+    capacities, keys = {}, [own.name for own in fields(Capacity)]
+    for name, given in (declared or {name: {} for name in measures}).items():
+        key = f"capacities.{name}"
+        require(isinstance(given, dict), key, given, "like {measure: wer, worst: 0.5, best: 0}")
+        for unknown in given.keys() - keys:
+            raise DialexpError(f"There is no setting {key}.{unknown}. {suggestion(unknown, keys)}")
+        if (measure := given.get("measure", name)) not in measures:
+            raise DialexpError(f"{key}: there is no measure '{measure}'. {suggestion(measure, measures)}")
+        usual: dict[str, Any] = {
+            "measure": measure,
+            "worst": measures[measure].worst,
+            "best": measures[measure].best,
+            "marks": marks or MARKS,
+        }
+        own = capacities[name] = Capacity(**usual | given)
+        numbers = [own.worst, own.best, own.weight, *(own.marks.values() if isinstance(own.marks, dict) else [None])]
+        valid = (
+            all(isinstance(number, int | float | np.number) for number in numbers)
+            and own.worst != own.best
+            and own.weight > 0
+        )
+        require(
+            valid, key, given, "a worst and a best that differ, a positive weight, and marks like {good: 0.8, poor: 0}"
+        )
+    return capacities
+
+
+def assess(scores: dict[str, float | None], capacities: dict[str, Capacity], summary: str | None) -> dict[str, Any]:
+    judged = {name: own.judge(scores.get(own.measure)) for name, own in capacities.items()}
+    ratings, weights = np.array([own["rating"] for own in judged.values()]), [own.weight for own in capacities.values()]
+    summaries = {
+        "minimum": ratings.min(),
+        "arithmetic": np.average(ratings, weights=weights),
+        "harmonic": 1 / np.average(1 / ratings, weights=weights) if ratings.all() else 0.0,
+    }
+    return {"capacities": judged, "summary": summaries.get(summary or "")}

@@ -1,0 +1,227 @@
+"""One step of a campaign, from its files to its result."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from dialexp.arrays import Floats
+from dialexp.campaign import participants as people
+from dialexp.campaign.annotation import vote
+from dialexp.campaign.assessment import assess, capacities_from
+from dialexp.campaign.coherence import check_coherence
+from dialexp.campaign.impact import impact
+from dialexp.campaign.inputs import checksum
+from dialexp.campaign.items import Items
+from dialexp.campaign.phases import release
+from dialexp.campaign.scoring import Scoreboard, beaten_everywhere
+from dialexp.campaign.tasks.base import Answers, ControlTask
+from dialexp.campaign.tasks.judgements import Dialogue
+from dialexp.campaign.tasks.labelling import Labelling
+from dialexp.comparison import Comparison
+from dialexp.corpus import Remarks
+from dialexp.errors import DialexpError
+from dialexp.paths import expand
+from dialexp.progress import step
+from dialexp.readers import cells
+from dialexp.readers.logs import first_of, needed
+from dialexp.readers.moments import Calendar
+from dialexp.readers.outcomes import check_outcomes
+from dialexp.result import Result
+from dialexp.settings import CampaignSettings, as_list
+
+MAX_GROUPS = 50  # in a breakdown
+
+
+@dataclass
+class Campaign:
+    task: ControlTask
+    settings: CampaignSettings
+    folder: Path
+    comparison: Comparison | None = None  # explains how dialogue systems differ
+    remarks: Remarks = field(default_factory=Remarks)
+    participants: list[people.Participant] = field(default_factory=list)
+    comparisons: dict[str, dict[str, Any]] = field(default_factory=dict)  # each system against the reference
+
+    def run(self) -> dict[str, Any]:
+        """The content of a `Result`."""
+        task, settings = self.task, self.settings
+        earlier = Result.load(settings.earlier) if settings.earlier else None
+        with step("Reading the key"):
+            self.items = items = Items.of(task, settings, self.remarks)
+        self.entrants = [] if settings.step == "release" else task.entrants(items.key)
+        self.aliases = people.Aliases(
+            self.entrants, [str(name) for name in as_list(settings.anonymous)] if self.entrants else []
+        )
+        of_key = task.corpus.fingerprint() if isinstance(task, Dialogue) else checksum(items.key.files)
+        content: dict[str, Any] = {
+            "step": settings.step,
+            "phase": settings.phase,
+            "alpha": settings.alpha,
+            "scores": {},
+        }
+        if settings.step == "release":
+            content["release"] = release(task, items.key, items.phases, items.inputs, self.folder / "release")
+        elif settings.step == "validate":
+            list(self._responses())
+        else:
+            with threadpool_limits(1):
+                content |= self._score()
+
+        data = {"simulated": items.key.simulated, "fingerprint": items.fingerprint(of_key), "items": len(items.scored)}
+        content["data"] = data | {"phases": {phase: len(own) for phase, own in items.phases.items()}}
+        content["participants"] = [asdict(own) for own in sorted(self.participants, key=lambda own: own.name)]
+        content["checksums"] = {
+            "key": of_key,
+            "items": checksum(expand(task.items, "task.items")) if task.items else None,
+        }
+        content["agreement"] = items.key.agreement
+        if items.key.agreement and isinstance(task, Labelling):
+            content["key"] = [
+                {"id": item, "label": task.separator.join(sorted(own))} for item, own in items.key.answers.items()
+            ]
+        if earlier and settings.step == "score":
+            content["impact"] = impact(content, earlier)
+        public = self.aliases.within
+        content["data"]["skipped"] = {public(reason): count for reason, count in self.remarks.skipped.items()}
+        said = [line for own in sorted(self.participants, key=lambda own: own.name) for line in people.remark_on(own)]
+        return content | {
+            "warnings": said + list(map(public, self.remarks.warnings)),
+            "notes": list(map(public, self.remarks.notes)),
+        }
+
+    def _responses(self) -> Iterator[tuple[str, list[Any]]]:
+        """Each valid submission's responses to the scored items, one at a time to save memory."""
+        settings, items, received = (
+            self.settings,
+            self.items,
+            {str(k): v for k, v in (self.settings.received or {}).items()},
+        )
+        if not self.entrants:
+            raise DialexpError("There are no submissions. Add 'task.submissions=[FILE,FILE]', or a folder.")
+        people.known_to(self.entrants, received, "received")
+        for entrant in self.entrants:
+            own = people.Participant(self.aliases.of(entrant.name), anonymous=entrant.name in self.aliases.names)
+            own.checksum = checksum([entrant.file]) if entrant.file else None
+            own.late = people.is_late(entrant, settings.deadline, received, Calendar(settings.timezone, prefix=""))
+            self.participants.append(own)
+            answers = people.validate(self.task, entrant, items.key, own, self.remarks)
+            own.errors = list(map(self.aliases.within, own.errors))
+            if answers is not None:
+                own.missing, own.languages = sum(item not in answers for item in items.scored), self._languages(answers)
+                yield own.name, [answers.get(item, self.task.EMPTY) for item in items.scored]
+
+    def _languages(self, answers: Answers) -> list[str]:
+        column = first_of(["language", "lang"], self.items.fields)
+        if column is None:
+            return []
+        answered = [bool(answers.get(item)) for item in self.items.fields.index.tolist()]
+        return sorted(cells.labels(self.items.fields[column])[answered].dropna().unique())
+
+    def _score(self) -> dict[str, Any]:
+        task, settings, items, measures = self.task, self.settings, self.items, self.task.scoring()
+        capacities_from(settings.capacities, measures, settings.marks)  # a mistake here should not wait for the scoring
+        breakdowns = self._breakdowns()
+        keys = [items.key.answers[item] for item in items.scored]
+        statistics: dict[str, dict[str, Floats]] = {}
+        labels = []
+        with step("Scoring the submissions"):
+            for name, responses in self._responses():
+                statistics[name] = {key: measure.table(keys, responses) for key, measure in measures.items()}
+                if isinstance(task, Labelling):
+                    labels.append([own.labels[0] if len(own.labels) == 1 else None for own in responses])
+        if not statistics:
+            raise DialexpError(f"No submission is valid. {self.participants[0].errors[0]}")
+        defined = {
+            key for own in statistics.values() for key in own if np.isfinite(measures[key].value(own[key].sum(axis=0)))
+        }
+        wanted = (
+            {own.measure for own in capacities_from(settings.capacities, measures, settings.marks).values()}
+            if settings.capacities
+            else set()
+        )
+        measures = {key: measure for key, measure in measures.items() if key in defined | wanted}
+        if not measures:
+            raise DialexpError("No measure is defined on these items. Check the key, and task.measures.")
+
+        known = [items.key.answers[item] for item in items.phases.get("training") or items.scored]
+        description, responses = next(iter(task.trivial(known, keys, np.random.default_rng(settings.seed)).items()))
+        baseline = "trivial baseline" if "baseline" in (own.name for own in self.participants) else "baseline"
+        statistics[baseline] = {key: measure.table(keys, responses) for key, measure in measures.items()}
+
+        with step("Testing the differences"):
+            board = Scoreboard(measures, statistics, items.groups, settings.alpha)
+            estimates, tests = board.scores(), board.tests()
+            ranks = board.ranks(tests)
+        found = {(row["participant"], row["measure"]): row["value"] for row in estimates}
+        scores = {
+            who: {key: found.get((who, key)) for key in measures}
+            for who in dict.fromkeys([*ranks, *sorted(statistics)])
+        }
+        capacities = capacities_from(settings.capacities, measures, settings.marks)
+        with step("Checking the measures"):
+            coherence = check_coherence(
+                task, measures, keys, settings.coherence.tries, settings.coherence.low, settings.seed
+            )
+        return {
+            "scores": scores,
+            "measures": {key: {"lower_is_better": own.best < own.worst} for key, own in measures.items()},
+            "baseline": {"name": baseline, "description": description},
+            "estimates": estimates,
+            "tests": tests,
+            "ranks": ranks,
+            "beaten_by": beaten_everywhere(tests),
+            "capacities": {name: asdict(own) for name, own in capacities.items()},
+            "assessment": {who: assess(own, capacities, settings.summary) for who, own in scores.items()},
+            "breakdowns": [row for name, values in breakdowns.items() for row in board.breakdown(name, values)],
+            "language_rules": self._language_rules(),
+            "coherence": coherence,
+            "per_item": None if isinstance(task, Dialogue) else board.per_item(items.scored),
+            "vote": vote(items.scored, list(zip(*labels, strict=True))) if len(labels) > 1 else None,
+            "explanations": self._explain(task) if isinstance(task, Dialogue) else None,
+        }
+
+    def _breakdowns(self) -> dict[str, pd.Series]:
+        fields, usual = self.items.fields.loc[self.items.scored], first_of(["language", "lang"], self.items.fields)
+        names = [usual] if usual and self.settings.breakdown is None else []
+        names += [needed(name, fields, "breakdown") for name in as_list(self.settings.breakdown)]
+        for name in [name for name in names if fields[name].nunique() > MAX_GROUPS]:
+            raise DialexpError(
+                f"{name} has over {MAX_GROUPS} values, too many. Set breakdown to another field, or to []."
+            )
+        return {name: fields[name] for name in names}
+
+    def _language_rules(self) -> list[dict[str, Any]]:
+        valid = sorted((own for own in self.participants if not own.errors), key=lambda own: own.name)
+        rules = (
+            people.language_rules(valid) if len({language for own in valid for language in own.languages}) > 1 else []
+        )
+        for rule in [rule for rule in rules if not rule["met"]]:
+            self.remarks.warnings.append(f"Annex A4 asks that {rule['rule']}; not met: {', '.join(rule['breaches'])}.")
+        return rules
+
+    def _explain(self, task: Dialogue) -> list[dict[str, Any]]:
+        """Each system against the reference, at a level divided by their number."""
+        assert self.comparison is not None
+        corpus, reference = task.corpus, str(task.corpus.systems[0] if task.reference is None else task.reference)
+        people.known_to(self.entrants, [reference], "task.reference")
+        comparison, rows = replace(self.comparison, alpha=self.settings.alpha / (len(corpus.systems) - 1)), []
+        for name in sorted(set(corpus.systems) - {reference}, key=self.aliases.of):
+            public, pair = (self.aliases.of(reference), self.aliases.of(name)), corpus.pair(reference, name)
+            row: dict[str, Any] = {"reference": public[0], "participant": public[1], "error": None}
+            try:
+                check_outcomes(pair := replace(pair, systems=public))
+                self.comparisons[public[1]] = found = comparison.run(pair)
+                row |= {key: found[key] for key in ("data", "alpha", "gaps", "warnings")}
+                row["findings"] = [
+                    {k: v for k, v in own.items() if k not in ("transcripts", "distribution")}
+                    for own in found["findings"]
+                ]
+            except DialexpError as error:
+                row["error"] = str(error)
+            rows.append(row)
+        return rows

@@ -1,0 +1,54 @@
+"""The impact phase: this campaign beside an earlier one."""
+
+import math
+from typing import Any
+
+from scipy import special
+
+from dialexp.errors import DialexpError
+from dialexp.result import Result
+
+
+def impact(now: dict[str, Any], earlier: Result) -> dict[str, Any]:
+    """The baseline is compared too: on other items, its change shows how much harder or easier they are."""
+    if "scores" not in earlier or not earlier["measures"].keys() & now["measures"].keys():
+        raise DialexpError("earlier must be a scored campaign that shares a measure with this one. Give its folder.")
+    names_then, names_now = (
+        {own["name"] for own in result["participants"] if not own["anonymous"]} for result in (earlier, now)
+    )
+    before = {(row["participant"], row["measure"]): row for row in earlier["estimates"]}
+    changes, z = [], special.ndtri(1 - now["alpha"] / 2)
+    for row in now["estimates"]:
+        old = before.get((row["participant"], row["measure"]))
+        if old and row["participant"] in names_then & names_now | {now["baseline"]["name"]}:
+            # As if the two were independent, which errs on the cautious side when the items are the same.
+            margin = z * math.hypot(*(math.nan if own["error"] is None else own["error"] for own in (old, row)))
+            change = row["value"] - old["value"]
+            interval = (change - margin, change + margin) if margin > 0 else None
+            facts = {
+                "participant": row["participant"],
+                "measure": row["measure"],
+                "before": old["value"],
+                "now": row["value"],
+            }
+            changes.append(facts | {"change": change, "interval": interval})
+    return {
+        "same_items": earlier["data"]["fingerprint"] == now["data"]["fingerprint"],
+        "changes": changes,
+        "best": {
+            name: {"before": _best(earlier, name), "now": _best(now, name)}
+            for name in now["measures"]
+            if name in earlier["measures"]
+        },
+        "new": sorted(names_now - names_then),
+        "gone": sorted(names_then - names_now),
+    }
+
+
+def _best(result: Any, measure: str) -> float | None:
+    scores = [
+        row["value"]
+        for row in result["estimates"]
+        if row["measure"] == measure and row["participant"] != result["baseline"]["name"]
+    ]
+    return (min if result["measures"][measure]["lower_is_better"] else max)(scores, default=None)

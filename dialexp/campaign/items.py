@@ -1,0 +1,77 @@
+"""A campaign's items: their key, their fields, and which of them are scored."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dialexp.arrays import Ints
+from dialexp.campaign.inputs import ItemTable
+from dialexp.campaign.phases import hidden_subset, split
+from dialexp.campaign.tasks.base import ControlTask, Key
+from dialexp.corpus import Remarks
+from dialexp.errors import DialexpError, counted
+from dialexp.paths import expand
+from dialexp.readers import cells
+from dialexp.readers.dataset import says_simulated
+from dialexp.readers.logs import needed
+from dialexp.settings import CampaignSettings
+
+
+@dataclass
+class Items:
+    key: Key
+    inputs: pd.DataFrame  # task.items, which participants may see
+    fields: pd.DataFrame  # those and the key's own, for each of the key's items
+    units: pd.Series  # each item's group
+    phases: dict[str, list[str]]
+    scored: list[str]
+
+    @classmethod
+    def of(cls, task: ControlTask, settings: CampaignSettings, remarks: Remarks) -> "Items":
+        inputs, reading = pd.DataFrame(), task.reading(remarks)
+        for path in expand(task.items, "task.items"):
+            table = ItemTable.read(path, reading, task.id)
+            table.refuse_repeats(reading)
+            inputs = pd.concat([inputs, table.fields()])
+        reading.conclude()
+        # A participant validates without the key.
+        key = (
+            task.key(remarks, settings.alpha, settings.seed)
+            if task.has_key() or settings.step != "validate"
+            else Key(dict.fromkeys(inputs.index))
+        )
+        if not key.answers and settings.step != "validate":
+            raise DialexpError("The key has no items. Check task.gold and the task.")
+
+        ids = pd.Index(list(key.answers), dtype="str")
+        if len(inputs.index) and (lacking := (~ids.isin(inputs.index)).sum()):
+            remarks.warnings.append(f"task.items has no row for {counted(lacking, 'item')} of the key.")
+        fields = pd.concat([own[~own.index.duplicated()].reindex(ids) for own in (inputs, key.fields)], axis=1)
+        fields, units = fields.loc[:, ~fields.columns.duplicated()], ids.to_series()
+        if task.group:
+            units = cells.text(fields[needed(task.group, fields, "task.group")]).fillna("\n" + units)
+        key.simulated = key.simulated or says_simulated(fields)
+
+        phases = (
+            split(units, settings.splits, settings.seed)
+            if settings.phase != "all" or settings.step == "release"
+            else {}
+        )
+        scored = phases.get(settings.phase, list(ids))
+        if settings.phase in ("dry_run", "test") and settings.step == "score":
+            scored = hidden_subset(units[scored], settings.splits.scored, key, settings.seed)
+        if not scored and settings.step == "score":
+            raise DialexpError(f"The phase {settings.phase} has no items. Raise splits.{settings.phase}.")
+        remarks.skip("items outside the phase or its scored subset", len(ids) - len(scored))
+        return cls(key, inputs, fields, units, phases, scored)
+
+    @property
+    def groups(self) -> Ints | None:
+        units = self.units[self.scored]
+        return None if units.is_unique else np.asarray(pd.factorize(units)[0])
+
+    def fingerprint(self, checksum: str) -> str:
+        """Of the key and the items that are scored."""
+        return hashlib.sha256("\n".join([checksum, *sorted(self.scored)]).encode()).hexdigest()[:32]

@@ -1,0 +1,44 @@
+"""What every measure is: numbers per item that add up, and a score made of their totals."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from dialexp.arrays import Floats
+
+
+class Measure:
+    """Subclass it and write `statistics`; and `value`, unless the score is the first total over the second.
+
+    `best` and `worst` are the ends of the scale. `bounded` says that no score lies outside them.
+    """
+
+    best: float = 1.0
+    worst: float = 0.0
+    bounded: bool = True
+
+    def statistics(self, key: Any, response: Any) -> Sequence[float]:
+        """For one item."""
+        raise NotImplementedError
+
+    def value(self, totals: Floats) -> float:
+        """NaN where it is not defined. The totals need not be whole numbers."""
+        return float(totals[0] / totals[1]) if totals[1] else math.nan
+
+    def details(self, totals: Floats) -> dict[str, float]:
+        """Counts to report beside the score."""
+        return {}
+
+    def table(self, keys: Sequence[Any], responses: Sequence[Any]) -> Floats:
+        """(items, statistics)."""
+        return np.array(list(map(self.statistics, keys, responses)), dtype=float)
+
+    def merit(self, value: float) -> float:
+        """From 0 at `worst` to 1 at `best`."""
+        return float(np.clip((value - self.worst) / (self.best - self.worst), 0, 1))
+
+    @property
+    def bounds(self) -> tuple[float, float] | None:
+        return (min(self.best, self.worst), max(self.best, self.worst)) if self.bounded else None

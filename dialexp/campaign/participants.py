@@ -1,0 +1,122 @@
+"""Who takes part: their names, their submissions' validity, and the rules on time and language."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from dialexp.campaign.inputs import Invalid, checksum
+from dialexp.campaign.tasks.base import Answers, ControlTask, Entrant, Key
+from dialexp.corpus import Remarks
+from dialexp.errors import DialexpError, counted, explained, listing, suggestion
+from dialexp.readers.moments import Calendar
+
+
+@dataclass
+class Participant:
+    name: str
+    checksum: str | None = None
+    anonymous: bool = False
+    late: bool = False
+    errors: list[str] = field(default_factory=list)
+    missing: int = 0  # scored items without a response
+    unknown: int = 0  # responses to items that the key lacks
+    languages: list[str] = field(default_factory=list)
+
+
+class Aliases:
+    """Numbered by checksum, so that neither the alphabet nor the command's order gives anyone away."""
+
+    def __init__(self, entrants: list[Entrant], anonymous: Collection[str]) -> None:
+        for name, count in Counter(entrant.name for entrant in entrants).items():
+            if count > 1:
+                raise DialexpError(
+                    f"{count} submissions are called '{name}', and a participant is named by its file. Rename one."
+                )
+        known_to(entrants, anonymous, "anonymous")
+        hidden = [entrant for entrant in entrants if entrant.name in anonymous]
+        hidden.sort(key=lambda own: checksum([own.file] if own.file else [], own.name.encode()))
+        self.names = {own.name: f"anonymous-{number}" for number, own in enumerate(hidden, 1)}
+        self.files = {str(own.file): self.names[own.name] for own in hidden if own.file}
+
+    def of(self, name: str) -> str:
+        return self.names.get(name, name)
+
+    def within(self, text: str) -> str:
+        for secret, alias in (self.files | self.names).items():
+            text = re.sub(rf"(?i)(?<![^\W_]){re.escape(secret)}(?![^\W_])", alias, text)
+        return text
+
+
+def known_to(entrants: list[Entrant], names: Collection[str], key: str) -> None:
+    present = [entrant.name for entrant in entrants]
+    for name in set(names) - set(present):
+        raise DialexpError(f"{key} names '{name}', who is not a participant. {suggestion(name, present)}")
+
+
+def validate(
+    task: ControlTask, entrant: Entrant, key: Key, participant: Participant, remarks: Remarks
+) -> Answers | None:
+    """The responses; or None, with the participant's `errors` set."""
+    reading = task.reading(remarks)
+    try:
+        answers = entrant.read(reading)
+        reading.conclude()
+    except (DialexpError, OSError) as error:
+        participant.errors = error.faults if isinstance(error, Invalid) else [*reading.faults, explained(error)]
+        return None
+    unknown = [item for item in answers if item not in key.answers] if key.answers else []
+    if len(unknown) == len(answers):
+        ids = (
+            f"none of its ids ({listing(unknown, 3)}) is in the key ({listing(key.answers, 3)})"
+            if answers
+            else "it is empty"
+        )
+        participant.errors = [f"{entrant.file}: {ids}."]
+        return None
+    participant.unknown = len(unknown)
+    return answers
+
+
+def remark_on(participant: Participant) -> list[str]:
+    name, said = participant.name, []
+    if participant.errors:
+        said.append(f"{name} is not scored: {participant.errors[0]}")
+    if participant.missing:
+        said.append(f"{name} left out {counted(participant.missing, 'item')}; a missing item counts as wrong.")
+    if participant.unknown:
+        said.append(f"{name} answered {counted(participant.unknown, 'item')} that the key lacks; those are ignored.")
+    return said + [f"{name} came after the deadline."] * participant.late
+
+
+def is_late(entrant: Entrant, deadline: Any, received: dict[str, Any], calendar: Calendar) -> bool:
+    """By the time in `received`, or else when the file was last changed."""
+    if deadline is None or (entrant.file is None and entrant.name not in received):
+        return False
+
+    def moment(value: Any, key: str) -> pd.Timestamp:
+        read = calendar.read(pd.Series([value], name=key)).iloc[0]
+        if pd.isna(read):
+            raise DialexpError(f"{key} is {value!r}, but must be a moment such as 2026-03-04T12:00Z.")
+        return read
+
+    limit = moment(deadline, "deadline")
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", str(deadline)):
+        limit += pd.Timedelta(days=1)  # a day's deadline is its end
+    came = received.get(entrant.name) or (entrant.file and entrant.file.stat().st_mtime)
+    return bool(moment(came, "received") > limit)
+
+
+def language_rules(participants: list[Participant]) -> list[dict[str, Any]]:
+    """The blueprint's annex A4."""
+    spoken = Counter(language for own in participants for language in own.languages)
+    common = [language for language, count in spoken.items() if count == len(participants)]
+    breaches = {
+        "each participant has two languages": [own.name for own in participants if len(own.languages) < 2],
+        "one language is common to all": [] if common else ["none is"],
+        "each language has two participants": [language for language, count in spoken.items() if count < 2],
+    }
+    return [{"rule": rule, "met": not own, "breaches": own} for rule, own in breaches.items()]

@@ -1,0 +1,117 @@
+"""Scores with their intervals, paired tests, and ranks that show ties."""
+
+import math
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dialexp.arrays import Floats, Ints
+from dialexp.campaign.measure import Measure
+from dialexp.readers import cells
+from dialexp.stats.estimates import Estimate
+from dialexp.stats.multiplicity import holm
+
+Row = dict[str, Any]
+MAX_ITEM_ROWS = 20_000
+
+
+@dataclass
+class Scoreboard:
+    measures: dict[str, Measure]
+    statistics: dict[str, dict[str, Floats]]  # by participant and measure: (items, totals)
+    groups: Ints | None  # of items that are not independent
+    alpha: float
+
+    def __post_init__(self) -> None:
+        self.estimates = {name: self._estimates(name, slice(None)) for name in self.measures}
+
+    def scores(self) -> list[Row]:
+        return [
+            self._row(name, who, own)
+            | {"error": own.error, "details": self.measures[name].details(own.statistics.sum(axis=0))}
+            for name, estimates in self.estimates.items()
+            for who, own in estimates.items()
+        ]
+
+    def tests(self) -> list[Row]:
+        """Every pair, with Holm's correction within each measure."""
+        rows = []
+        for name, estimates in self.estimates.items():
+            pairs = list(combinations(sorted(estimates, key=lambda who: self._order(name, who)), 2))
+            p = np.array([estimates[better].against(estimates[worse]) for better, worse in pairs])
+            for (better, worse), own, adjusted in zip(pairs, p, holm(p), strict=True):
+                pair = {
+                    "measure": name,
+                    "first": better,
+                    "second": worse,
+                    "difference": estimates[better].value - estimates[worse].value,
+                }
+                rows.append(pair | {"p": own, "adjusted_p": adjusted, "significant": adjusted < self.alpha})
+        return rows
+
+    def ranks(self, tests: list[Row]) -> dict[str, dict[str, tuple[int, int]]]:
+        """The best and the worst place that the significant differences leave open."""
+        ranks: dict[str, dict[str, tuple[int, int]]] = {}
+        for name, estimates in self.estimates.items():
+            won = [test for test in tests if test["measure"] == name and test["significant"]]
+            for who in sorted(estimates, key=lambda who: self._order(name, who)):
+                above, below = (sum(test[side] == who for test in won) for side in ("second", "first"))
+                ranks.setdefault(who, {})[name] = (1 + above, len(estimates) - below)
+        return ranks
+
+    def breakdown(self, field: str, values: pd.Series) -> list[Row]:
+        labels = cells.labels(values).fillna("(none)").to_numpy()
+        return [
+            {"field": field, "group": label, "items": len(rows)} | self._row(name, who, own)
+            for label, rows in sorted(pd.Series(labels).groupby(labels).indices.items())
+            for name in self.measures
+            for who, own in self._estimates(name, rows).items()
+        ]
+
+    def per_item(self, items: list[str]) -> list[Row] | None:
+        if len(items) * len(self.statistics) > MAX_ITEM_ROWS:
+            return None
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return [
+                {"participant": who, "item": item}
+                | {name: self.measures[name].value(own[name][k]) for name in self.measures}
+                for who, own in sorted(self.statistics.items())
+                for k, item in enumerate(items)
+            ]
+
+    def _estimates(self, name: str, rows: Ints | slice) -> dict[str, Estimate]:
+        estimates = {}
+        for who, own in self.statistics.items():
+            table = own[name][rows]
+            if self.groups is not None:
+                table = np.column_stack([np.bincount(self.groups[rows], column) for column in table.T])
+            estimates[who] = Estimate.of(table, self.measures[name].value)
+        return {who: own for who, own in sorted(estimates.items()) if math.isfinite(own.value)}
+
+    def _row(self, name: str, who: str, estimate: Estimate) -> Row:
+        measure = self.measures[name]
+        interval = estimate.interval(self.alpha, measure.bounds)
+        if interval and measure.best < measure.worst and estimate.value >= measure.best == 0:
+            interval = max(interval[0], 0), interval[1]  # an error rate has a floor, if no ceiling
+        return {"participant": who, "measure": name, "value": estimate.value, "interval": interval}
+
+    def _order(self, name: str, who: str) -> tuple[float, str]:
+        measure = self.measures[name]
+        return self.estimates[name][who].value * (measure.worst - measure.best), who
+
+
+def beaten_everywhere(tests: list[Row]) -> dict[str, list[str]]:
+    """Who is significantly worse than whom on every measure on which the two differ at all."""
+    verdicts: dict[frozenset[str], set[tuple[str, str] | None]] = {}
+    for test in tests:
+        if abs(test["difference"]) > 1e-12:
+            pair = test["first"], test["second"]
+            verdicts.setdefault(frozenset(pair), set()).add(pair if test["significant"] else None)
+    beaten: dict[str, list[str]] = {}
+    for own in verdicts.values():
+        if len(own) == 1 and (verdict := own.pop()):
+            beaten.setdefault(verdict[1], []).append(verdict[0])
+    return beaten

@@ -1,0 +1,100 @@
+"""What a campaign needs from a control task."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from dialexp.campaign.inputs import Checking
+from dialexp.campaign.measure import Measure
+from dialexp.corpus import Remarks
+from dialexp.errors import DialexpError
+from dialexp.paths import expand, files_in
+from dialexp.readers.sources import unpacked_name
+from dialexp.settings import TaskSettings
+
+Answers = dict[str, Any]  # by item
+
+
+@dataclass
+class Key:
+    answers: Answers
+    fields: pd.DataFrame = field(default_factory=pd.DataFrame)  # of the items, such as their language
+    files: list[Path] = field(default_factory=list)
+    written: dict[str, str] | None = None  # each item's lines in the key's own format
+    rows: pd.DataFrame | None = None  # or its rows, indexed by item, if the key is a table
+    agreement: dict[str, Any] | None = None
+    simulated: bool = False
+
+
+@dataclass
+class Entrant:
+    name: str
+    file: Path | None
+    read: Callable[[Checking], Answers]
+
+
+@dataclass(kw_only=True)
+class ControlTask(TaskSettings):
+    EMPTY: ClassVar[Any]  # the response to an item that was left out
+    DAMAGES: ClassVar[tuple[str, ...]]  # the first is the one that is drawn
+    ENDING: ClassVar[str] = "txt"
+
+    def read_key(self, path: Path, reading: Checking) -> Key:
+        raise NotImplementedError
+
+    def read_response(self, path: Path, key: Key, reading: Checking) -> Answers:
+        raise NotImplementedError
+
+    def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
+        """Responses without skill to the items `wanted`, by description. The first is the campaign's baseline.
+
+        Both arguments are the key's answers; `known` are those that participants have seen.
+        """
+        raise NotImplementedError
+
+    def damaged(self, answers: Sequence[Any], kind: str, share: float, rng: np.random.Generator) -> list[Any]:
+        """Perfect responses with this share damaged. From the same `rng`, a larger share only adds damage."""
+        raise NotImplementedError
+
+    def size(self, answer: Any) -> int:
+        """Roughly the work of scoring one item."""
+        return 1
+
+    def blind(self, written: str) -> str | None:
+        """An item's lines without the answer, if they hold the input too."""
+        return None
+
+    def has_key(self) -> bool:
+        return bool(self.gold)
+
+    def key(self, remarks: Remarks, alpha: float, seed: int) -> Key:
+        paths = expand(self.gold, "task.gold")
+        if len(paths) != 1:
+            raise DialexpError("task.gold must name the key: one file, or one folder. Add task.gold=FILE.")
+        reading = self.reading(remarks)
+        key = self.read_key(paths[0], reading)
+        reading.conclude()
+        key.files = paths
+        return key
+
+    def scoring(self) -> dict[str, Measure]:
+        return {name: measure for name, measure in self.measures.items() if measure is not None}
+
+    def entrants(self, key: Key) -> list[Entrant]:
+        return [
+            Entrant(unpacked_name(file).stem, file, partial(self.read_response, file, key)) for file in self.submitted()
+        ]
+
+    def submitted(self) -> list[Path]:
+        """The key may lie in the submissions' folder; it takes part only if it is named."""
+        own = {path.resolve() for path in expand(self.gold, "task.gold") + expand(self.items, "task.items")}
+        paths = expand(self.submissions, "task.submissions")
+        return [file for path in paths for file in files_in(path) if file == path or file.resolve() not in own]
+
+    def reading(self, remarks: Remarks) -> Checking:
+        return Checking(remarks, encoding=self.encoding, sheet=self.sheet)

@@ -1,0 +1,197 @@
+"""Coreference: CoNLL files, and the measures of CoNLL's reference scorer."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from dialexp.arrays import Floats
+from dialexp.campaign.inputs import Checking, lines_of
+from dialexp.campaign.measure import Measure
+from dialexp.campaign.tasks.base import Answers, ControlTask, Key
+from dialexp.settings import require
+
+Mention = tuple[int, int]  # its first and last token
+Entities = list[list[Mention]]
+KINDS = ("muc", "b_cubed", "ceaf_m", "ceaf_e")
+
+
+class Document(NamedTuple):
+    entities: Entities
+    tokens: int = 0
+
+
+@dataclass
+class CoreferenceMeasure(Measure):
+    """The F-measure of recall and precision, each summed over the documents."""
+
+    kind: str
+
+    def __post_init__(self) -> None:
+        require(self.kind in KINDS, "A coreference measure's kind", self.kind, " or ".join(KINDS))
+
+    def statistics(self, key: Document, response: Document) -> Sequence[float]:
+        owner = {mention: k for k, entity in enumerate(response.entities) for mention in entity}
+        shared = np.zeros((len(key.entities), len(response.entities)))
+        for k, entity in enumerate(key.entities):
+            np.add.at(shared[k], [owner[mention] for mention in entity if mention in owner], 1)
+        true, given = (np.array([len(entity) for entity in own.entities], float) for own in (key, response))
+        if self.kind == "muc":
+            links = np.maximum(shared - 1, 0).sum()
+            return links, (true - 1).sum(), links, (given - 1).sum()
+        if self.kind == "b_cubed":
+            return (shared**2 / true[:, None]).sum(), true.sum(), (shared**2 / given).sum(), given.sum()
+        likeness = shared if self.kind == "ceaf_m" else 2 * shared / (true[:, None] + given)
+        matched = likeness[linear_sum_assignment(likeness, maximize=True)].sum()
+        return (
+            (matched, true.sum(), matched, given.sum())
+            if self.kind == "ceaf_m"
+            else (matched, len(true), matched, len(given))
+        )
+
+    def details(self, totals: Floats) -> dict[str, float]:
+        return {
+            "recall": totals[0] / totals[1] if totals[1] else 0,
+            "precision": totals[2] / totals[3] if totals[3] else 0,
+        }
+
+    def value(self, totals: Floats) -> float:
+        recall, precision = self.details(totals).values()
+        return 2 * recall * precision / (recall + precision) if recall + precision else 0.0
+
+
+@dataclass
+class _Draft:
+    """A document while it is read."""
+
+    name: str
+    place: str
+    lines: list[str]
+    chains: dict[str, list[Mention]] = field(default_factory=dict)
+    opened: dict[str, list[tuple[int, str]]] = field(default_factory=dict)
+    tokens: int = 0
+
+    def add_token(self, marks: str, place: str, reading: Checking) -> None:
+        if not re.fullmatch(r"[-_]|(?:\|?(?:\(\d+\)?|\d+\)))+", marks):
+            reading.broken(place, f"its last column, '{marks[:30]}', is neither - nor like (3, 3) or (3)")
+        for opens, number, closes in re.findall(r"(\(?)(\d+)(\)?)", marks):
+            self.chains.setdefault(number, [])
+            if opens:
+                self.opened.setdefault(number, []).append((self.tokens, place))
+            if closes and self.opened.get(number):
+                self.chains[number].append((self.opened[number].pop()[0], self.tokens))
+            elif closes:
+                reading.broken(place, f"it closes a mention of entity {number} that is not open")
+        self.tokens += 1
+
+    def finish(self, reading: Checking) -> Document:
+        """A mention that stands twice stays with its first entity, as in the reference scorer."""
+        for number, starts in self.opened.items():
+            for _, place in starts:
+                reading.broken(place, f"it opens a mention of entity {number} that is never closed")
+        owner: dict[Mention, str] = {}
+        entities = [
+            [own for own in dict.fromkeys(chain) if owner.setdefault(own, number) == number]
+            for number, chain in self.chains.items()
+        ]
+        return Document([entity for entity in entities if entity], self.tokens)
+
+
+@dataclass(kw_only=True)
+class Coreference(ControlTask):
+    EMPTY, DAMAGES, ENDING = (
+        Document([]),
+        ("misplacing mentions", "splitting mentions off", "merging entities"),
+        "conll",
+    )
+
+    def read_key(self, path: Path, reading: Checking) -> Key:
+        drafts = list(_drafts(path, reading))
+        return Key(
+            {own.name: own.finish(reading) for own in drafts},
+            written={own.name: "\n".join(own.lines) + "\n" for own in drafts},
+        )
+
+    def read_response(self, path: Path, key: Key, reading: Checking) -> Answers:
+        answers: Answers = {}
+        for draft in _drafts(path, reading):
+            answers[draft.name], expected = draft.finish(reading), key.answers.get(draft.name)
+            if expected and expected.tokens != draft.tokens:
+                reading.broken(
+                    draft.place, f"this document has {draft.tokens} tokens, but the key's has {expected.tokens}"
+                )
+        return answers
+
+    def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
+        """They are given the key's mentions."""
+        mentions = [list(chain(*answer.entities)) for answer in wanted]
+        drawn = [
+            rng.integers(max(len(answer.entities), 1), size=len(own))
+            for answer, own in zip(wanted, mentions, strict=True)
+        ]
+        return {
+            "merging all mentions": [_grouped(own, [0] * len(own)) for own in mentions],
+            "leaving every mention alone": [_grouped(own, range(len(own))) for own in mentions],
+            "a random grouping": list(map(_grouped, mentions, drawn)),
+        }
+
+    def damaged(self, answers: Sequence[Any], kind: str, share: float, rng: np.random.Generator) -> list[Any]:
+        responses = []
+        for answer in answers:
+            mentions = list(chain(*answer.entities))
+            owners = np.repeat(np.arange(len(answer.entities)), [len(entity) for entity in answer.entities])
+            hit = rng.random(len(mentions)) < share
+            if kind == self.DAMAGES[0]:
+                mentions = [
+                    (-1 - start, end) if own else (start, end) for (start, end), own in zip(mentions, hit, strict=True)
+                ]
+            elif kind == self.DAMAGES[1]:
+                owners = np.where(hit, -1 - np.arange(len(hit)), owners)
+            else:
+                owners = np.where(hit[owners], -1, owners)
+            responses.append(_grouped(mentions, owners))
+        return responses
+
+    def size(self, answer: Any) -> int:
+        return 1 + sum(map(len, answer.entities))
+
+    def blind(self, written: str) -> str:
+        return re.sub(r"(?m)^(?!#(?:begin|end) document)(.*?)\S+[ \t]*$", r"\1-", written)
+
+
+def _grouped(mentions: list[Mention], owners: Any) -> Document:
+    entities: dict[int, list[Mention]] = {}
+    for mention, owner in zip(mentions, owners, strict=True):
+        entities.setdefault(owner, []).append(mention)
+    return Document(list(entities.values()))
+
+
+def _drafts(path: Path, reading: Checking) -> Iterator[_Draft]:
+    draft, names, last = None, set(), 0
+    for place, line in lines_of(path, reading):
+        number = int(place.rpartition(" ")[2])
+        if line.startswith("#begin document"):
+            name = " ".join(line.removeprefix("#begin document").lower().split())
+            if draft or name in names:
+                reading.broken(
+                    place, "the document before it has no '#end document'" if draft else f"{name} stands twice"
+                )
+            draft = _Draft(name, place, [line])
+            names.add(name)
+        elif draft is None:
+            reading.broken(place, "it stands outside '#begin document' and '#end document'")
+        else:
+            draft.lines += [""] * (number > last + 1) + [line]  # a blank line ends a sentence
+            if line.startswith("#end document"):
+                yield draft
+                draft = None
+            else:
+                draft.add_token(line.split()[-1], place, reading)
+        last = number
+    if draft:
+        reading.broken(draft.place, "this document has no '#end document'")

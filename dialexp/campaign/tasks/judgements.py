@@ -1,0 +1,209 @@
+"""Tasks without a key, whose responses have been judged: people's ratings, and dialogues' outcomes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dialexp.campaign.annotation import RATER_NAMES, agreement
+from dialexp.campaign.inputs import Checking, ItemTable
+from dialexp.campaign.measure import Measure
+from dialexp.campaign.tasks.base import Answers, ControlTask, Entrant, Key
+from dialexp.corpus import Corpus, Remarks
+from dialexp.errors import DialexpError, listing
+from dialexp.readers import cells
+from dialexp.readers.logs import first_of, needed
+from dialexp.readers.properties import ID_NAME
+from dialexp.readers.sources import unpacked_name
+from dialexp.settings import DialogueSettings, RatingsSettings, as_list
+
+Judged = dict[str, tuple[float, float]]  # an item's total and weight, per criterion
+MAX_LEVELS = 200  # of a scale for which agreement is computed
+
+
+@dataclass
+class Mean(Measure):
+    criterion: str
+    worst: float
+    best: float
+    bounded: bool = True
+
+    def statistics(self, key: Any, response: Judged | None) -> Sequence[float]:
+        return (self.worst, 1) if response is None else response.get(self.criterion, (0, 0))
+
+
+@dataclass(kw_only=True)
+class JudgedTask(ControlTask):
+    """The key only lists the items, each with its weight."""
+
+    EMPTY, DAMAGES = None, ("the worst judgement",)
+    means: dict[str, Mean] = field(default_factory=dict, init=False)
+
+    def has_key(self) -> bool:
+        return True
+
+    def scoring(self) -> dict[str, Measure]:
+        return {**self.means, **super().scoring()}
+
+    def damaged(self, answers: Sequence[Any], kind: str, share: float, rng: np.random.Generator) -> list[Any]:
+        return self._at(answers, rng.random(len(answers)) >= share)
+
+    def _at(self, answers: Sequence[Any], merits: Any) -> list[Any]:
+        """Judgements this far from the worst to the best."""
+        return [
+            {
+                name: (weight * (mean.worst + merit * (mean.best - mean.worst)), weight)
+                for name, mean in self.means.items()
+            }
+            for weight, merit in zip(answers, merits, strict=True)
+        ]
+
+
+@dataclass(kw_only=True)
+class Ratings(RatingsSettings, JudgedTask):
+    found: list[Entrant] = field(default_factory=list, init=False)
+
+    def key(self, remarks: Remarks, alpha: float, seed: int) -> Key:
+        """The items of `gold`, or else all that anyone has ratings for."""
+        tables = []
+        for file in self.submitted():
+            try:
+                table = self._ratings(file, self.reading(remarks))
+            except DialexpError as error:
+                self.found.append(Entrant(unpacked_name(file).stem, file, partial(_fail, error)))
+                continue
+            tables.append(table)
+            self.found += [
+                Entrant(name, file, partial(_per_item, own)) for name, own in table.groupby("system", sort=False)
+            ]
+        if not self.found:
+            raise DialexpError("There are no ratings. Add 'task.submissions=[FILE,FILE]', or a folder.")
+        if not tables:
+            self.found[0].read(self.reading(remarks))
+        ratings, lower = pd.concat(tables), [str(name).casefold() for name in as_list(self.lower_is_better)]
+        coefficients = []
+        for name, own in ratings.groupby("criterion", sort=False):
+            worst, best = self.scale[:: -1 if name.casefold() in lower else 1]
+            self.means[name] = Mean(name, worst, best)
+            labels = own.dropna().pivot_table(index=["system", "item"], columns="rater", values="rating")
+            if labels.shape[1] > 1 and own["rating"].nunique() <= MAX_LEVELS:
+                coefficients += agreement(labels, name, None, alpha, seed)
+        for name in as_list(self.lower_is_better):
+            needed(name, self.means, "task.lower_is_better")
+        key = (
+            super().key(remarks, alpha, seed) if self.gold else Key(dict.fromkeys(sorted(ratings["item"].unique()), 1))
+        )
+        key.agreement = {"coefficients": coefficients, "disputed": []} if coefficients else None
+        return key
+
+    def read_key(self, path: Path, reading: Checking) -> Key:
+        table = ItemTable.read(path, reading, self.id)
+        return Key(dict.fromkeys(table.ids, 1), table.fields(), rows=table.table.cells.set_axis(table.ids))
+
+    def entrants(self, key: Key) -> list[Entrant]:
+        return self.found
+
+    def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
+        return {
+            "the middle of the scale": self._at(wanted, [0.5] * len(wanted)),
+            "random ratings": self._at(wanted, rng.random(len(wanted))),
+        }
+
+    def _ratings(self, file: Path, reading: Checking) -> pd.DataFrame:
+        """A row per system, item, rater and criterion."""
+        table = ItemTable.read(file, reading, self.id, RATER_NAMES)
+        columns = table.table.cells
+        system, rater, criterion = (
+            first_of(names, columns) for names in (["system", "participant"], RATER_NAMES, ["criterion"])
+        )
+        rows = pd.DataFrame(
+            {"item": table.ids, "system": cells.labels(columns[system]) if system else unpacked_name(file).stem}
+        )
+        rows["rater"] = cells.labels(columns[rater]) if rater else None
+        spare = [
+            name
+            for name in columns
+            if name not in (table.id_column, system, rater, criterion) and not ID_NAME.search(name)
+        ]
+        values = {name: cells.numbers(columns[name], table.table.decimal, "task") for name in spare}
+        numeric = [name for name in spare if values[name].count() > cells.filled(columns[name]).count() / 2]
+        chosen = (
+            [needed(name, spare, "task.criteria") for name in as_list(self.criteria)]
+            if self.criteria and not criterion
+            else numeric
+        )
+        if not chosen or (criterion and len(chosen) > 1):
+            raise DialexpError(
+                f"{file} needs a column of numbers per criterion, or one beside 'criterion'; it has {listing(columns)}."
+            )
+        for name in chosen:
+            for row in rows.index[
+                (cells.filled(columns[name]).notna() & ~values[name].between(*self.scale)) | rows["system"].isna()
+            ]:
+                wrong = f"its {name} is '{columns[name][row]}', outside task.scale={self.scale}"
+                reading.broken(
+                    table.table.origin["place"][row], "it has no system" if pd.isna(rows["system"][row]) else wrong
+                )
+        reading.conclude()
+        named = {name: cells.labels(columns[criterion]).str.lower() if criterion else name.lower() for name in chosen}
+        return pd.concat(rows.assign(criterion=named[name], rating=values[name]) for name in chosen).dropna(
+            subset="rating"
+        )
+
+
+def _per_item(ratings: pd.DataFrame, reading: Checking) -> Answers:
+    """Each item weighs the same, however many people rated it."""
+    answers: Answers = {}
+    for (item, criterion), mean in ratings.groupby(["item", "criterion"])["rating"].mean().items():
+        answers.setdefault(item, {})[criterion] = (mean, 1)
+    return answers
+
+
+def _fail(error: DialexpError, reading: Checking) -> Answers:
+    raise error
+
+
+@dataclass(kw_only=True)
+class Dialogue(DialogueSettings, JudgedTask):
+    """An item is a group of dialogues, or a dialogue if there are no groups. Systems need not share items."""
+
+    corpus: Corpus = field(init=False)  # the runner reads it
+
+    def key(self, remarks: Remarks, alpha: float, seed: int) -> Key:
+        corpus = self.corpus
+        if len(corpus.systems) < 2:
+            raise DialexpError(
+                f"The data has one system only ({listing(corpus.systems)}). Set dataset.system, or give several paths."
+            )
+        for name, column in corpus.outcomes.items():
+            ends = (0, 1) if corpus.is_binary(name) else (column.min(), max(column.max(), column.min() + 1e-9))
+            worst, best = ends[::-1] if name in corpus.lower_is_better else ends
+            self.means[name] = Mean(name, worst, best, corpus.is_binary(name))
+        remarks.add(corpus.remarks)
+        kinds = corpus.properties.select_dtypes("category").groupby(self._items())
+        fields = kinds.first().loc[:, (kinds.nunique() <= 1).all()]
+        return Key(self._items().value_counts(sort=False).to_dict(), fields, simulated=corpus.simulated)
+
+    def entrants(self, key: Key) -> list[Entrant]:
+        return [
+            Entrant(name, None, partial(self._outcomes, place, key)) for place, name in enumerate(self.corpus.systems)
+        ]
+
+    def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
+        return {"the worst outcome in every dialogue": self._at(wanted, [0] * len(wanted))}
+
+    def _items(self) -> pd.Series:
+        dialogues = self.corpus.dialogues
+        return dialogues["group"].str.lower() if "group" in dialogues else dialogues.index.to_series().astype("str")
+
+    def _outcomes(self, place: int, key: Key, reading: Checking) -> Answers:
+        own = self.corpus.outcomes[self.corpus.side == place].groupby(self._items())
+        totals, counts = own.sum().to_dict("index"), own.count().to_dict("index")
+        return {
+            item: {name: (total, counts[item][name]) for name, total in totals.get(item, {}).items()}
+            for item in key.answers
+        }

@@ -1,0 +1,154 @@
+"""Speech recognition and the like: sclite's trn files, or a table of ids and texts."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dialexp.arrays import Floats
+from dialexp.campaign.inputs import Checking, ItemTable, is_table, lines_of
+from dialexp.campaign.measure import Measure
+from dialexp.campaign.tasks.alignment import CLOSE, OPEN, OR, align
+from dialexp.campaign.tasks.base import Answers, ControlTask, Key
+from dialexp.settings import TranscriptionSettings, require
+
+TEXT_NAMES = ("text", "transcript", "transcription", "reference", "hypothesis", "translation")
+Words = tuple[str, ...]
+
+
+class Reference(NamedTuple):
+    """A row of slots, each with the word sequences that are right there."""
+
+    slots: tuple[tuple[Words, ...], ...]
+
+    @property
+    def texts(self) -> list[str]:
+        """The first 100 right answers."""
+        return [" ".join(word for words in choice for word in words) for choice in islice(product(*self.slots), 100)]
+
+    @classmethod
+    def parse(cls, text: str) -> "Reference":
+        """From `a { b / c d / @ } e`, where @ is no word."""
+        slots: list[tuple[Words, ...]] = []
+        for place, part in enumerate(re.split(r"\{([^{}]*)\}", text)):
+            if place % 2:
+                slots.append(tuple(tuple(word for word in own.split() if word != "@") for own in part.split("/")))
+            elif "{" in part or "}" in part:
+                raise ValueError("its braces are nested or not closed; write alternatives as { a / b }")
+            elif part.split():
+                slots.append((tuple(part.split()),))
+        return cls(tuple(slots))
+
+
+@dataclass
+class ErrorRate(Measure):
+    """Words and phonemes are aligned at sclite's costs; characters, spaces included, at a cost of 1 each."""
+
+    unit: str = "token"
+    best, worst, bounded = 0.0, 1.0, False
+
+    def __post_init__(self) -> None:
+        require(self.unit in ("token", "character"), "An error rate's unit", self.unit, "token or character")
+
+    def statistics(self, key: Reference, response: str) -> Sequence[float]:
+        numbers: dict[str, int] = {}
+
+        def symbols(words: Sequence[str]) -> list[int]:
+            # With a space before every word, alternatives can follow one another in any way.
+            units = words if self.unit == "token" else "".join(f" {word}" for word in words)
+            return [numbers.setdefault(unit, len(numbers)) for unit in units]
+
+        reference: list[int] = []
+        for slot in key.slots:
+            choices = [symbol for words in slot for symbol in (OR, *symbols(words))][1:]
+            reference += choices if len(slot) == 1 else [OPEN, *choices, CLOSE]
+        costs, heard = (4, 3) if self.unit == "token" else (1, 1), symbols(response.split())
+        _, wrong, deleted, inserted, length = align(np.array(reference, np.int64), np.array(heard, np.int64), *costs)
+        if self.unit == "character":  # the first space is none of the text's
+            deleted, inserted, length = (
+                deleted - (length and not heard),
+                inserted - (not length and bool(heard)),
+                max(length - 1, 0),
+            )
+        return wrong + deleted + inserted, length, wrong, deleted, inserted
+
+    def details(self, totals: Floats) -> dict[str, float]:
+        return dict(zip(("length", "substitutions", "deletions", "insertions"), map(int, totals[1:]), strict=True))
+
+
+@dataclass(kw_only=True)
+class Transcription(TranscriptionSettings, ControlTask):
+    EMPTY, DAMAGES, ENDING = "", ("replacing words", "dropping words", "adding words"), "trn"
+
+    def read_key(self, path: Path, reading: Checking) -> Key:
+        key, table = Key({}), self._table(path, reading)
+        if table:
+            column = table.column(self.answer, TEXT_NAMES, "task.answer")
+            key.fields, key.rows = table.fields(column), table.table.cells.set_axis(table.ids)
+        else:
+            key.written = {}
+        for place, item, text, line in self._texts(path, table, reading):
+            try:
+                reference = Reference.parse(text)
+            except ValueError as error:
+                reading.broken(place, error)
+                continue
+            if item in key.answers:  # another right answer
+                reference = Reference((tuple(tuple(own.split()) for own in key.answers[item].texts + reference.texts),))
+            key.answers[item] = reference
+            if key.written is not None:
+                key.written[item] = key.written.get(item, "") + line + "\n"
+        return key
+
+    def read_response(self, path: Path, key: Key, reading: Checking) -> Answers:
+        answers: Answers = {}
+        for place, item, text, _ in self._texts(path, self._table(path, reading), reading):
+            if item in answers:
+                reading.broken(place, f"the id '{item}' stands twice; keep one")
+            answers[item] = text
+        return answers
+
+    def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
+        words = [word for answer in known for word in answer.texts[0].split()] or ["a"]
+        usual = max(zip(*np.unique(words[:100_000], return_counts=True)[::-1], strict=True))[1]
+        lengths = [len(answer.texts[0].split()) for answer in wanted]
+        return {
+            "saying only the most common word": [str(usual)] * len(wanted),
+            "random words": [" ".join(words[k] for k in rng.integers(len(words), size=length)) for length in lengths],
+        }
+
+    def damaged(self, answers: Sequence[Any], kind: str, share: float, rng: np.random.Generator) -> list[Any]:
+        def hit(word: str) -> str:
+            return {"replacing words": "¤" * len(word), "dropping words": "", "adding words": f"{word} ¤"}[kind]
+
+        texts = [answer.texts[0].split() for answer in answers]
+        return [
+            " ".join(hit(w) if lot < share else w for w, lot in zip(own, rng.random(len(own)), strict=True))
+            for own in texts
+        ]
+
+    def size(self, answer: Any) -> int:
+        return 1 + len(answer.texts[0]) // 4
+
+    def _table(self, path: Path, reading: Checking) -> ItemTable | None:
+        return ItemTable.read(path, reading, self.id, TEXT_NAMES) if is_table(path) else None
+
+    def _texts(self, path: Path, table: ItemTable | None, reading: Checking) -> Iterator[tuple[str, str, str, str]]:
+        """Place, item, text, and the line as written."""
+
+        def normal(text: str) -> str:
+            return " ".join(unicodedata.normalize("NFC", text.lower() if self.ignore_case else text).split())
+
+        if table:
+            texts = table.texts(table.column(self.answer, TEXT_NAMES, "task.answer"))
+            yield from zip(table.table.origin["place"], table.ids, map(normal, texts), texts, strict=True)
+        for place, line in [] if table else lines_of(path, reading):
+            if found := re.fullmatch(r"(.*)\(\s*([^()\s][^()]*?)\s*\)\s*", line, re.DOTALL):
+                yield place, found[2].lower(), normal(found[1]), line
+            elif not line.startswith(";;"):
+                reading.broken(place, "it does not end with its id in brackets, as in 'hello there (call-1)'")

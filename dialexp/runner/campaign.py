@@ -1,0 +1,83 @@
+"""A campaign's job."""
+
+import shlex
+import shutil
+from dataclasses import replace
+from typing import Any
+
+from omegaconf import DictConfig
+
+from dialexp.campaign.campaign import Campaign
+from dialexp.campaign.example import write_example
+from dialexp.campaign.tasks.judgements import Dialogue
+from dialexp.campaign.tasks.transcription import Transcription
+from dialexp.corpus import Corpus
+from dialexp.errors import DialexpError
+from dialexp.paths import write_whole
+from dialexp.progress import step, warn
+from dialexp.readers.dataset import Dataset
+from dialexp.result import Result
+from dialexp.runner.job import begin, build, build_comparison
+from dialexp.settings import CampaignSettings, CoherenceSettings, SplitSettings
+
+COMPARISON_GROUPS = ("dataset", "features", "selector", "lambdas", "cv", "significance")
+# Settings that may hold a participant's name.
+TELLING = ("anonymous", "received", "task.submissions", "task.reference", "dataset.path", "dataset.where")
+
+
+def run_campaign(config: DictConfig, program: list[str]) -> Result:
+    run, folder = begin(config, program)
+    nested = {
+        "splits": SplitSettings(**run["config"]["splits"]),
+        "coherence": CoherenceSettings(**run["config"]["coherence"]),
+    }
+    settings, task, comparison = (
+        CampaignSettings(**run["config"] | nested),
+        build(config.task, "task", "entrants"),
+        None,
+    )
+    for name, measure in task.scoring().items():
+        if not hasattr(measure, "merit"):
+            raise DialexpError(
+                f"task.measures.{name} is no measure. Give it the _target_ of a dialexp.campaign.Measure."
+            )
+    if isinstance(task, Dialogue):
+        task.corpus, comparison = _all_systems(config), build_comparison(config, run["choices"]["selector"])
+    else:
+        for part in ("config", "choices"):
+            run[part] = {key: value for key, value in run[part].items() if key not in COMPARISON_GROUPS}
+        if isinstance(task, Transcription) and not (task.gold or task.submissions or task.items):
+            task = replace(task, **write_example(folder / "example", settings.seed))  # type: ignore[arg-type]
+    if settings.anonymous:
+        _withhold(run)
+        shutil.rmtree(folder / ".hydra", ignore_errors=True)
+
+    campaign = Campaign(task, settings, folder, comparison)
+    content = campaign.run()
+    for number, row in enumerate(content.get("explanations") or [], 1):
+        if not row["error"]:
+            row["report"] = f"comparison-{number}.html"
+            write_whole(
+                folder / row["report"], Result(campaign.comparisons[row["participant"]] | {"run": run}).to_html()
+            )
+    for name, alias in campaign.aliases.names.items():
+        warn(f"{name} appears as {alias}. No file says so.")
+    return Result(content | {"run": run}, folder)
+
+
+def _all_systems(config: DictConfig) -> Corpus:
+    with step("Reading the logs"):
+        dataset = build(config.dataset, "dataset")
+        corpus: Corpus = dataset.corpus(dataset.read(), two_sides=False) if isinstance(dataset, Dataset) else dataset
+    return corpus
+
+
+def _withhold(run: dict[str, Any]) -> None:
+    for key in TELLING:
+        group, _, name = key.rpartition(".")
+        owner = run["config"].get(group, {}) if group else run["config"]
+        owner |= {name: "withheld"} if owner.get(name) else {}
+    keys = [(word, word.partition("=")[0]) for word in shlex.split(run["command"])]
+    run["command"] = shlex.join(
+        f"{key}=withheld" if key.lstrip("+").startswith(TELLING) else word for word, key in keys
+    )
