@@ -101,7 +101,7 @@ def as_markdown(result: Result) -> str:
 
 
 def show(result: Result) -> None:
-    terminal.say("Run", f"{result.name}, {counted(result['data']['items'], 'item')}")
+    terminal.say("Run", f"{result.name}, {counted(result['data']['items'], result['data']['item'])}")
     terminal.paragraph(sentences(result))
     if result["scores"]:
         terminal.table(*standings(result))

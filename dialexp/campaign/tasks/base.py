@@ -69,6 +69,9 @@ class ControlTask(TaskSettings):
         """An item's lines without the answer, if they hold the input too."""
         return None
 
+    def item_name(self) -> str:
+        return "item"
+
     def has_key(self) -> bool:
         return bool(self.gold)
 

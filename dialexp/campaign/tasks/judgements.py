@@ -196,6 +196,9 @@ class Dialogue(DialogueSettings, JudgedTask):
     def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
         return {"the worst outcome in every dialogue": self._at(wanted, [0] * len(wanted))}
 
+    def item_name(self) -> str:
+        return "group" if "group" in self.corpus.dialogues else "dialogue"
+
     def _items(self) -> pd.Series:
         dialogues = self.corpus.dialogues
         return dialogues["group"].str.lower() if "group" in dialogues else dialogues.index.to_series().astype("str")
