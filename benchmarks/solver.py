@@ -14,7 +14,7 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
+import timeit
 from pathlib import Path
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
@@ -23,7 +23,7 @@ import numpy as np
 from scipy import sparse
 
 SIZES = [(70, 600, None), (2000, 3000, None), (20_000, 5000, 0.02)]
-LIMIT, TURNS, SEEDS = 15, 7, 3
+LIMIT, TURNS, SEEDS = 15, 5, 3
 
 
 def problem(rows, features, density, seed):
@@ -54,11 +54,8 @@ def objectives(X, Y, lambdas, coefs, intercepts):
 
 
 def timed(work):
-    """The second of two calls, so that neither side pays for the other's use of the caches."""
-    work()
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    """The median of five calls in a row, as cross-validation makes them."""
+    return np.median(timeit.repeat(work, number=1, repeat=5))
 
 
 def adelie_solver(folder):

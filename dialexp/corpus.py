@@ -24,6 +24,11 @@ class Remarks:
         if count:
             self.skipped[reason] = self.skipped.get(reason, 0) + int(count)
 
+    def leave_out(self, count: int, reason: str) -> None:
+        """For features; `skipped` counts data."""
+        if count:
+            self.notes.append(f"Left out {count:,} {reason}.")
+
     def add(self, other: "Remarks") -> None:
         self.warnings += other.warnings
         self.notes += other.notes

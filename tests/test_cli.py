@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import QUICK, process, quick
+from helpers import QUICK, process, quick, write
 
 import dialexp
 
@@ -85,3 +85,22 @@ def test_an_option_named_like_a_built_in_one_is_refused(cli):
     Path("mine/selector").mkdir(parents=True)
     Path("mine/selector/jedi.yaml").write_text("_target_: mine.Jedi")
     assert "Rename it" in cli("--config-dir", "mine")[2]
+
+
+def test_features_and_a_test_of_ones_own():
+    write(
+        "mine/my_parts.py",
+        "from dialexp.features import Features",
+        "class Lengths:",
+        "    def extract(self, corpus):",
+        "        letters = corpus.turns['text'].str.len().groupby(corpus.turns['dialogue'])",
+        "        return Features.from_frame(letters.agg(['sum', 'max']))",
+        "class Count:",
+        "    def test(self, evaluation):",
+        "        p = 1 / len(evaluation.models)",
+        "        yield {'test': 'count', 'task': 'system', 'against': 'majority', 'p': p, 'calibrated': False}",
+    )
+    write("mine/features/lengths.yaml", "_target_: my_parts.Lengths")
+    write("mine/significance/count.yaml", "count: {_target_: my_parts.Count}")
+    result = quick("--config-dir", "mine", "features=lengths", "significance=count")
+    assert (result["data"]["features"], result["significance"][0]["p"]) == (2, 1 / len(result["selection"]["models"]))

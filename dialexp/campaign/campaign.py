@@ -73,7 +73,10 @@ class Campaign:
                 content |= self._score()
 
         data = {"simulated": items.key.simulated, "fingerprint": items.fingerprint(of_key), "items": len(items.scored)}
-        content["data"] = data | {"item": task.item_name(), "phases": {phase: len(own) for phase, own in items.phases.items()}}
+        content["data"] = data | {
+            "item": task.item_name(),
+            "phases": {phase: len(own) for phase, own in items.phases.items()},
+        }
         content["participants"] = [asdict(own) for own in sorted(self.participants, key=lambda own: own.name)]
         content["checksums"] = {
             "key": of_key,

@@ -73,7 +73,7 @@ class FeatureSet(FeatureSettings):
         if "state" in turns:
             met = turns[early].groupby("state")["dialogue"].nunique().sort_values(ascending=False, kind="stable")
             states = met[met >= self.min_dialogues].index[:MAX_STATES]
-            corpus.remarks.skip("states too rare for features of their own", len(met) - len(states))
+            corpus.remarks.leave_out(len(met) - len(states), "of the states as too rare for features of their own")
             for state in sorted(states):
                 phrase = f" in the state {state} (first {self.window} turns)"
                 yield Scope(f"state:{state}", phrase, early & (turns["state"] == state).to_numpy(), self.window)
@@ -105,9 +105,7 @@ class FeatureSet(FeatureSettings):
         meanings = OF_DIALOGUES | OF_TURNS | FAMILIES
         lacking = [name for name, meaning in meanings.items() if name not in present and self._wanted(meaning)]
         lacking = [name for name in lacking if name != "crashed"]
-        if lacking:
-            corpus.remarks.skip("properties that the logs lack", len(lacking))
-            corpus.remarks.notes.append(f"Left out, because the logs lack them: {', '.join(lacking)}.")
+        corpus.remarks.leave_out(len(lacking), f"of the properties, which the logs lack: {', '.join(lacking)}")
 
 
 def _membership(owner: Matrix, chosen: Bools, dialogues: int) -> Matrix:

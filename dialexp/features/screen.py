@@ -14,7 +14,7 @@ from dialexp.features.table import Features
 def screen(features: Features, corpus: Corpus) -> Features:
     """No outcome is looked at here, so nothing leaks into cross-validation."""
     remarks, kept = corpus.remarks, ~_excluded(features, corpus)
-    corpus.remarks.skip("features that are excluded or record an outcome", int((~kept).sum()))
+    remarks.leave_out(int((~kept).sum()), "of the features as excluded, or as recording an outcome")
     (low, high), (other_low, other_high) = (_range(features, corpus.side == side) for side in (0, 1))
     absent = np.isnan([low, other_low])
     close = 1e-9 * np.fmax(np.fmax(abs(low), abs(high)), np.fmax(abs(other_low), abs(other_high)))
@@ -35,7 +35,7 @@ def screen(features: Features, corpus: Corpus) -> Features:
         if names := named(dense & flat[1 - side] & zero & ~flat[side] & _mostly_set(features, corpus.side == side)):
             remarks.warnings.append(f"Always 0 in {other}, so perhaps logged on one side only ({system}): {names}.")
     one_sided, fixed = absent[0] != absent[1], flat.all(axis=0)
-    remarks.skip("features observed on one side only", int((kept & one_sided).sum()))
+    remarks.leave_out(int((kept & one_sided).sum()), "of the features as observed on one side only")
     telling = fixed & (abs(low - other_low) > close)
     for_columns = np.array([feature.measures.split("=")[0] in corpus.properties for feature in features.about], bool)
     if names := named(telling & for_columns):

@@ -1,6 +1,7 @@
 """A result in one screen. Text from logs is never read as markup or control codes."""
 
 from collections.abc import Iterable, Sequence
+from textwrap import shorten
 
 from rich import box
 from rich.console import Console
@@ -12,6 +13,7 @@ from dialexp.report import answer
 from dialexp.report.numbers import Units, percent
 from dialexp.result import Result
 
+NOTE_LENGTH = 150
 STYLES = {"better": "bold green", "worse": "bold red"}
 
 
@@ -37,6 +39,8 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 def remarks(result: Result) -> None:
     if skipped := [f"{reason} ({count:,})" for reason, count in result["data"]["skipped"].items()]:
         say("Skipped", "; ".join(skipped))
+    for note in result["notes"]:
+        say("Note", shorten(note, NOTE_LENGTH, placeholder=" … (see the report)"), "dim")
     for warning in result["warnings"]:
         say("Warning", warning, "bold yellow")
 

@@ -141,13 +141,14 @@ def sweep_entry(summary: dict[str, Any], folder: Path, note: str) -> Entry:
 
 def _metrics(result: "Result") -> Iterator[Metric]:
     selection = result["selection"]
+    # First, because the page that compares runs plots the first metric.
+    for score in ("accuracy", "balanced_accuracy", "auc", "majority"):
+        yield from ((key(score, task), value, 0) for task, value in selection[score].items())
     for gap in result["gaps"]:
         yield key("gap", gap["outcome"]), gap["difference"], 0
         yield key("gap_p", gap["outcome"]), gap["p"], 0
     yield "findings", len(result["findings"]), 0
     yield "distance", selection["distance"], 0
-    for score in ("accuracy", "balanced_accuracy", "auc", "majority"):
-        yield from ((key(score, task), value, 0) for task, value in selection[score].items())
     for model in selection["models"]:
         if model["selector"] == selection["selector"] and model["headline"]:
             yield (
