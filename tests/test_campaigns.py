@@ -195,3 +195,43 @@ def test_the_five_dstc2_conditions_are_tied_and_explained(data):
     assert rows["S2A1"]["gaps"][0]["difference"] == pytest.approx(expected["S2A1"] - expected["S2A0"])
     assert rows["S2A1"]["findings"]
     assert all((result.folder / row["report"]).exists() for row in rows.values())
+
+
+def test_the_answer_column_is_never_guessed():
+    write("key.csv", "id,lemma,tag", "1,go,V", "2,bus,N")
+    files = [
+        "task=labelling",
+        "task.gold=key.csv",
+        "task.submissions=" + write("x.csv", "id,tag,prediction", "1,V,N", "2,N,V"),
+    ]
+    for setting in ("task.answer=null", "task.answer=tags"):
+        with pytest.raises(DialexpError, match="right one of: lemma, tag"):
+            campaign(*files, setting)
+    assert campaign(*files, "task.answer=tag")["scores"]["x"]["accuracy"] == 0
+
+
+def test_neither_a_release_nor_a_dry_run_tells_the_test_key(labels):
+    with pytest.raises(DialexpError, match="has the answers in 'label'"):
+        campaign(*FILES, "task.items=key.csv", "step=release")
+    result = campaign("task=labelling", "task.annotations=runs", "task.submissions=key.csv", "phase=dry_run")
+    told = {row["id"] for row in result["key"]} | {row["item"] for row in result["agreement"]["disputed"]}
+    assert told == {row["item"] for row in result["per_item"]}
+
+
+def test_a_release_keeps_the_ids_spelling():
+    write("key.trn", *(f"a b (Call_{k})" for k in range(10)))
+    assert "Call_" in (campaign("task.gold=key.trn", "step=release").folder / "release/test_items.csv").read_text()
+
+
+def test_the_impact_phase_does_not_name_who_has_become_anonymous(labels):
+    assert campaign(*FILES, f"earlier={campaign(*FILES).folder}", "anonymous=weak")["impact"]["gone"] == []
+
+
+def test_a_tie_below_the_baseline_is_still_a_tie():
+    for rater in "pq":
+        write(
+            f"rated/{rater}.csv",
+            "item,model,rater,quality",
+            *(f"{k},{who},{rater},2" for k in range(20) for who in "xy"),
+        )
+    assert "but y could be as good" in campaign("task=ratings", "task.submissions=rated").to_markdown()

@@ -35,6 +35,13 @@ def read_annotations(
             who = table.texts(rater) if rater else unpacked_name(file).stem if label else name
             rows.append(pd.DataFrame({"item": table.ids, "annotator": who, "label": table.texts(name), "place": place}))
     long = pd.concat(rows).query("label != ''")
+    # A column of texts beside the annotators' shares no label with them.
+    shared = long.groupby("label")["annotator"].transform("nunique") > 1
+    if shared.any() and (strangers := sorted(set(long["annotator"]) - set(long["annotator"][shared]))):
+        reading.remarks.warnings.append(
+            f"Not taken as annotators, since they share no label with any: {listing(strangers)}."
+        )
+        long = long[~long["annotator"].isin(strangers)]
     for row in long[long.duplicated(["item", "annotator"])].itertuples():
         reading.broken(row.place, f"{row.annotator} has already labelled '{row.item}'; keep one")
     reading.conclude()

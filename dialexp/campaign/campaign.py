@@ -82,19 +82,29 @@ class Campaign:
             "key": of_key,
             "items": checksum(expand(task.items, "task.items")) if task.items else None,
         }
-        content["agreement"] = items.key.agreement
-        if items.key.agreement and isinstance(task, Labelling):
-            content["key"] = [
-                {"id": item, "label": task.separator.join(sorted(own))} for item, own in items.key.answers.items()
-            ]
+        content |= self._key()
+        content["task"] = type(task).__name__.lower()
         if earlier and settings.step == "score":
-            content["impact"] = impact(content, earlier)
+            content["impact"] = impact(content, earlier, self.aliases.names)
         public = self.aliases.within
         content["data"]["skipped"] = {public(reason): count for reason, count in self.remarks.skipped.items()}
         said = [line for own in sorted(self.participants, key=lambda own: own.name) for line in people.remark_on(own)]
         return content | {
             "warnings": said + list(map(public, self.remarks.warnings)),
             "notes": list(map(public, self.remarks.notes)),
+        }
+
+    def _key(self) -> dict[str, Any]:
+        """Results get published, so a scoring tells nothing of the items that later phases need."""
+        key, shown = self.items.key, set(self.items.scored)
+        if not key.agreement or not isinstance(self.task, Labelling):
+            return {"agreement": key.agreement}
+        return {
+            "agreement": key.agreement
+            | {"disputed": [row for row in key.agreement["disputed"] if row["item"] in shown]},
+            "key": [
+                {"id": item, "label": self.task.separator.join(sorted(key.answers[item]))} for item in self.items.scored
+            ],
         }
 
     def _responses(self) -> Iterator[tuple[str, list[Any]]]:
@@ -109,7 +119,7 @@ class Campaign:
         people.known_to(self.entrants, received, "received")
         for entrant in self.entrants:
             own = people.Participant(self.aliases.of(entrant.name), anonymous=entrant.name in self.aliases.names)
-            own.checksum = checksum([entrant.file]) if entrant.file else None
+            own.checksum = checksum([entrant.file, *entrant.more_files]) if entrant.file else None
             own.late = people.is_late(entrant, settings.deadline, received, Calendar(settings.timezone, prefix=""))
             self.participants.append(own)
             answers = people.validate(self.task, entrant, items.key, own, self.remarks)

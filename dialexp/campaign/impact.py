@@ -1,6 +1,7 @@
 """The impact phase: this campaign beside an earlier one."""
 
 import math
+from collections.abc import Collection
 from typing import Any
 
 from scipy import special
@@ -9,10 +10,12 @@ from dialexp.errors import DialexpError
 from dialexp.result import Result
 
 
-def impact(now: dict[str, Any], earlier: Result) -> dict[str, Any]:
+def impact(now: dict[str, Any], earlier: Result, secret: Collection[str]) -> dict[str, Any]:
     """The baseline is compared too: on other items, its change shows how much harder or easier they are."""
-    if "scores" not in earlier or not earlier["measures"].keys() & now["measures"].keys():
-        raise DialexpError("earlier must be a scored campaign that shares a measure with this one. Give its folder.")
+    if "measures" not in earlier or earlier["task"] != now["task"] or not earlier["measures"].keys() & now["measures"]:
+        raise DialexpError(
+            "earlier must be a scored campaign on the same task, with a measure in common. Give its folder."
+        )
     names_then, names_now = (
         {own["name"] for own in result["participants"] if not own["anonymous"]} for result in (earlier, now)
     )
@@ -41,7 +44,7 @@ def impact(now: dict[str, Any], earlier: Result) -> dict[str, Any]:
             if name in earlier["measures"]
         },
         "new": sorted(names_now - names_then),
-        "gone": sorted(names_then - names_now),
+        "gone": sorted(names_then - names_now - set(secret)),
     }
 
 

@@ -11,11 +11,14 @@ from dialexp.errors import DialexpError, listing
 from dialexp.paths import files_in
 from dialexp.readers import cells
 from dialexp.readers.loader import TABLE_ENDINGS, Loaded, load_tables
-from dialexp.readers.logs import first_of, needed
+from dialexp.readers.logs import first_of, squeezed
 from dialexp.readers.records import Reading
 from dialexp.readers.sources import sources, unpacked_name
 
 ITEM_NAMES = ("id", "item", "item_id", "utterance_id", "topic", "query_id", "document")
+KEY_NAMES = ("gold", "reference", "truth")
+RESPONSE_NAMES = ("hypothesis", "prediction", "predicted", "output", "response")
+CHANCE_NAMES = ("probability", "prob", "p")
 MAX_FAULTS = 20
 
 
@@ -79,12 +82,21 @@ class ItemTable:
             reading.broken(place, "it has no id")
         return cls(path, table, column, ids)
 
-    def column(self, given: str | None, usual: Iterable[str], key: str) -> str:
-        """The column that is named, or has a usual name, or is the only one beside the id."""
-        rest = [name for name in self.table.cells if name != self.id_column]
-        if found := first_of([*filter(None, [given]), *usual], rest) or (rest[0] if len(rest) == 1 else None):
-            return found
-        return needed(given or next(iter(usual)), rest, f"{key} (for {self.path})")
+    def answer_column(self, given: str | None, usual: Iterable[str], *, response: bool) -> str:
+        """Never a guess between two: scoring the input, or a copy of the key, would make every system perfect."""
+        rest = [str(name) for name in self.table.cells if name != self.id_column and squeezed(name) not in CHANCE_NAMES]
+        named: list[Iterable[str]] = [[given]] if given else []
+        choices = [RESPONSE_NAMES, *named] if response else named or [KEY_NAMES]
+        for names in [*choices, *([] if given else [list(usual)])]:
+            if len(found := [name for name in rest if first_of(names, [name])]) == 1:
+                return found[0]
+        if len(rest) == 1 and (response or not given):
+            return rest[0]
+        problem = f"has no column '{given}'" if given else "has no single column of answers"
+        raise DialexpError(f"{self.path} {problem}. Set task.answer to the right one of: {listing(rest)}.")
+
+    def spellings(self) -> dict[str, str]:
+        return dict(zip(self.ids.tolist(), self.texts(self.id_column).tolist(), strict=True))
 
     def texts(self, column: str) -> pd.Series:
         return cells.text(self.table.cells[column], blanks=False).fillna("")

@@ -31,10 +31,11 @@ class Items:
     @classmethod
     def of(cls, task: ControlTask, settings: CampaignSettings, remarks: Remarks) -> "Items":
         inputs, reading = pd.DataFrame(), task.reading(remarks)
+        spellings: dict[str, str] = {}
         for path in expand(task.items, "task.items"):
             table = ItemTable.read(path, reading, task.id)
             table.refuse_repeats(reading)
-            inputs = pd.concat([inputs, table.fields()])
+            inputs, spellings = pd.concat([inputs, table.fields()]), spellings | table.spellings()
         reading.conclude()
         # A participant validates without the key.
         key = (
@@ -45,6 +46,7 @@ class Items:
         if not key.answers and settings.step != "validate":
             raise DialexpError("The key has no items. Check task.gold and the task.")
 
+        key.spellings |= spellings
         ids = pd.Index(list(key.answers), dtype="str")
         if len(inputs.index) and (lacking := (~ids.isin(inputs.index)).sum()):
             remarks.warnings.append(f"task.items has no row for {counted(lacking, 'item')} of the key.")
@@ -56,7 +58,7 @@ class Items:
 
         phases = (
             split(units, settings.splits, settings.seed)
-            if settings.phase != "all" or settings.step == "release"
+            if task.has_key() and (settings.phase != "all" or settings.step == "release")
             else {}
         )
         scored = phases.get(settings.phase, list(ids))

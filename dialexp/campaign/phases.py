@@ -10,6 +10,7 @@ from dialexp.campaign.inputs import checksum
 from dialexp.campaign.tasks.base import ControlTask, Key
 from dialexp.errors import DialexpError
 from dialexp.paths import natural, write_whole
+from dialexp.readers import cells
 from dialexp.settings import SplitSettings
 
 PHASES = ("training", "dry_run", "test")
@@ -42,15 +43,37 @@ def _shuffled(units: pd.Series, salt: str) -> list[str]:
     return sorted(units.unique(), key=lambda unit: hashlib.sha256(f"{salt} {unit}".encode()).digest())
 
 
+def _tells_answers(column: pd.Series, key: Key) -> bool:
+    given = cells.text(column, blanks=False).str.lower().dropna()
+    if key.rows is not None:
+        rows = (
+            key.rows[~key.rows.index.duplicated()]
+            .drop(columns=key.fields.columns, errors="ignore")
+            .reindex(given.index)
+        )
+        answers = (cells.text(rows[name], blanks=False).str.lower() for name in rows)
+        return any((own == given).mean() > 0.95 and not (own == own.index).all() for own in answers)
+    lines = key.written or {}
+    return bool(
+        np.mean([" " in text and text in lines.get(item, "").lower() for item, text in given.items()] or 0) > 0.5
+    )
+
+
 def release(
     task: ControlTask, key: Key, phases: dict[str, list[str]], inputs: pd.DataFrame, folder: Path
 ) -> dict[str, str]:
     """Writes each phase's items and the training key. Returns the files' checksums."""
     if key.written is None and key.rows is None:
-        raise DialexpError("There is nothing to release without a key. Set task.gold.")
+        raise DialexpError("There is no key to release. Set task.gold; task=dialogue has none, and no release.")
+    for name in [name for name in inputs if _tells_answers(inputs[name], key)]:
+        raise DialexpError(
+            f"task.items has the answers in '{name}', and participants get that table. Remove the column."
+        )
     files = {}
     for phase, items in phases.items():
-        files[f"{phase}_items.csv"] = inputs.reindex(items).rename_axis("id").to_csv(lineterminator="\n")
+        files[f"{phase}_items.csv"] = (
+            inputs.reindex(items).rename(index=key.spellings).rename_axis("id").to_csv(lineterminator="\n")
+        )
         if key.written and (blind := "".join(task.blind(key.written[item]) or "" for item in items)):
             files[f"{phase}_input.{task.ENDING}"] = blind
     if key.written:

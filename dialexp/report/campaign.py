@@ -19,7 +19,10 @@ def sentences(result: Result) -> str:
         return f"Valid submissions: {len(valid)} of {len(result['participants'])}."
     first, baseline = next(iter(result["measures"])), result["baseline"]["name"]
     ranked = [who for who, ranks in result["ranks"].items() if first in ranks and who != baseline]
-    tied = [who for who in ranked[1:] if result["ranks"][who][first][0] == 1]
+    wins = {
+        (test["first"], test["second"]) for test in result["tests"] if test["measure"] == first and test["significant"]
+    }
+    tied = [who for who in ranked[1:] if (ranked[0], who) not in wins]
     said = [f"No participant has a score on {first}."]
     if ranked:
         lead = f"{ranked[0]} has the best {first}, {score(result['scores'][ranked[0]][first])}"
@@ -33,12 +36,7 @@ def sentences(result: Result) -> str:
             if len(ranked) > 1
             else f"{ranked[0]} scores {score(result['scores'][ranked[0]][first])} on {first}."
         ]
-    beat = {
-        test["first"]
-        for test in result["tests"]
-        if test["measure"] == first and test["second"] == baseline and test["significant"]
-    }
-    if weak := [who for who in ranked if who not in beat]:
+    if weak := [who for who in ranked if (who, baseline) not in wins]:
         said.append(f"Not shown to beat the baseline ({result['baseline']['description']}): {listing(weak, 6)}.")
     if beaten := [who for who in result["beaten_by"] if who != baseline]:
         said.append(f"Beaten by another on every measure: {listing(beaten, 6)}.")

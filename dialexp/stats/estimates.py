@@ -63,6 +63,6 @@ class Estimate:
         influence, changes = self.influence - other.influence, self.statistics - other.statistics
         p = float(two_sided(difference, influence @ influence * units / (units - 1), units - 1))
         changes = changes[changes.any(axis=1)]
-        if (abs(changes[:, 0]) == 1).all() and not changes[:, 1:].any():
+        if units >= len(changes) and (abs(changes[:, 0]) == 1).all() and not changes[:, 1:].any():
             return max(p, sign_test(changes[:, 0]))
-        return min(max(p, 2.0 ** (1 - len(changes))), 1.0)
+        return min(max(p, 2.0 ** (1 - min(len(changes), units))), 1.0)

@@ -12,7 +12,7 @@ import pandas as pd
 from dialexp.campaign.inputs import Checking
 from dialexp.campaign.measure import Measure
 from dialexp.corpus import Remarks
-from dialexp.errors import DialexpError
+from dialexp.errors import DialexpError, listing
 from dialexp.paths import expand, files_in
 from dialexp.readers.sources import unpacked_name
 from dialexp.settings import TaskSettings
@@ -27,6 +27,7 @@ class Key:
     files: list[Path] = field(default_factory=list)
     written: dict[str, str] | None = None  # each item's lines in the key's own format
     rows: pd.DataFrame | None = None  # or its rows, indexed by item, if the key is a table
+    spellings: dict[str, str] = field(default_factory=dict)  # of the ids, which are held in lower case
     agreement: dict[str, Any] | None = None
     simulated: bool = False
 
@@ -36,6 +37,7 @@ class Entrant:
     name: str
     file: Path | None
     read: Callable[[Checking], Answers]
+    more_files: tuple[Path, ...] = ()
 
 
 @dataclass(kw_only=True)
@@ -68,6 +70,13 @@ class ControlTask(TaskSettings):
     def blind(self, written: str) -> str | None:
         """An item's lines without the answer, if they hold the input too."""
         return None
+
+    def doubt_spelling(self, path: Path, given: set[str], known: set[str], what: str, reading: Checking) -> None:
+        if given and known and given.isdisjoint(known):
+            examples = f"{listing(sorted(given), 3)} against {listing(sorted(known), 3)}"
+            reading.remarks.warnings.append(
+                f"None of the {what} in {path} is in the key ({examples}). Letter case counts."
+            )
 
     def item_name(self) -> str:
         return "item"

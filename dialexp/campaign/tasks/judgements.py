@@ -22,6 +22,7 @@ from dialexp.readers.sources import unpacked_name
 from dialexp.settings import DialogueSettings, RatingsSettings, as_list
 
 Judged = dict[str, tuple[float, float]]  # an item's total and weight, per criterion
+NO_CRITERIA = ("trial", "order", "position", "block", "round")
 MAX_LEVELS = 200  # of a scale for which agreement is computed
 
 
@@ -76,15 +77,20 @@ class Ratings(RatingsSettings, JudgedTask):
             except DialexpError as error:
                 self.found.append(Entrant(unpacked_name(file).stem, file, partial(_fail, error)))
                 continue
-            tables.append(table)
-            self.found += [
-                Entrant(name, file, partial(_per_item, own)) for name, own in table.groupby("system", sort=False)
-            ]
-        if not self.found:
-            raise DialexpError("There are no ratings. Add 'task.submissions=[FILE,FILE]', or a folder.")
+            tables.append(table.assign(file=file))
         if not tables:
-            self.found[0].read(self.reading(remarks))
+            for entrant in self.found:
+                entrant.read(self.reading(remarks))
+            raise DialexpError("There are no ratings. Add 'task.submissions=[FILE,FILE]', or a folder.")
         ratings, lower = pd.concat(tables), [str(name).casefold() for name in as_list(self.lower_is_better)]
+        for name, own in ratings.groupby("system", sort=False):
+            first, *more = own["file"].unique()
+            self.found.append(Entrant(name, first, partial(_per_item, own), tuple(more)))
+            rated = own.groupby("criterion")["item"].nunique().reindex(ratings["criterion"].unique(), fill_value=0)
+            if len(sparse := rated.index[rated < own["item"].nunique()]):
+                remarks.warnings.append(
+                    f"Some items of {name} have no rating of {listing(sparse)}; its mean is of the others."
+                )
         coefficients = []
         for name, own in ratings.groupby("criterion", sort=False):
             worst, best = self.scale[:: -1 if name.casefold() in lower else 1]
@@ -102,7 +108,12 @@ class Ratings(RatingsSettings, JudgedTask):
 
     def read_key(self, path: Path, reading: Checking) -> Key:
         table = ItemTable.read(path, reading, self.id)
-        return Key(dict.fromkeys(table.ids, 1), table.fields(), rows=table.table.cells.set_axis(table.ids))
+        return Key(
+            dict.fromkeys(table.ids, 1),
+            table.fields(),
+            rows=table.table.cells.set_axis(table.ids),
+            spellings=table.spellings(),
+        )
 
     def entrants(self, key: Key) -> list[Entrant]:
         return self.found
@@ -118,7 +129,8 @@ class Ratings(RatingsSettings, JudgedTask):
         table = ItemTable.read(file, reading, self.id, RATER_NAMES)
         columns = table.table.cells
         system, rater, criterion = (
-            first_of(names, columns) for names in (["system", "participant"], RATER_NAMES, ["criterion"])
+            first_of(names, columns)
+            for names in (["system", "participant", "model", "condition"], RATER_NAMES, ["criterion"])
         )
         rows = pd.DataFrame(
             {"item": table.ids, "system": cells.labels(columns[system]) if system else unpacked_name(file).stem}
@@ -127,7 +139,9 @@ class Ratings(RatingsSettings, JudgedTask):
         spare = [
             name
             for name in columns
-            if name not in (table.id_column, system, rater, criterion) and not ID_NAME.search(name)
+            if name not in (table.id_column, system, rater, criterion)
+            and not ID_NAME.search(name)
+            and not first_of(NO_CRITERIA, [name])
         ]
         values = {name: cells.numbers(columns[name], table.table.decimal, "task") for name in spare}
         numeric = [name for name in spare if values[name].count() > cells.filled(columns[name]).count() / 2]
@@ -148,6 +162,11 @@ class Ratings(RatingsSettings, JudgedTask):
                 reading.broken(
                     table.table.origin["place"][row], "it has no system" if pd.isna(rows["system"][row]) else wrong
                 )
+        again = rows.assign(criterion=columns[criterion] if criterion else "").duplicated() & rows["rater"].notna()
+        for place in table.table.origin["place"][again]:
+            reading.broken(
+                place, "this rater has rated this item before; if for another system, name that column 'system'"
+            )
         reading.conclude()
         named = {name: cells.labels(columns[criterion]).str.lower() if criterion else name.lower() for name in chosen}
         return pd.concat(rows.assign(criterion=named[name], rating=values[name]) for name in chosen).dropna(

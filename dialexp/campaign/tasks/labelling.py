@@ -1,6 +1,7 @@
 """Tags, lemmas, senses and predicted words: tables of ids and labels."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from dialexp.campaign.annotation import adjudicate, agreement, read_annotations
-from dialexp.campaign.inputs import Checking, ItemTable
+from dialexp.campaign.inputs import CHANCE_NAMES, Checking, ItemTable
 from dialexp.campaign.measure import Measure
 from dialexp.campaign.tasks.base import Answers, ControlTask, Key
 from dialexp.corpus import Remarks
@@ -20,7 +21,7 @@ from dialexp.readers import cells
 from dialexp.readers.logs import first_of
 from dialexp.settings import LabellingSettings
 
-LABEL_NAMES = ("label", "tag", "lemma", "sense", "answer", "prediction", "class", "word")
+LABEL_NAMES = ("label", "tag", "lemma", "sense", "answer", "class", "pos")
 FLOOR = 2.0**-40  # for a right answer that got no probability, which would cost infinitely many bits
 
 
@@ -71,6 +72,9 @@ class CrossEntropy(Measure):
 class Labelling(LabellingSettings, ControlTask):
     EMPTY, DAMAGES = Guess(()), ("wrong labels", "no labels")
 
+    def has_key(self) -> bool:
+        return bool(self.gold or self.annotations)
+
     def key(self, remarks: Remarks, alpha: float, seed: int) -> Key:
         """Annotators' labels are merged by vote; where `gold` has an item too, it is the adjudicator's decision."""
         if not self.annotations:
@@ -90,14 +94,16 @@ class Labelling(LabellingSettings, ControlTask):
 
     def read_key(self, path: Path, reading: Checking) -> Key:
         table = ItemTable.read(path, reading, self.id, LABEL_NAMES)
-        column = table.column(self.answer, LABEL_NAMES, "task.answer")
+        column = table.answer_column(self.answer, LABEL_NAMES, response=False)
         texts, answers = table.texts(column), dict[str, frozenset[str]]()
         accepted = {text: frozenset(self._split(text)) for text in texts.unique()}
         for row, (item, text) in enumerate(zip(table.ids.tolist(), texts.tolist(), strict=True)):
             if not accepted[text]:
                 reading.broken(table.table.origin["place"][row], "it has no label")
             answers[item] = answers[item] | accepted[text] if item in answers else accepted[text]
-        return Key(answers, table.fields(column), rows=table.table.cells.set_axis(table.ids))
+        return Key(
+            answers, table.fields(column), rows=table.table.cells.set_axis(table.ids), spellings=table.spellings()
+        )
 
     def read_response(self, path: Path, key: Key, reading: Checking) -> Answers:
         table = ItemTable.read(path, reading, self.id, LABEL_NAMES)
@@ -110,13 +116,15 @@ class Labelling(LabellingSettings, ControlTask):
                 )
                 for name in wide
             )
-        elif chance := first_of(("probability", "prob", "p"), columns):
-            labels = table.texts(table.column(self.answer, LABEL_NAMES, "task.answer"))
+        elif chance := first_of(CHANCE_NAMES, columns):
+            labels = table.texts(table.answer_column(self.answer, LABEL_NAMES, response=True))
             long = pd.DataFrame({"label": labels, "p": cells.numbers(columns[chance], table.table.decimal, "task")})
         else:
             table.refuse_repeats(reading)
-            texts = table.texts(table.column(self.answer, LABEL_NAMES, "task.answer"))
+            texts = table.texts(table.answer_column(self.answer, LABEL_NAMES, response=True))
             guesses = {text: Guess(self._split(text)) for text in texts.unique()}
+            given = {label for guess in guesses.values() for label in guess.labels}
+            self.doubt_spelling(path, given, set().union(*set(key.answers.values()) - {None}), "labels", reading)
             return dict(zip(table.ids.tolist(), map(guesses.get, texts.tolist()), strict=True))
 
         chances: dict[str, dict[str, float]] = {}
@@ -146,9 +154,9 @@ class Labelling(LabellingSettings, ControlTask):
         return [hit if lot < share else _most_probable({min(own): 1.0}) for own, lot in zip(answers, lots, strict=True)]
 
     def _split(self, text: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(filter(None, map(str.strip, text.split(self.separator))))) or (
-            (text,) if text else ()
-        )
+        """pandas writes the label 1 as 1.0 when its column has a gap."""
+        labels = (re.sub(r"^(-?\d+)\.0$", r"\1", own.strip()) for own in text.split(self.separator))
+        return tuple(dict.fromkeys(filter(None, labels))) or ((text,) if text else ())
 
 
 def _most_probable(chances: dict[str, float]) -> Guess:

@@ -25,6 +25,10 @@ class TrecMeasure(Measure):
     name: str
 
     def __post_init__(self) -> None:
+        if self.name.startswith(("gm_", "num_", "runid", "utility")):
+            raise DialexpError(
+                f"trec_eval's {self.name} is no mean of scores from 0 to 1, so it cannot be a measure. Remove it."
+            )
         try:
             self.table([{"document": 1}], [{"document": 1.0}])
         except (ValueError, KeyError):
@@ -56,7 +60,11 @@ class Retrieval(ControlTask):
             elif answers.setdefault(parts[0].lower(), {}).setdefault(parts[2], int(parts[3])) != int(parts[3]):
                 reading.broken(place, f"{parts[2]} already has another relevance for topic {parts[0]}; keep one")
             written.setdefault(parts[0].lower(), []).append(f"{line}\n")
-        return Key(answers, written={item: "".join(lines) for item, lines in written.items()})
+        return Key(
+            answers,
+            written={item: "".join(lines) for item, lines in written.items()},
+            spellings={item: lines[0].split()[0] for item, lines in written.items()},
+        )
 
     def read_response(self, path: Path, key: Key, reading: Checking) -> Answers:
         answers: Answers = {}
@@ -72,6 +80,8 @@ class Retrieval(ControlTask):
                 reading.broken(place, f"{document} stands twice for topic {topic}; keep one")
             else:
                 answers[topic.lower()][document] = score
+        judged = set().union(*filter(None, key.answers.values()))
+        self.doubt_spelling(path, set().union(*answers.values()), judged, "documents", reading)
         return answers
 
     def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:

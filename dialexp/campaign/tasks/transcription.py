@@ -17,7 +17,7 @@ from dialexp.campaign.tasks.alignment import CLOSE, OPEN, OR, align
 from dialexp.campaign.tasks.base import Answers, ControlTask, Key
 from dialexp.settings import TranscriptionSettings, require
 
-TEXT_NAMES = ("text", "transcript", "transcription", "reference", "hypothesis", "translation")
+TEXT_NAMES = ("text", "transcript", "transcription", "translation")
 Words = tuple[str, ...]
 
 
@@ -86,13 +86,14 @@ class Transcription(TranscriptionSettings, ControlTask):
     EMPTY, DAMAGES, ENDING = "", ("replacing words", "dropping words", "adding words"), "trn"
 
     def read_key(self, path: Path, reading: Checking) -> Key:
-        key, table = Key({}), self._table(path, reading)
+        key, table, column = Key({}), self._table(path, reading), None
         if table:
-            column = table.column(self.answer, TEXT_NAMES, "task.answer")
+            column = table.answer_column(self.answer, TEXT_NAMES, response=False)
             key.fields, key.rows = table.fields(column), table.table.cells.set_axis(table.ids)
         else:
             key.written = {}
-        for place, item, text, line in self._texts(path, table, reading):
+        for place, spelled, text, line in self._texts(path, table, column, reading):
+            key.spellings[item := spelled.lower()] = spelled
             try:
                 reference = Reference.parse(text)
             except ValueError as error:
@@ -107,8 +108,10 @@ class Transcription(TranscriptionSettings, ControlTask):
 
     def read_response(self, path: Path, key: Key, reading: Checking) -> Answers:
         answers: Answers = {}
-        for place, item, text, _ in self._texts(path, self._table(path, reading), reading):
-            if item in answers:
+        table = self._table(path, reading)
+        column = table.answer_column(self.answer, TEXT_NAMES, response=True) if table else None
+        for place, spelled, text, _ in self._texts(path, table, column, reading):
+            if (item := spelled.lower()) in answers:
                 reading.broken(place, f"the id '{item}' stands twice; keep one")
             answers[item] = text
         return answers
@@ -138,17 +141,21 @@ class Transcription(TranscriptionSettings, ControlTask):
     def _table(self, path: Path, reading: Checking) -> ItemTable | None:
         return ItemTable.read(path, reading, self.id, TEXT_NAMES) if is_table(path) else None
 
-    def _texts(self, path: Path, table: ItemTable | None, reading: Checking) -> Iterator[tuple[str, str, str, str]]:
+    def _texts(
+        self, path: Path, table: ItemTable | None, column: str | None, reading: Checking
+    ) -> Iterator[tuple[str, str, str, str]]:
         """Place, item, text, and the line as written."""
 
         def normal(text: str) -> str:
             return " ".join(unicodedata.normalize("NFC", text.lower() if self.ignore_case else text).split())
 
-        if table:
-            texts = table.texts(table.column(self.answer, TEXT_NAMES, "task.answer"))
-            yield from zip(table.table.origin["place"], table.ids, map(normal, texts), texts, strict=True)
+        if table and column:
+            texts = table.texts(column)
+            yield from zip(
+                table.table.origin["place"], table.texts(table.id_column), map(normal, texts), texts, strict=True
+            )
         for place, line in [] if table else lines_of(path, reading):
             if found := re.fullmatch(r"(.*)\(\s*([^()\s][^()]*?)\s*\)\s*", line, re.DOTALL):
-                yield place, found[2].lower(), normal(found[1]), line
+                yield place, found[2], normal(found[1]), line
             elif not line.startswith(";;"):
                 reading.broken(place, "it does not end with its id in brackets, as in 'hello there (call-1)'")
