@@ -260,6 +260,7 @@ def test_a_broken_row_is_named(line, cause):
         ("deep.json", lambda: b"[" * 100_000, "nested deeper"),
         ("long.jsonl", lambda: b'{"a": "' + b"x" * 2**26 + b'"}', "over the limit of 64 MB"),
         ("bomb.csv.bz2", lambda: bz2.compress(b"0" * 2**24) * 40, "unpacks to over"),
+        ("blank.jsonl.bz2", lambda: bz2.compress(b"\n" * 2**24) * 40, "unpacks to over"),
         ("cut.csv.gz", lambda: gzip.compress(calls().to_csv().encode())[:-20], "cannot be read"),
         ("empty.csv", bytes, "is empty"),
         ("photo.csv", lambda: b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "photo.csv"),

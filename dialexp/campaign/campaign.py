@@ -1,7 +1,7 @@
 """One step of a campaign, from its files to its result."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,11 @@ from dialexp.campaign import participants as people
 from dialexp.campaign.annotation import vote
 from dialexp.campaign.assessment import assess, capacities_from
 from dialexp.campaign.coherence import check_coherence
+from dialexp.campaign.explanations import against_reference
 from dialexp.campaign.impact import impact
 from dialexp.campaign.inputs import checksum
 from dialexp.campaign.items import Items
+from dialexp.campaign.measure import Measure
 from dialexp.campaign.phases import release
 from dialexp.campaign.scoring import Scoreboard, beaten_everywhere
 from dialexp.campaign.tasks.base import Answers, ControlTask
@@ -30,7 +32,6 @@ from dialexp.progress import step
 from dialexp.readers import cells
 from dialexp.readers.logs import first_of, needed
 from dialexp.readers.moments import Calendar
-from dialexp.readers.outcomes import check_outcomes
 from dialexp.result import Result
 from dialexp.settings import CampaignSettings, as_list
 
@@ -149,17 +150,7 @@ class Campaign:
                     labels.append([own.labels[0] if len(own.labels) == 1 else None for own in responses])
         if not statistics:
             raise DialexpError(f"No submission is valid. {self.participants[0].errors[0]}")
-        defined = {
-            key for own in statistics.values() for key in own if np.isfinite(measures[key].value(own[key].sum(axis=0)))
-        }
-        wanted = (
-            {own.measure for own in capacities_from(settings.capacities, measures, settings.marks).values()}
-            if settings.capacities
-            else set()
-        )
-        measures = {key: measure for key, measure in measures.items() if key in defined | wanted}
-        if not measures:
-            raise DialexpError("No measure is defined on these items. Check the key, and task.measures.")
+        measures = self._defined(measures, statistics)
 
         known = [items.key.answers[item] for item in items.phases.get("training") or items.scored]
         description, responses = next(iter(task.trivial(known, keys, np.random.default_rng(settings.seed)).items()))
@@ -195,8 +186,20 @@ class Campaign:
             "coherence": coherence,
             "per_item": None if isinstance(task, Dialogue) else board.per_item(items.scored),
             "vote": vote(items.scored, list(zip(*labels, strict=True))) if len(labels) > 1 else None,
-            "explanations": self._explain(task) if isinstance(task, Dialogue) else None,
+            "explanations": self._explanations(),
         }
+
+    def _defined(self, measures: dict[str, Measure], statistics: dict[str, dict[str, Floats]]) -> dict[str, Measure]:
+        """Without those that nobody has a score on, such as cross-entropy, unless a capacity needs them."""
+        needs = {own.get("measure", name) for name, own in (self.settings.capacities or {}).items()}
+        defined = {
+            name: measure
+            for name, measure in measures.items()
+            if name in needs or any(np.isfinite(measure.value(own[name].sum(axis=0))) for own in statistics.values())
+        }
+        if not defined:
+            raise DialexpError("No measure is defined on these items. Check the key, and task.measures.")
+        return defined
 
     def _breakdowns(self) -> dict[str, pd.Series]:
         fields, usual = self.items.fields.loc[self.items.scored], first_of(["language", "lang"], self.items.fields)
@@ -217,24 +220,10 @@ class Campaign:
             self.remarks.warnings.append(f"Annex A4 asks that {rule['rule']}; not met: {', '.join(rule['breaches'])}.")
         return rules
 
-    def _explain(self, task: Dialogue) -> list[dict[str, Any]]:
-        """Each system against the reference, at a level divided by their number."""
-        assert self.comparison is not None
-        corpus, reference = task.corpus, str(task.corpus.systems[0] if task.reference is None else task.reference)
+    def _explanations(self) -> list[dict[str, Any]] | None:
+        if not isinstance(self.task, Dialogue) or self.comparison is None:
+            return None
+        reference = str(self.task.corpus.systems[0] if self.task.reference is None else self.task.reference)
         people.known_to(self.entrants, [reference], "task.reference")
-        comparison, rows = replace(self.comparison, alpha=self.settings.alpha / (len(corpus.systems) - 1)), []
-        for name in sorted(set(corpus.systems) - {reference}, key=self.aliases.of):
-            public, pair = (self.aliases.of(reference), self.aliases.of(name)), corpus.pair(reference, name)
-            row: dict[str, Any] = {"reference": public[0], "participant": public[1], "error": None}
-            try:
-                check_outcomes(pair := replace(pair, systems=public))
-                self.comparisons[public[1]] = found = comparison.run(pair)
-                row |= {key: found[key] for key in ("data", "alpha", "gaps", "warnings")}
-                row["findings"] = [
-                    {k: v for k, v in own.items() if k not in ("transcripts", "distribution")}
-                    for own in found["findings"]
-                ]
-            except DialexpError as error:
-                row["error"] = str(error)
-            rows.append(row)
+        rows, self.comparisons = against_reference(self.task.corpus, reference, self.comparison, self.aliases)
         return rows

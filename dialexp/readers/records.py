@@ -148,13 +148,17 @@ def documents(source: Source, reading: Reading) -> Iterator[tuple[str, Any]]:
 
 def _lines(source: Source, limit: int) -> Iterator[tuple[int, bytes]]:
     """Split at line feeds only: U+2028 may stand inside a record."""
-    for number, line in enumerate(iter(lambda: source.stream.readline(limit + 1), b""), 1):
+    number = 0
+    while line := source.stream.readline(limit + 1):
+        number += 1
         if len(line) > limit:
             raise DialexpError(
                 f"{source.name} line {number} is over the limit of {limit // MB:,} MB for a record. Remove it."
             )
         if not line.isspace():
             yield number, line
+        elif (ahead := source.stream.peek()).isspace():  # one by one, millions of blank lines would take minutes
+            number += source.stream.read(ahead.rfind(b"\n") + 1).count(b"\n")
 
 
 def scalars(record: Mapping[str, Any]) -> dict[str, Any]:

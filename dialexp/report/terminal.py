@@ -18,8 +18,9 @@ STYLES = {"better": "bold green", "worse": "bold red"}
 
 
 def say(label: str, text: object, style: str = "bold") -> None:
-    """Not wrapped, so that paths and links stay whole."""
-    Console(soft_wrap=True).print(Text.assemble((printable(f"{label}: "), style), printable(text)))
+    """Paths, links and commands are not wrapped, so that they can be copied."""
+    whole = label in ("Report", "MLflow") or not Console().is_terminal
+    Console(soft_wrap=whole).print(Text.assemble((printable(f"{label}: "), style), printable(text)))
 
 
 def paragraph(text: str) -> None:
