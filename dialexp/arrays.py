@@ -1,4 +1,4 @@
-"""Names for the array types that modules pass around."""
+"""Names for the array types that modules pass around, and the numbering of groups."""
 
 from typing import Any, TypeAlias
 
@@ -10,3 +10,8 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 # A two-dimensional NumPy array or a SciPy sparse array.
 Matrix: TypeAlias = Any
+
+
+def numbered(groups: Ints | None, rows: int) -> Ints:
+    """Group numbers from 0 without gaps. With no groups, each row is its own."""
+    return np.arange(rows) if groups is None else np.unique(groups, return_inverse=True)[1]

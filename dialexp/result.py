@@ -51,10 +51,7 @@ class Result:
     @property
     def name(self) -> str:
         """Such as `setB (simulated) · jedi`."""
-        simulated = " (simulated)" * self["data"]["simulated"]
-        if "scores" in self:
-            return f"{self['run']['choices']['task']} campaign{simulated}"
-        return f"{self['run']['choices']['dataset']}{simulated} · {self['selection']['selector']}"
+        return data_name(self) if "scores" in self else f"{data_name(self)} · {self['selection']['selector']}"
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The tables that are written as CSV files, by name."""
@@ -98,6 +95,13 @@ class Result:
     def _repr_html_(self) -> str:
         """In a frame, so that the report's styles stay out of the notebook."""
         return f'<iframe sandbox srcdoc="{escape(self.to_html())}" style="width:100%;height:720px;border:0"></iframe>'
+
+
+def data_name(result: Result) -> str:
+    """The dataset or the campaign, marked if it is simulated."""
+    choices = result["run"]["choices"]
+    name = f"{choices['task']} campaign" if "scores" in result else choices["dataset"]
+    return f"{name} (simulated)" if result["data"]["simulated"] else str(name)
 
 
 def strict(value: Any) -> Any:

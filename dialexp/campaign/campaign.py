@@ -21,7 +21,7 @@ from dialexp.campaign.items import Items
 from dialexp.campaign.measure import Measure
 from dialexp.campaign.phases import release
 from dialexp.campaign.scoring import Scoreboard, beaten_everywhere
-from dialexp.campaign.tasks.base import Answers, ControlTask
+from dialexp.campaign.tasks.base import ControlTask
 from dialexp.campaign.tasks.judgements import Dialogue
 from dialexp.campaign.tasks.labelling import Labelling
 from dialexp.comparison import Comparison
@@ -29,8 +29,7 @@ from dialexp.corpus import Remarks
 from dialexp.errors import DialexpError
 from dialexp.paths import expand
 from dialexp.progress import step
-from dialexp.readers import cells
-from dialexp.readers.logs import first_of, needed
+from dialexp.readers.logs import needed
 from dialexp.readers.moments import Calendar
 from dialexp.result import Result
 from dialexp.settings import CampaignSettings, as_list
@@ -110,11 +109,8 @@ class Campaign:
 
     def _responses(self) -> Iterator[tuple[str, list[Any]]]:
         """Each valid submission's responses to the scored items, one at a time to save memory."""
-        settings, items, received = (
-            self.settings,
-            self.items,
-            {str(k): v for k, v in (self.settings.received or {}).items()},
-        )
+        settings, items = self.settings, self.items
+        received = {str(name): moment for name, moment in (settings.received or {}).items()}
         if not self.entrants:
             raise DialexpError("There are no submissions. Add 'task.submissions=[FILE,FILE]', or a folder.")
         people.known_to(self.entrants, received, "received")
@@ -126,15 +122,9 @@ class Campaign:
             answers = people.validate(self.task, entrant, items.key, own, self.remarks)
             own.errors = list(map(self.aliases.within, own.errors))
             if answers is not None:
-                own.missing, own.languages = sum(item not in answers for item in items.scored), self._languages(answers)
+                own.missing = sum(item not in answers for item in items.scored)
+                own.languages = items.languages_in(answers)
                 yield own.name, [answers.get(item, self.task.EMPTY) for item in items.scored]
-
-    def _languages(self, answers: Answers) -> list[str]:
-        column = first_of(["language", "lang"], self.items.fields)
-        if column is None:
-            return []
-        answered = [bool(answers.get(item)) for item in self.items.fields.index.tolist()]
-        return sorted(cells.labels(self.items.fields[column])[answered].dropna().unique())
 
     def _score(self) -> dict[str, Any]:
         task, settings, items, measures = self.task, self.settings, self.items, self.task.scoring()
@@ -202,7 +192,7 @@ class Campaign:
         return defined
 
     def _breakdowns(self) -> dict[str, pd.Series]:
-        fields, usual = self.items.fields.loc[self.items.scored], first_of(["language", "lang"], self.items.fields)
+        fields, usual = self.items.fields.loc[self.items.scored], self.items.language_field
         names = [usual] if usual and self.settings.breakdown is None else []
         names += [needed(name, fields, "breakdown") for name in as_list(self.settings.breakdown)]
         for name in [name for name in names if fields[name].nunique() > MAX_GROUPS]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,13 +10,13 @@ import pandas as pd
 from dialexp.arrays import Ints
 from dialexp.campaign.inputs import ItemTable
 from dialexp.campaign.phases import hidden_subset, split
-from dialexp.campaign.tasks.base import ControlTask, Key
+from dialexp.campaign.tasks.base import Answers, ControlTask, Key
 from dialexp.corpus import Remarks
 from dialexp.errors import DialexpError, counted
 from dialexp.paths import expand
 from dialexp.readers import cells
 from dialexp.readers.dataset import says_simulated
-from dialexp.readers.logs import needed
+from dialexp.readers.logs import first_of, needed
 from dialexp.settings import CampaignSettings
 
 
@@ -73,6 +74,21 @@ class Items:
     def groups(self) -> Ints | None:
         units = self.units[self.scored]
         return None if units.is_unique else np.asarray(pd.factorize(units)[0])
+
+    @cached_property
+    def language_field(self) -> str | None:
+        return first_of(["language", "lang"], self.fields)
+
+    @cached_property
+    def _languages(self) -> pd.Series:
+        return cells.labels(self.fields[self.language_field])
+
+    def languages_in(self, answers: Answers) -> list[str]:
+        """Those in which any item was answered."""
+        if self.language_field is None:
+            return []
+        answered = [bool(answers.get(item)) for item in self.fields.index.tolist()]
+        return sorted(self._languages[answered].dropna().unique())
 
     def fingerprint(self, checksum: str) -> str:
         """Of the key and the items that are scored."""

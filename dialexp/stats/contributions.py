@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from dialexp.arrays import Floats, Ints
+from dialexp.arrays import Floats, Ints, numbered
 from dialexp.stats.slopes import slopes
 
 DRAWS = 4000
@@ -26,7 +26,7 @@ def within_sides(X: Floats, side: Ints) -> Floats:
 
 def split_gap(X: Floats, y: Floats, side: Ints, groups: Ints | None, alpha: float, seed: int) -> Split:
     """X is (rows, features), with NaN where missing; a feature contributes only through the rows that have it."""
-    groups = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    groups = numbered(groups, len(y))
     X = (X - np.nanmean(X, axis=0)) / np.nanstd(X, axis=0)
     within, outcome, filled = within_sides(X, side), within_sides(y[:, None], side)[:, 0], np.nan_to_num(X)
     contrast = (2 * side - 1) / np.bincount(side)[side]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dialexp.arrays import Floats, Ints
+from dialexp.arrays import Floats, Ints, numbered
 
 
 def shuffles(y: Floats, fold: Ints, groups: Ints | None, rng: np.random.Generator) -> Iterator[Floats]:
@@ -13,7 +13,7 @@ def shuffles(y: Floats, fold: Ints, groups: Ints | None, rng: np.random.Generato
     If each group has one label, whole groups trade labels. Otherwise groups of equal size trade theirs,
     in a new order, so that groups stay as unlike one another as they were.
     """
-    groups = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    groups = numbered(groups, len(y))
     first = np.unique(groups, return_index=True)[1]
     one_label = bool((y == y[first][groups]).all())
     kind = fold[first] if one_label else fold[first] * (len(y) + 1) + np.bincount(groups)

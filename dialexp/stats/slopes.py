@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 
-from dialexp.arrays import Floats, Ints, Matrix
+from dialexp.arrays import Floats, Ints, Matrix, numbered
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def slopes(X: Matrix, target: Floats, strata: Ints | None, groups: Ints | None) 
     """X is (rows, columns), dense or sparse, without gaps. None if the target does not vary within a stratum."""
     rows = len(target)
     strata = np.zeros(rows, int) if strata is None else np.unique(strata, return_inverse=True)[1]
-    groups = np.arange(rows) if groups is None else np.unique(groups, return_inverse=True)[1]
+    groups = numbered(groups, rows)
     sizes = np.bincount(strata)
     centred = target - (np.bincount(strata, target) / sizes)[strata]
     if rows < 4 or centred @ centred <= 1e-20 * (target @ target):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dialexp.result import FORMAT, Result, strict
+from dialexp.result import FORMAT, Result, data_name, strict
 from dialexp.selection.held_out import HeldOut
 from dialexp.stats.multiplicity import holm
 from dialexp.stats.scores import SCORES
@@ -34,7 +34,7 @@ class Job:
         """The swept settings other than these. The dataset is always named, and marked if it is simulated."""
         kept = (key for key in self.swept if key != "dataset" and not {key, key.split(".")[0]} & set(without))
         rest = (f"{key}={self.swept[key]}" for key in kept)
-        return " ".join([self.result.name.rpartition(" · ")[0], *rest])
+        return " ".join([data_name(self.result), *rest])
 
 
 def summarise(records: list[Record], folder: Path, about: dict[str, Any]) -> dict[str, Any]:

@@ -95,7 +95,7 @@ def campaign_entry(result: "Result") -> Entry:
 
 
 def comparison_entry(result: "Result") -> Entry:
-    from dialexp.result import strict
+    from dialexp.result import data_name, strict
 
     data, run, selection, tables = result["data"], result["run"], result["selection"], result.tables()
     own = tables["selected_features"].query("selector == @selection['selector']")
@@ -112,7 +112,7 @@ def comparison_entry(result: "Result") -> Entry:
                 **{name: tables[name] for name in ("significance", "findings")},
             }.items()
         },
-        dataset=(result.name.rpartition(" · ")[0], data["fingerprint"]),
+        dataset=(data_name(result), data["fingerprint"]),
     )
 
 
