@@ -11,7 +11,7 @@ from dialexp.errors import DialexpError
 from dialexp.readers.frames import make_corpus
 from dialexp.result import Result, strict
 from dialexp.runner.checks import check, plain
-from dialexp.runner.command import Command
+from dialexp.runner.command import Command, importable
 from dialexp.runner.job import build_comparison, describe
 from dialexp.runner.single import run_single
 from dialexp.settings import DatasetSettings, as_list
@@ -40,7 +40,10 @@ def compare(
     """
     command = Command.parse(["dataset=table", "tracking=none", *as_list(overrides)])
     config = command.compose()
-    command.is_sweep(config)
+    if command.is_sweep(config):
+        raise DialexpError("compare() gives one result. Call it once per job, or sweep from the command line.")
+    command.check_single()
+    importable(config.hydra)
     choices = dict(config.hydra.runtime.choices)
     given = {"system": system, "outcome": outcome, "baseline": baseline, "group": group}
     keys = {key: OmegaConf.select(config.dataset, key) for key in asdict(DatasetSettings()) if key != "_target_"}

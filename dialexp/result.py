@@ -51,11 +51,11 @@ class Result:
     @property
     def name(self) -> str:
         """Such as `setB (simulated) · jedi`."""
-        return data_name(self) if "scores" in self else f"{data_name(self)} · {self['selection']['selector']}"
+        return data_name(self) if is_campaign(self) else f"{data_name(self)} · {self['selection']['selector']}"
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The tables that are written as CSV files, by name."""
-        tables = (campaign_tables if "scores" in self else comparison_tables)(self._content)
+        tables = (campaign_tables if is_campaign(self) else comparison_tables)(self._content)
         return {
             name: table.assign(data="simulated") if self["data"]["simulated"] else table
             for name, table in tables.items()
@@ -97,10 +97,14 @@ class Result:
         return f'<iframe sandbox srcdoc="{escape(self.to_html())}" style="width:100%;height:720px;border:0"></iframe>'
 
 
+def is_campaign(result: Result) -> bool:
+    return "scores" in result
+
+
 def data_name(result: Result) -> str:
     """The dataset or the campaign, marked if it is simulated."""
     choices = result["run"]["choices"]
-    name = f"{choices['task']} campaign" if "scores" in result else choices["dataset"]
+    name = f"{choices['task']} campaign" if is_campaign(result) else choices["dataset"]
     return f"{name} (simulated)" if result["data"]["simulated"] else str(name)
 
 

@@ -104,3 +104,14 @@ def test_features_and_a_test_of_ones_own():
     write("mine/significance/count.yaml", "count: {_target_: my_parts.Count}")
     result = quick("--config-dir", "mine", "features=lengths", "significance=count")
     assert (result["data"]["features"], result["significance"][0]["p"]) == (2, 1 / len(result["selection"]["models"]))
+
+
+def test_compare_finds_a_selector_of_the_users_own():
+    script = (
+        "import sys, dialexp, pandas\n"
+        "frame = pandas.DataFrame({'system': [0, 1] * 20, 'success': [0, 0, 1, 1] * 10, 'x': [1, 5, 3, 9, 2] * 8})\n"
+        "overrides = ['--config-dir', sys.argv[1], 'selector=correlation', 'significance=none']\n"
+        "print(dialexp.compare(frame, overrides=overrides)['selection']['selector'])"
+    )
+    example = Path(__file__).parents[1] / "examples" / "own_parts"
+    assert subprocess.check_output([sys.executable, "-c", script, example], text=True) == "correlation\n"

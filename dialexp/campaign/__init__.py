@@ -2,8 +2,9 @@
 
 from dialexp.campaign.measure import Measure
 from dialexp.campaign.tasks.coreference import Coreference, CoreferenceMeasure
-from dialexp.campaign.tasks.judgements import Dialogue, Ratings
+from dialexp.campaign.tasks.dialogue import Dialogue
 from dialexp.campaign.tasks.labelling import Accuracy, CrossEntropy, Decision, Labelling, Precision
+from dialexp.campaign.tasks.ratings import Ratings
 from dialexp.campaign.tasks.retrieval import Retrieval, TrecMeasure
 from dialexp.campaign.tasks.transcription import ErrorRate, Transcription
 

@@ -29,8 +29,10 @@ def read_annotations(
     rows = []
     for file in (file for path in paths for file in files_in(path)):
         table = ItemTable.read(file, reading, id_column, [*RATER_NAMES, *label_names])
-        columns, place = table.table.cells.drop(columns=table.id_column), table.table.origin["place"]
-        label, rater = first_of(label_names, columns), first_of(RATER_NAMES, columns)
+        columns = table.table.cells.drop(columns=table.id_column)
+        place = table.table.origin["place"]
+        label = first_of(label_names, columns)
+        rater = first_of(RATER_NAMES, columns)
         for name in [label] if label else columns:
             who = table.texts(rater) if rater else unpacked_name(file).stem if label else name
             rows.append(pd.DataFrame({"item": table.ids, "annotator": who, "label": table.texts(name), "place": place}))
@@ -59,7 +61,8 @@ def agreement(
         raise DialexpError(
             f"The annotations have {len(names):,} labels, over the limit of {MAX_LABELS:,}. Check task.answer."
         )
-    ratings, places = codes.reshape(labels.shape), cells.numbers(pd.Series(names, dtype=object), "point").to_numpy()
+    ratings = codes.reshape(labels.shape)
+    places = cells.numbers(pd.Series(names, dtype=object), "point").to_numpy()
     if scale:
         order = [cells.spelled(name) for name in scale]
         if unknown := set(names) - set(order):
@@ -80,8 +83,11 @@ def agreement(
         {"kappa, linear": distances(places, 1), "kappa, quadratic": distances(places, 2)} if ordered else {}
     )
     pairs = list(islice(combinations(range(labels.shape[1]), 2), MAX_PAIRS + 1))
-    for pair in pairs if len(pairs) <= MAX_PAIRS else []:
-        raters, both = " and ".join(map(str, labels.columns[list(pair)])), ratings[:, pair]
+    if len(pairs) > MAX_PAIRS:
+        return rows
+    for pair in pairs:
+        raters = " and ".join(map(str, labels.columns[list(pair)]))
+        both = ratings[:, pair]
         rows += [row(name, raters, both, kappa(both, own, alpha, seed)) for name, own in kinds.items()]
     return rows
 

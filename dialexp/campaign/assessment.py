@@ -35,8 +35,9 @@ def capacities_from(
     for name, given in (declared or {name: {} for name in measures}).items():
         key = f"capacities.{name}"
         require(isinstance(given, dict), key, given, "like {measure: wer, worst: 0.5, best: 0}")
-        for unknown in given.keys() - keys:
-            raise DialexpError(f"There is no setting {key}.{unknown}. {suggestion(unknown, keys)}")
+        for own_key in given:
+            if own_key not in keys:
+                raise DialexpError(f"There is no setting {key}.{own_key}. {suggestion(own_key, keys)}")
         if (measure := given.get("measure", name)) not in measures:
             raise DialexpError(f"{key}: there is no measure '{measure}'. {suggestion(measure, measures)}")
         usual: dict[str, Any] = {
@@ -60,7 +61,8 @@ def capacities_from(
 
 def assess(scores: dict[str, float | None], capacities: dict[str, Capacity], summary: str | None) -> dict[str, Any]:
     judged = {name: own.judge(scores.get(own.measure)) for name, own in capacities.items()}
-    ratings, weights = np.array([own["rating"] for own in judged.values()]), [own.weight for own in capacities.values()]
+    ratings = np.array([own["rating"] for own in judged.values()])
+    weights = [own.weight for own in capacities.values()]
     summaries = {
         "minimum": ratings.min(),
         "arithmetic": np.average(ratings, weights=weights),

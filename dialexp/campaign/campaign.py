@@ -22,8 +22,7 @@ from dialexp.campaign.measure import Measure
 from dialexp.campaign.phases import release
 from dialexp.campaign.scoring import Scoreboard, beaten_everywhere
 from dialexp.campaign.tasks.base import ControlTask
-from dialexp.campaign.tasks.judgements import Dialogue
-from dialexp.campaign.tasks.labelling import Labelling
+from dialexp.campaign.tasks.dialogue import Dialogue
 from dialexp.comparison import Comparison
 from dialexp.corpus import Remarks
 from dialexp.errors import DialexpError
@@ -57,7 +56,7 @@ class Campaign:
         self.aliases = people.Aliases(
             self.entrants, [str(name) for name in as_list(settings.anonymous)] if self.entrants else []
         )
-        of_key = task.corpus.fingerprint() if isinstance(task, Dialogue) else checksum(items.key.files)
+        of_key = task.digest(items.key)
         content: dict[str, Any] = {
             "step": settings.step,
             "phase": settings.phase,
@@ -97,15 +96,15 @@ class Campaign:
     def _key(self) -> dict[str, Any]:
         """Results get published, so a scoring tells nothing of the items that later phases need."""
         key, shown = self.items.key, set(self.items.scored)
-        if not key.agreement or not isinstance(self.task, Labelling):
-            return {"agreement": key.agreement}
-        return {
-            "agreement": key.agreement
-            | {"disputed": [row for row in key.agreement["disputed"] if row["item"] in shown]},
-            "key": [
-                {"id": item, "label": self.task.separator.join(sorted(key.answers[item]))} for item in self.items.scored
-            ],
-        }
+        if not key.agreement:
+            return {"agreement": None}
+        disputed = [row for row in key.agreement["disputed"] if row["item"] in shown]
+        adjudicated = (
+            {"key": [{"id": item, "label": key.adjudicated[item]} for item in self.items.scored]}
+            if key.adjudicated
+            else {}
+        )
+        return {"agreement": key.agreement | {"disputed": disputed}, **adjudicated}
 
     def _responses(self) -> Iterator[tuple[str, list[Any]]]:
         """Each valid submission's responses to the scored items, one at a time to save memory."""
@@ -132,12 +131,12 @@ class Campaign:
         breakdowns = self._breakdowns()
         keys = [items.key.answers[item] for item in items.scored]
         statistics: dict[str, dict[str, Floats]] = {}
-        labels = []
+        ballots = []
         with step("Scoring the submissions"):
             for name, responses in self._responses():
                 statistics[name] = {key: measure.table(keys, responses) for key, measure in measures.items()}
-                if isinstance(task, Labelling):
-                    labels.append([own.labels[0] if len(own.labels) == 1 else None for own in responses])
+                if ballot := task.ballot(responses):
+                    ballots.append(ballot)
         if not statistics:
             raise DialexpError(f"No submission is valid. {self.participants[0].errors[0]}")
         measures = self._defined(measures, statistics)
@@ -174,8 +173,8 @@ class Campaign:
             "breakdowns": [row for name, values in breakdowns.items() for row in board.breakdown(name, values)],
             "language_rules": self._language_rules(),
             "coherence": coherence,
-            "per_item": None if isinstance(task, Dialogue) else board.per_item(items.scored),
-            "vote": vote(items.scored, list(zip(*labels, strict=True))) if len(labels) > 1 else None,
+            "per_item": board.per_item(items.scored) if task.SHARES_ITEMS else None,
+            "vote": vote(items.scored, list(zip(*ballots, strict=True))) if len(ballots) > 1 else None,
             "explanations": self._explanations(),
         }
 
@@ -195,10 +194,11 @@ class Campaign:
         fields, usual = self.items.fields.loc[self.items.scored], self.items.language_field
         names = [usual] if usual and self.settings.breakdown is None else []
         names += [needed(name, fields, "breakdown") for name in as_list(self.settings.breakdown)]
-        for name in [name for name in names if fields[name].nunique() > MAX_GROUPS]:
-            raise DialexpError(
-                f"{name} has over {MAX_GROUPS} values, too many. Set breakdown to another field, or to []."
-            )
+        for name in names:
+            if fields[name].nunique() > MAX_GROUPS:
+                raise DialexpError(
+                    f"{name} has over {MAX_GROUPS} values, too many. Set breakdown to another field, or to []."
+                )
         return {name: fields[name] for name in names}
 
     def _language_rules(self) -> list[dict[str, Any]]:
@@ -206,8 +206,11 @@ class Campaign:
         rules = (
             people.language_rules(valid) if len({language for own in valid for language in own.languages}) > 1 else []
         )
-        for rule in [rule for rule in rules if not rule["met"]]:
-            self.remarks.warnings.append(f"Annex A4 asks that {rule['rule']}; not met: {', '.join(rule['breaches'])}.")
+        self.remarks.warnings += [
+            f"Annex A4 asks that {rule['rule']}; not met: {', '.join(rule['breaches'])}."
+            for rule in rules
+            if not rule["met"]
+        ]
         return rules
 
     def _explanations(self) -> list[dict[str, Any]] | None:

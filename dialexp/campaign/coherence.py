@@ -32,7 +32,8 @@ def check_coherence(
         return [tried(f"{kind} at {share:.0%}", own) for share, own in zip(SHARES, damaged, strict=True)]
 
     chains = {kind: [chain(kind, number) for number in range(tries)] for kind in task.DAMAGES}
-    drawn, every = chains[task.DAMAGES[0]], [own for kind in chains.values() for own in kind]
+    drawn = chains[task.DAMAGES[0]]
+    every = [own for kind in chains.values() for own in kind]
     perfect = task.damaged(answers, task.DAMAGES[0], 0, np.random.default_rng(seed))
     trivial = (
         pair for k in range(tries) for pair in task.trivial(answers, answers, np.random.default_rng([seed, k])).items()

@@ -19,7 +19,8 @@ def write_example(folder: Path, seed: int) -> dict[str, str]:
     files: dict[str, list[str]] = {"items.csv": ["id,language,simulated"], "key.trn": []}
     for place, (language, text) in enumerate(WORDS.items()):
         for number in range(60):
-            item, said = f"{language}-{number:02}", rng.choice(text.split(), rng.integers(4, 12))
+            item = f"{language}-{number:02}"
+            said = rng.choice(text.split(), rng.integers(4, 12))
             files["items.csv"].append(f"{item},{language},yes")
             files["key.trn"].append(f"{{ uh / @ }} {' '.join(said)} ({item})")
             for name, chances in MISHEARING.items():

@@ -17,7 +17,9 @@ def against_reference(
     corpus: Corpus, reference: str, comparison: Comparison, aliases: Aliases
 ) -> tuple[list[Content], dict[str, Content]]:
     """A short row per system, and its whole comparison by name. The level is divided by their number."""
-    comparison, rows, whole = replace(comparison, alpha=comparison.alpha / (len(corpus.systems) - 1)), [], {}
+    comparison = replace(comparison, alpha=comparison.alpha / (len(corpus.systems) - 1))
+    rows = []
+    whole = {}
     for name in sorted(set(corpus.systems) - {reference}, key=aliases.of):
         pair = replace(corpus.pair(reference, name), systems=(aliases.of(reference), aliases.of(name)))
         row: Content = {"reference": pair.systems[0], "participant": pair.systems[1], "error": None}

@@ -36,7 +36,8 @@ class Items:
         for path in expand(task.items, "task.items"):
             table = ItemTable.read(path, reading, task.id)
             table.refuse_repeats(reading)
-            inputs, spellings = pd.concat([inputs, table.fields()]), spellings | table.spellings()
+            inputs = pd.concat([inputs, table.fields()])
+            spellings = spellings | table.spellings()
         reading.conclude()
         # A participant validates without the key.
         key = (
@@ -52,7 +53,8 @@ class Items:
         if len(inputs.index) and (lacking := (~ids.isin(inputs.index)).sum()):
             remarks.warnings.append(f"task.items has no row for {counted(lacking, 'item')} of the key.")
         fields = pd.concat([own[~own.index.duplicated()].reindex(ids) for own in (inputs, key.fields)], axis=1)
-        fields, units = fields.loc[:, ~fields.columns.duplicated()], ids.to_series()
+        fields = fields.loc[:, ~fields.columns.duplicated()]
+        units = ids.to_series()
         if task.group:
             units = cells.text(fields[needed(task.group, fields, "task.group")]).fillna("\n" + units)
         key.simulated = key.simulated or says_simulated(fields)

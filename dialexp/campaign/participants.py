@@ -53,8 +53,9 @@ class Aliases:
 
 def known_to(entrants: list[Entrant], names: Collection[str], key: str) -> None:
     present = [entrant.name for entrant in entrants]
-    for name in set(names) - set(present):
-        raise DialexpError(f"{key} names '{name}', who is not a participant. {suggestion(name, present)}")
+    for name in names:
+        if name not in present:
+            raise DialexpError(f"{key} names '{name}', who is not a participant. {suggestion(name, present)}")
 
 
 def validate(
@@ -89,7 +90,9 @@ def remark_on(participant: Participant) -> list[str]:
         said.append(f"{name} left out {counted(participant.missing, 'item')}; a missing item counts as wrong.")
     if participant.unknown:
         said.append(f"{name} answered {counted(participant.unknown, 'item')} that the key lacks; those are ignored.")
-    return said + [f"{name} came after the deadline."] * participant.late
+    if participant.late:
+        said.append(f"{name} came after the deadline.")
+    return said
 
 
 def is_late(entrant: Entrant, deadline: Any, received: dict[str, Any], calendar: Calendar) -> bool:

@@ -65,10 +65,11 @@ def release(
     """Writes each phase's items and the training key. Returns the files' checksums."""
     if key.written is None and key.rows is None:
         raise DialexpError("There is no key to release. Set task.gold; task=dialogue has none, and no release.")
-    for name in [name for name in inputs if _tells_answers(inputs[name], key)]:
-        raise DialexpError(
-            f"task.items has the answers in '{name}', and participants get that table. Remove the column."
-        )
+    for name in inputs:
+        if _tells_answers(inputs[name], key):
+            raise DialexpError(
+                f"task.items has the answers in '{name}', and participants get that table. Remove the column."
+            )
     files = {}
     for phase, items in phases.items():
         files[f"{phase}_items.csv"] = (

@@ -37,15 +37,18 @@ def find_clusters(
     `y` and `side` are for the evidence's rows. A lead is one of the `preferred` features if possible,
     else the one with the strongest evidence.
     """
-    q, weaker = adafilter(evidence.shift_p, evidence.tie_p), evidence.weaker_p
+    q = adafilter(evidence.shift_p, evidence.tie_p)
+    weaker = evidence.weaker_p
     passed = sorted(np.flatnonzero(q <= alpha).tolist(), key=lambda j: (j not in preferred, float(f"{weaker[j]:.6g}")))
     clusters: list[Cluster] = []
     by_measure: dict[tuple[str, bool, bool], Cluster] = {}
     leads, basis = np.empty((2, min(len(passed), MAX_LEADS), len(evidence.rows)))
     overflow, rest = 0, _direction(y[:, None], side)
     for j in passed:
-        direction, count = _direction(features.values([j])[evidence.rows], side), len(clusters)
-        likeness, own = abs(leads[:count] @ direction), direction - (basis[:count] @ direction) @ basis[:count]
+        direction = _direction(features.values([j])[evidence.rows], side)
+        count = len(clusters)
+        likeness = abs(leads[:count] @ direction)
+        own = direction - (basis[:count] @ direction) @ basis[:count]
         measure = (features.about[j].measures, bool(evidence.shift[j] > 0), bool(evidence.tie[j] > 0))
         if measure in by_measure:
             by_measure[measure].related.append(j)

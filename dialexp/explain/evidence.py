@@ -28,14 +28,19 @@ class Evidence:
 
 
 def weigh(corpus: Corpus, features: Features, outcome: str) -> Evidence:
-    y, side, groups = corpus.outcomes[outcome].to_numpy(dtype=float), corpus.side, corpus.groups
+    y = corpus.outcomes[outcome].to_numpy(dtype=float)
+    side = corpus.side
+    groups = corpus.groups
     among, y = ~np.isnan(y), tamed(y)
-    correlation, p, observed = np.zeros((2, len(features))), np.ones((2, len(features))), np.zeros(len(features))
+    correlation = np.zeros((2, len(features)))
+    p = np.ones((2, len(features)))
+    observed = np.zeros(len(features))
     for columns, rows, values in features.blocks(among):
         observed[columns] = len(rows) / among.sum()
         if np.bincount(side[rows], minlength=2).min() < 2:
             continue
-        values, own = values if sparse.issparse(values) else tamed(values), None if groups is None else groups[rows]
+        values = values if sparse.issparse(values) else tamed(values)
+        own = None if groups is None else groups[rows]
         fits = slopes(values, side[rows].astype(float), None, own), slopes(values, y[rows], side[rows], own)
         for test, fit in enumerate(fits):
             if fit is not None:

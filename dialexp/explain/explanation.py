@@ -39,7 +39,8 @@ class Explanation:
         corpus = self.corpus
         self.evidence: Evidence = weigh(corpus, self.features, self.outcome)
         self.rows = self.evidence.rows
-        self.y, self.side = corpus.outcomes[self.outcome].to_numpy(dtype=float)[self.rows], corpus.side[self.rows]
+        self.y = corpus.outcomes[self.outcome].to_numpy(dtype=float)[self.rows]
+        self.side = corpus.side[self.rows]
         self.groups = None if corpus.groups is None else np.unique(corpus.groups[self.rows], return_inverse=True)[1]
         self.clusters, self.overflow = find_clusters(
             self.features, self.evidence, self.y, self.side, self.choice.features, self.alpha
@@ -81,7 +82,8 @@ class Explanation:
         """The clearest features that are `changed_only` or `outcome_only`, one per property."""
         strength = abs(self.evidence.shift if kind == "changed_only" else self.evidence.tie)
         strength = (strength * np.sqrt(self.evidence.observed)).round(9)
-        seen, listed = {self.features.about[j].measures for j in np.flatnonzero(self.kinds == "finding")}, []
+        seen = {self.features.about[j].measures for j in np.flatnonzero(self.kinds == "finding")}
+        listed = []
         for j in sorted(np.flatnonzero(self.kinds == kind), key=lambda j: -strength[j]):
             if self.features.about[j].measures not in seen:
                 seen.add(self.features.about[j].measures)
@@ -145,7 +147,8 @@ class Explanation:
     def _finding(self, cluster: Cluster, with_transcripts: bool) -> dict[str, Any]:
         j, about, corpus = cluster.lead, self.features.about, self.corpus
         x = self._values(j)
-        seen, picked = ~np.isnan(x), pick_examples(x, self.y, self.side, self.evidence.shift[j], self.evidence.tie[j])
+        seen = ~np.isnan(x)
+        picked = pick_examples(x, self.y, self.side, self.evidence.shift[j], self.evidence.tie[j])
         ids = corpus.dialogues["id"].iloc[self.rows[picked]].tolist()
         shown = [
             {"id": name, "side": ROLES[self.side[k]], "value": x[k], "outcome": self.y[k]}

@@ -49,7 +49,8 @@ def pick_examples(x: Floats, y: Floats, side: Ints, shift: float, tie: float) ->
     """A dialogue per system that fits the pattern: high on the side where the feature is higher, low on the other."""
     picked = []
     for number in (0, 1):
-        sign, own = (1 if (shift > 0) == bool(number) else -1), np.flatnonzero((side == number) & ~np.isnan(x))
+        sign = 1 if (shift > 0) == bool(number) else -1
+        own = np.flatnonzero((side == number) & ~np.isnan(x))
         for lean in (sign * x, sign * np.sign(tie) * y):
             beyond = lean[own] > np.mean(lean[own])
             own = own[beyond] if beyond.any() else own

@@ -88,7 +88,8 @@ class FeatureSet(FeatureSettings):
             meaning = OF_TURNS.get(name, Meaning(name, "mean per turn"))
             if self._wanted(meaning):
                 values = per_turn[name].to_numpy()
-                total, logged = inside @ np.nan_to_num(values), inside @ np.isfinite(values).astype(float)
+                total = inside @ np.nan_to_num(values)
+                logged = inside @ np.isfinite(values).astype(float)
                 divisor = np.where(logged == 0, np.nan, 1 if meaning.pooled == "sum" else logged)
                 out.add(scope.describe(name, meaning), total / divisor)
         for family, terms in counts.items():

@@ -61,7 +61,8 @@ class Features:
 
     def values(self, chosen: Ints | list[int]) -> Floats:
         """(dialogues, chosen), NaN where missing."""
-        out, width = np.zeros((len(self.dense), len(chosen)), order="F"), self.dense.shape[1]
+        out = np.zeros((len(self.dense), len(chosen)), order="F")
+        width = self.dense.shape[1]
         for column, j in zip(out.T, chosen, strict=True):
             if j < width:
                 column[:] = self.dense[:, j]
@@ -92,7 +93,8 @@ class Features:
             rows = np.flatnonzero(observed[:, columns[0]])
             yield np.array(columns), rows, self.dense[np.ix_(rows, np.array(columns))]
         for number, mask in enumerate(self.masks):
-            rows, own = np.flatnonzero(mask & among), np.flatnonzero(self.mask_of == number)
+            rows = np.flatnonzero(mask & among)
+            own = np.flatnonzero(self.mask_of == number)
             # In slices, so that the copies stay small.
             for part in np.array_split(own, 1 + np.diff(self.counts.indptr)[own].sum() // 2_000_000):
                 if len(part):

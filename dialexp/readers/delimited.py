@@ -42,7 +42,8 @@ def split_rows(text: str, name: str, expected: Collection[str]) -> tuple[Rows, s
 
 
 def _rows(text: str, name: str, delimiter: str, **options: Any) -> Iterator[tuple[int, list[Any]]]:
-    reader, line = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, **options), 1
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, **options)
+    line = 1
     try:
         for cells in reader:
             if "".join(cells).strip(" \t\xa0\x00\x1a"):

@@ -14,17 +14,19 @@ USUALLY_SHARED = re.compile(r"(?:^|\.)(?:user|caller|customer|client|account|spe
 
 
 def direction(outcomes: pd.DataFrame, settings: DatasetSettings, remarks: Remarks) -> None:
-    for name in (
-        filter(USUALLY_BAD.search, outcomes) if settings.lower_is_better is None and not settings.success_labels else []
-    ):
-        remarks.warnings.append(f"More {name} counts as better. If less is, set dataset.lower_is_better={name}.")
+    if settings.lower_is_better is None and not settings.success_labels:
+        for name in filter(USUALLY_BAD.search, outcomes):
+            remarks.warnings.append(f"More {name} counts as better. If less is, set dataset.lower_is_better={name}.")
 
 
 def groups(logs: Logs, settings: DatasetSettings) -> None:
-    for name in [] if settings.group else [name for name in logs.fields if USUALLY_SHARED.search(squeezed(name))]:
-        values = cells.text(logs.fields[name]).dropna()
-        if 10 <= values.nunique() <= 0.8 * len(values):
-            logs.remarks.warnings.append(
-                f"{len(values):,} dialogues share {values.nunique():,} values of {name}, yet count as independent, "
-                f"which can give false findings. Set dataset.group={name}."
-            )
+    if settings.group:
+        return
+    for name in logs.fields:
+        if USUALLY_SHARED.search(squeezed(name)):
+            values = cells.text(logs.fields[name]).dropna()
+            if 10 <= values.nunique() <= 0.8 * len(values):
+                logs.remarks.warnings.append(
+                    f"{len(values):,} dialogues share {values.nunique():,} values of {name}, yet count as "
+                    f"independent, which can give false findings. Set dataset.group={name}."
+                )

@@ -60,7 +60,8 @@ class Dstc(DstcSettings, FileDataset):
 
 
 def _fields(log: dict[str, Any], folder: str) -> dict[str, Any]:
-    specific, named = log.get("system-specific") or {}, re.findall(r"S\d+A\d+", folder)
+    specific = log.get("system-specific") or {}
+    named = re.findall(r"S\d+A\d+", folder)
     if {"dialog-manager", "acoustic-condition"} <= specific.keys():
         condition = f"S{specific['dialog-manager']}A{specific['acoustic-condition']}"
     else:

@@ -80,7 +80,8 @@ class FileDataset(FileSettings, Dataset):
         entries = [str(entry) for entry in as_list(self.path)]
         found = [expand(entry, "dataset.path") for entry in entries]
         if len(entries) == 1:
-            entries, found = [str(path) for path in found[0]], [[path] for path in found[0]]
+            entries = [str(path) for path in found[0]]
+            found = [[path] for path in found[0]]
         seen: set[Path] = set()
         for name, paths in zip(short_names(entries), found, strict=True):
             for path in paths:

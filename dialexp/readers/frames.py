@@ -32,8 +32,9 @@ def make_corpus(
         settings: the keys that all datasets take, such as `system`, `outcome`, `baseline` and `group`.
     """
     keys = [key.name for key in fields(DatasetSettings) if key.repr]
-    for key in settings.keys() - keys:
-        raise DialexpError(f"A dataset has no setting '{key}'. {suggestion(key, keys)}")
+    for key in settings:
+        if key not in keys:
+            raise DialexpError(f"A dataset has no setting '{key}'. {suggestion(key, keys)}")
     return Frames(dialogues=dialogues, turns=turns, system_first=system_first, simulated=simulated, **settings).load()
 
 

@@ -22,9 +22,11 @@ def join(logs: Logs, table: Loaded, settings: FileSettings) -> None:
         logs.candidates = [name for name in logs.candidates if name != shared]
     elif logs.numbered:
         raise DialexpError(f"The logs have no column '{column}' and no usual id to join on. Name theirs in dataset.id.")
-    ours, theirs = logs.known["id"].str.casefold(), cells.text(table.cells[column]).str.casefold()
+    ours = logs.known["id"].str.casefold()
+    theirs = cells.text(table.cells[column]).str.casefold()
     if ours.duplicated().any() and (systems := _systems(logs, table, settings)):
-        ours, theirs = ours + " of " + systems[0].str.casefold(), theirs + " of " + systems[1].str.casefold()
+        ours = ours + " of " + systems[0].str.casefold()
+        theirs = theirs + " of " + systems[1].str.casefold()
     if ours.duplicated().any():
         raise DialexpError(
             f"The id '{ours[ours.duplicated()].iloc[0]}' belongs to several dialogues, so dataset.join "
@@ -61,7 +63,8 @@ def join(logs: Logs, table: Loaded, settings: FileSettings) -> None:
         logs.fields[own or name] = (
             values.astype(object).where(cells.text(values).notna(), logs.fields[own]) if own else values
         )
-        logs.candidates += [] if (own or name) in logs.candidates else [own or name]
+        if (own or name) not in logs.candidates:
+            logs.candidates.append(own or name)
     logs.decimal = logs.decimal or table.decimal
 
 

@@ -49,7 +49,8 @@ def load_tables(files: Iterable[tuple[str, Source]], reading: Reading, expected:
 
 
 def load_table(source: Source, reading: Reading, expected: Collection[str]) -> Loaded:
-    head, ending = source.stream.peek(64), unpacked_name(source.name).suffix.lower()
+    head = source.stream.peek(64)
+    ending = unpacked_name(source.name).suffix.lower()
     if head.startswith(b"PAR1"):
         return _parquet(source)
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):

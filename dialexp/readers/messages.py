@@ -53,11 +53,14 @@ def is_input(message: dict[str, Any]) -> bool:
 
 
 def add_message(conversation: Conversation, message: dict[str, Any], time: Any = None) -> None:
-    role, content, time = role_of(message), content_of(message), message.get("timestamp", time)
+    role = role_of(message)
+    content = content_of(message)
+    time = message.get("timestamp", time)
     parts = (
         [message] if role is None else [p for p in content if isinstance(p, dict)] if isinstance(content, list) else []
     )
-    calls, results = parts and _of_type(parts, CALLS), parts and _of_type(parts, RESULTS)
+    calls = parts and _of_type(parts, CALLS)
+    results = parts and _of_type(parts, RESULTS)
     for part in parts:
         kind = part.get("type") or ("text" if part.keys() & {"text", "content"} else next(iter(part), "text"))
         if kind not in (*TEXT_PARTS, *CALLS, *RESULTS) and not SILENT_PARTS.search(kind):

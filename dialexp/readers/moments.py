@@ -61,7 +61,8 @@ class Calendar:
         counts = pd.to_numeric(lower, errors="coerce")
         if counts.count() == lower.count():
             return self._from_counts(counts.astype(float))
-        upper, zoned = lower.str.upper(), lower.str.contains(ZONED) & lower.str.contains(r"[t ]\d")
+        upper = lower.str.upper()
+        zoned = lower.str.contains(ZONED) & lower.str.contains(r"[t ]\d")
         iso = pd.to_datetime(upper.where(lower.str.match(r"\d{4}")), format="ISO8601", utc=True, errors="coerce")
         moments = self._in_zone(iso).where(zoned, self._in_zone(iso.dt.tz_localize(None)))
         rest = moments.isna() & lower.str.fullmatch(DATE)
@@ -80,7 +81,8 @@ class Calendar:
         return "dmy" if (first > 12).any() else "mdy"
 
     def _day_first(self, lower: pd.Series) -> bool:
-        order, parts = self.order_in(lower), lower.str.extract(DAY_AND_MONTH).dropna()
+        order = self.order_in(lower)
+        parts = lower.str.extract(DAY_AND_MONTH).dropna()
         unsure = parts.index[parts[0].astype(int) != parts[2].astype(int)]
         if order is None and len(unsure):
             raise DialexpError(

@@ -152,7 +152,8 @@ def _news(history: list[Message], heard: list[str], new_request: bool) -> list[M
 
 def _add_tool(conversation: Conversation, span: Span) -> None:
     own = span.attributes
-    name, id = own.get("gen_ai.tool.name", "unnamed"), own.get("gen_ai.tool.call.id")
+    name = own.get("gen_ai.tool.name", "unnamed")
+    id = own.get("gen_ai.tool.call.id")
     if (
         span.parent
         and span.parent.operation == "execute_tool"

@@ -28,7 +28,8 @@ def read_outcome(column: pd.Series, logs: Logs, success_labels: Any, decimal: st
     values = values if values.notna().any() else cells.clock_seconds(cells.text(column))
     unread = values.isna() & cells.filled(column).notna()
     if unread.any():
-        row, seen = unread.idxmax(), listing(cells.labels(column).value_counts().index, 8)
+        row = unread.idxmax()
+        seen = listing(cells.labels(column).value_counts().index, 8)
         fix = (
             f"none of them is in dataset.success_labels={named}"
             if named
@@ -65,7 +66,8 @@ def count_crashes(corpus: Corpus) -> None:
 
 def count_missing(corpus: Corpus) -> None:
     """Missing outcomes are counted aloud, since they are seldom missing at random."""
-    side, sizes = corpus.side, np.bincount(corpus.side, minlength=len(corpus.systems))
+    side = corpus.side
+    sizes = np.bincount(corpus.side, minlength=len(corpus.systems))
     for name in corpus.outcomes:
         missing = np.bincount(side, corpus.outcomes[name].isna(), len(sizes)).astype(int)
         for system, count in zip(corpus.systems, missing, strict=True):

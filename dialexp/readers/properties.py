@@ -58,7 +58,8 @@ def _typed(column: pd.Series, decimal: str | None, remarks: Remarks) -> pd.Serie
         measured = _with_units(spelled.where(present), decimal)
         if measured.count() == present.sum():
             return measured
-    distinct, words = spelled.nunique(), spelled.dropna().str.count(r"\s+").mean() + 1
+    distinct = spelled.nunique()
+    words = spelled.dropna().str.count(r"\s+").mean() + 1
     unspaced = spelled.dropna().str.contains("[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]").mean() > 0.5
     many = distinct > MAX_CATEGORIES or distinct > max(0.5 * present.sum(), 10)
     if words >= 4 or ((words > 1.5 or unspaced) and (many or distinct > 20)):

@@ -47,7 +47,7 @@ class Reading:
         elif isinstance(cause, TypeError | AttributeError | IndexError):
             cause = f"a field has the wrong type ({cause})"
         if not self.skip_broken:
-            skip = ", or set dataset.skip_broken=true to skip and count such records" * (self.key == "dataset")
+            skip = ", or set dataset.skip_broken=true to skip and count such records" if self.key == "dataset" else ""
             raise DialexpError(f"{place}: {cause}. Correct it{skip}.")
         if "broken records" not in self.remarks.skipped:
             self.remarks.warnings.append(f"Broken records were skipped. The first is {place}: {cause}.")
@@ -117,7 +117,8 @@ def documents(source: Source, reading: Reading) -> Iterator[tuple[str, Any]]:
     """Each line's value, or the one value of a file that is a single document, with its place."""
     if _marked_encoding(source.stream.peek(200)) not in (None, "utf-8-sig") or reading.encoding:
         recoded = reading.decode(source.read(), source.name).encode(errors="replace")
-        source, reading = (Source(source.name, io.BufferedReader(io.BytesIO(recoded))), replace(reading, encoding=None))
+        source = Source(source.name, io.BufferedReader(io.BytesIO(recoded)))
+        reading = replace(reading, encoding=None)
     by_lines = unpacked_name(source.name).suffix.lower() in JSON_ENDINGS[1:]
     lines = _lines(source, MAX_RECORD if by_lines else MAX_DOCUMENT)
     head = list(islice(lines, 3))
@@ -137,7 +138,8 @@ def documents(source: Source, reading: Reading) -> Iterator[tuple[str, Any]]:
             if not by_lines and not (error.msg == "Extra data" and error.lineno == head[0][0] + 1):
                 cause = f"line {error.lineno}: not valid JSON ({error.msg} at column {error.colno})"
                 raise DialexpError(f"{source.name} {cause}. Correct it, or check the dataset's format.") from None
-        head, lines = [], _lines(Source(source.name, io.BufferedReader(io.BytesIO(content))), MAX_RECORD)
+        head = []
+        lines = _lines(Source(source.name, io.BufferedReader(io.BytesIO(content))), MAX_RECORD)
     for number, line in chain(head, lines):
         place = f"{source.name} line {number}"
         try:

@@ -66,7 +66,9 @@ def _call(version: Version, weekend_night: bool, rng: np.random.Generator) -> tu
     trip = {"origin": origin, "goal": goal, "time": TIMES[rng.integers(len(TIMES))]}
     mishearing = version.mishearing + rng.normal(0, 0.5) + 1.5 * weekend_night
     delay = version.delay * rng.lognormal(0, 0.45)
-    patience, level, pace = rng.normal(4.2, 1.0), rng.normal(60, 3) + version.gain, rng.lognormal(-0.95, 0.15)
+    patience = rng.normal(4.2, 1.0)
+    level = rng.normal(60, 3) + version.gain
+    pace = rng.lognormal(-0.95, 0.15)
 
     turns: list[dict[str, Any]] = []
     clock, annoyance = 0.0, 0.0

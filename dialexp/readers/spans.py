@@ -82,7 +82,8 @@ def spans_of(document: dict[str, Any], place: str, file: str) -> Iterator[Span]:
                     ],
                 )
             for raw in scope.get("logRecords", []):
-                own, time = _attributes(raw), _seconds(raw.get("timeUnixNano") or raw.get("observedTimeUnixNano"))
+                own = _attributes(raw)
+                time = _seconds(raw.get("timeUnixNano") or raw.get("observedTimeUnixNano"))
                 if (raw.get("eventName") or own.get("event.name")) == EVALUATION:
                     named = {key: value for key, value in own.items() if key == "gen_ai.conversation.id"}
                     yield Span(

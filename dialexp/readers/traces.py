@@ -50,10 +50,8 @@ class MlflowTraces(TracesSettings, FileDataset):
             # Unlike `info.assessments`, this leaves out feedback that was overridden.
             for feedback in trace.search_assessments(type="feedback"):
                 if feedback.value is not None and feedback.create_time_ms >= session.judged.get(feedback.name, 0):
-                    session.fields[feedback.name], session.judged[feedback.name] = (
-                        feedback.value,
-                        feedback.create_time_ms,
-                    )
+                    session.fields[feedback.name] = feedback.value
+                    session.judged[feedback.name] = feedback.create_time_ms
         if not sessions:
             raise DialexpError("That MLflow experiment has no traces. Check dataset.path and dataset.experiment.")
         logs = gather((own.known, own.fields, own.conversation) for own in sessions.values())
@@ -96,8 +94,9 @@ class MlflowTraces(TracesSettings, FileDataset):
             experiment.name: experiment.experiment_id for experiment in client.search_experiments(max_results=50_000)
         }
         names = [str(name) for name in as_list(self.experiment)]
-        for name in set(names) - numbers.keys():
-            raise DialexpError(f"dataset.experiment: there is no experiment '{name}'. {suggestion(name, numbers)}")
+        for name in names:
+            if name not in numbers:
+                raise DialexpError(f"dataset.experiment: there is no experiment '{name}'. {suggestion(name, numbers)}")
         if not names:
             names = [
                 n for n in numbers if client.search_traces(locations=[numbers[n]], max_results=1, include_spans=False)
@@ -108,7 +107,8 @@ class MlflowTraces(TracesSettings, FileDataset):
 
 
 def _add_turn(conversation: Conversation, trace: Any) -> None:
-    info, spans = trace.info, sorted(trace.data.spans, key=lambda span: span.start_time_ns)
+    info = trace.info
+    spans = sorted(trace.data.spans, key=lambda span: span.start_time_ns)
     # `data.request` is whole; the previews in `info` are cut.
     request, response = (json.loads(text) if text else None for text in (trace.data.request, trace.data.response))
     conversation.user(_last_text(request, "user"), info.request_time / 1000)

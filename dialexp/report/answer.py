@@ -97,7 +97,8 @@ def gate_line(result: Result) -> str | None:
         return None
     if not result.tripped:
         return "passed: no outcome is significantly worse by more than its margin."
-    gaps, margins = [gap for gap in result["gaps"] if gap["outcome"] in result.tripped], result["gate"]["margins"]
+    gaps = [gap for gap in result["gaps"] if gap["outcome"] in result.tripped]
+    margins = result["gate"]["margins"]
     worse = (
         f"{gap['outcome']} is significantly worse by more than {Units(gap).size(margins[gap['outcome']])}"
         for gap in gaps
@@ -116,7 +117,8 @@ def side_line(result: Result, role: str) -> str:
 
 
 def _gap(result: Result, gap: Row) -> str:
-    units, (old, new) = Units(gap), (result["data"][role]["name"] for role in ("baseline", "alternate"))
+    units = Units(gap)
+    (old, new) = (result["data"][role]["name"] for role in ("baseline", "alternate"))
     levels = f"from {units.level(gap['baseline'])} ({old}) to {units.level(gap['alternate'])} ({new})"
     if not gap["significant"]:
         return f"There is no detectable gap in {gap['outcome']}: it went {levels}, which chance could explain."
@@ -131,11 +133,12 @@ def _causes(gap: Row, findings: list[Row]) -> str:
     if not findings:
         lacking = "Nothing in the logs was found both to change and to go with it"
         return f"{lacking}, so the gap is unexplained." if gap["significant"] else f"{lacking}."
-    units, clear = Units(gap), [finding for finding in findings if is_clear(finding)]
+    units = Units(gap)
+    clear = [finding for finding in findings if is_clear(finding)]
     if not clear:
         lead = findings[0]
-        traffic = " (a change in traffic, not in the system)" * lead["traffic"]
-        others = " among other changes" * (len(findings) > 1)
+        traffic = " (a change in traffic, not in the system)" if lead["traffic"] else ""
+        others = " among other changes" if len(findings) > 1 else ""
         return f"It goes with {change(lead)}{traffic}{others}, but by how much is unclear."
 
     def named(chosen: list[Row]) -> str:

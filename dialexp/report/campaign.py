@@ -56,7 +56,8 @@ def rank(ends: list[int] | None) -> str:
 
 
 def label(result: Result, who: str) -> str:
-    return who + " (late)" * any(own["late"] for own in result["participants"] if own["name"] == who)
+    late = any(own["late"] for own in result["participants"] if own["name"] == who)
+    return f"{who} (late)" if late else who
 
 
 def standings(result: Result) -> Table:
@@ -65,7 +66,7 @@ def standings(result: Result) -> Table:
         [rank(result["ranks"].get(who, {}).get(first)), label(result, who), *map(score, scores.values())]
         for who, scores in result["scores"].items()
     ]
-    headers = [name + " ↓" * own["lower_is_better"] for name, own in result["measures"].items()]
+    headers = [f"{name} ↓" if own["lower_is_better"] else name for name, own in result["measures"].items()]
     return [f"Rank by {first}", "Participant", *headers], rows
 
 

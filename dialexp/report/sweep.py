@@ -68,10 +68,10 @@ def failures(summary: Summary) -> list[str]:
 
 
 def progress(summary: Summary) -> str:
-    finished, reused = len(summary["jobs"]) - len(failures(summary)), sum(job["reused"] for job in summary["jobs"])
-    return f"{finished} of {len(summary['jobs'])} jobs finished" + f", {reused} of them in an earlier sweep" * bool(
-        reused
-    )
+    finished = len(summary["jobs"]) - len(failures(summary))
+    reused = sum(job["reused"] for job in summary["jobs"])
+    earlier = f", {reused} of them in an earlier sweep" if reused else ""
+    return f"{finished} of {len(summary['jobs'])} jobs finished{earlier}"
 
 
 def sections(summary: Summary) -> list[tuple[str, Table]]:
@@ -92,7 +92,9 @@ def as_markdown(summary: Summary) -> str:
     blocks = [f"### dialexp: {markdown.text(summary['name'])}", f"{progress(summary)}."]
     blocks += [f"> **Failed:** {markdown.text(failure)}" for failure in failures(summary)]
     for title, table in sections(summary):
-        blocks += [f"**{markdown.text(title)}**", *[markdown.table(*table)] * bool(table[1])]
+        blocks.append(f"**{markdown.text(title)}**")
+        if table[1]:
+            blocks.append(markdown.table(*table))
     return "\n\n".join(blocks) + "\n"
 
 

@@ -9,7 +9,7 @@ from omegaconf import DictConfig
 
 from dialexp.campaign.campaign import Campaign
 from dialexp.campaign.example import write_example
-from dialexp.campaign.tasks.judgements import Dialogue
+from dialexp.campaign.tasks.dialogue import Dialogue
 from dialexp.campaign.tasks.transcription import Transcription
 from dialexp.corpus import Corpus
 from dialexp.errors import DialexpError
@@ -31,18 +31,17 @@ def run_campaign(config: DictConfig, program: list[str]) -> Result:
         "splits": SplitSettings(**run["config"]["splits"]),
         "coherence": CoherenceSettings(**run["config"]["coherence"]),
     }
-    settings, task, comparison = (
-        CampaignSettings(**run["config"] | nested),
-        build(config.task, "task", "entrants"),
-        None,
-    )
+    settings = CampaignSettings(**run["config"] | nested)
+    task = build(config.task, "task", "entrants")
+    comparison = None
     for name, measure in task.scoring().items():
         if not hasattr(measure, "merit"):
             raise DialexpError(
                 f"task.measures.{name} is no measure. Give it the _target_ of a dialexp.campaign.Measure."
             )
     if isinstance(task, Dialogue):
-        task.corpus, comparison = _all_systems(config), build_comparison(config, run["choices"]["selector"])
+        task.corpus = _all_systems(config)
+        comparison = build_comparison(config, run["choices"]["selector"])
     else:
         for part in ("config", "choices"):
             run[part] = {key: value for key, value in run[part].items() if key not in COMPARISON_GROUPS}

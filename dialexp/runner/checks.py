@@ -21,11 +21,12 @@ TYPE_WORDS = {"Integer": "a whole number", "Float": "a number", "bool": "true or
 def check(config: DictConfig) -> None:
     """Keys that `+` forced past the schema, values out of range, and missing files."""
     try:
-        for key in sorted(OmegaConf.missing_keys(config)):
-            raise DialexpError(f"{key} is not set. Add {key}=VALUE.")
+        if missing := min(OmegaConf.missing_keys(config), default=None):
+            raise DialexpError(f"{missing} is not set. Add {missing}=VALUE.")
         _check_node(config, "")
         for key in FILE_KEYS:
-            owner, value = (OmegaConf.select(config, key.partition(".")[0]), plain(OmegaConf.select(config, key)))
+            owner = OmegaConf.select(config, key.partition(".")[0])
+            value = plain(OmegaConf.select(config, key))
             if owner is not None and is_dataclass(OmegaConf.get_type(owner)) and "://" not in str(value):
                 expand(value, key)
     except OmegaConfBaseException as error:
@@ -53,8 +54,9 @@ def _check_node(node: DictConfig, prefix: str) -> None:
     kind = OmegaConf.get_type(node)
     if is_dataclass(kind) and isinstance(kind, type):
         known = [field.name for field in fields(kind)]
-        for key in [key for key in node if key not in known]:
-            raise DialexpError(_unknown(prefix, str(key), known))
+        for key in node:
+            if key not in known:
+                raise DialexpError(_unknown(prefix, str(key), known))
         kind(**plain(node))
     for key, child in node.items():
         if isinstance(child, DictConfig):

@@ -95,8 +95,11 @@ class Command:
             raise DialexpError(diagnose(error, loader, self.config_name, overrides)) from None
 
     def is_sweep(self, config: DictConfig) -> bool:
-        sweep = bool(self.flags.multirun or config.hydra.mode == RunMode.MULTIRUN)
-        for override in [] if sweep else self.parsed:
+        return bool(self.flags.multirun or config.hydra.mode == RunMode.MULTIRUN)
+
+    def check_single(self) -> None:
+        """Refuses what only a sweep can use."""
+        for override in self.parsed:
             key, _, value = str(override.input_line).partition("=")
             if override.is_sweep_override():
                 raise DialexpError(
@@ -105,7 +108,6 @@ class Command:
                 )
             if key == "hydra/launcher" and value != "basic":
                 raise DialexpError(f"{key}={value} has no effect on a single run. Add -m.")
-        return sweep
 
     def run(self, job: Callable[[DictConfig], Any]) -> Any:
         def quietly(config: DictConfig) -> Any:
@@ -155,14 +157,15 @@ def _own_folder(name: str) -> Path:
     folder = Path(name).expanduser().resolve()
     if not folder.is_dir():
         raise DialexpError(f"--config-dir: there is no folder '{name}'. Correct the path.")
-    for file in folder.rglob("*.yaml") if folder != CONF else []:
-        if (CONF / file.relative_to(folder)).exists():
+    for file in folder.rglob("*.yaml"):
+        if folder != CONF and (CONF / file.relative_to(folder)).exists():
             raise DialexpError(f"{file} has the name of a built-in option, so Hydra would ignore it. Rename it.")
     return folder
 
 
-def importable(folders: Sequence[str]) -> None:
+def importable(hydra: Any) -> None:
     """Lets `_target_` name a module in the working folder or beside the user's configs."""
+    folders = [source.path for source in hydra.runtime.config_sources if source.provider == "command-line"]
     sys.path += [folder for folder in [str(Path.cwd()), *folders] if folder not in sys.path]
 
 

@@ -36,7 +36,7 @@ def help_text(command: Command) -> str:
     lines = [INTRODUCTION, "Options (GROUP=OPTION; * is in use):"]
     for group, chosen in reversed(dict(config.hydra.runtime.choices).items()):
         if not group.startswith("hydra") and (names := loader.get_group_options(group)):
-            options = ", ".join(name + "*" * (name == chosen) for name in names)
+            options = ", ".join(f"{name}*" if name == chosen else name for name in names)
             lines.append(textwrap.fill(options, 110, initial_indent=f"  {group:<14}", subsequent_indent=" " * 16))
     lines += ["", "Settings (KEY=VALUE):"]
     comments = _comments(command)

@@ -77,7 +77,7 @@ def describe(config: DictConfig, choices: Any, command: str | None) -> dict[str,
 def begin(config: DictConfig, program: list[str]) -> tuple[dict[str, Any], Path]:
     """Inside Hydra's job: its description and its folder."""
     hydra = HydraConfig.get()
-    importable([source.path for source in hydra.runtime.config_sources if source.provider == "command-line"])
+    importable(hydra)
     command = shlex.join([*program, *(own for own in hydra.overrides.task if not own.startswith("resume="))])
     return describe(config, hydra.runtime.choices, command), Path(hydra.runtime.output_dir)
 

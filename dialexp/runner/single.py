@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 def run_single(command: Command, config: DictConfig, *, aloud: bool = False) -> "Result":
     """The result is shown, then written, then logged: a failure in one step loses nothing of the steps before."""
+    command.check_single()
     check_composed(config)
     # Releasing and validating give nothing to compare.
     config.tracking.enabled &= config.get("step", "score") == "score"

@@ -62,8 +62,9 @@ def run_sweep(command: Command, config: DictConfig) -> int:
         unlogged = unlogged or next((DialexpError(record.unlogged) for record in records if record.unlogged), None)
         try:
             if job.parent:
-                for record in [record for record in records if record.run]:
-                    tracker.finish(str(record.run), Entry(" ".join(record.overrides), status="FAILED"))
+                for record in records:
+                    if record.run:
+                        tracker.finish(record.run, Entry(" ".join(record.overrides), status="FAILED"))
                 entry.status = "KILLED" if interrupted else "FAILED" if unlogged else entry.status
                 tracker.finish(job.parent, entry)
                 say("MLflow", tracker.directions(entry.name))
@@ -86,8 +87,9 @@ def _plan(command: Command, config: DictConfig) -> list[list[str]]:
         planned = [list(job) for batch in BasicSweeper.split_arguments(parsed, None) for job in batch]
     except HydraException as error:
         raise DialexpError(f"The sweep is not valid: {' '.join(str(error).split())}") from None
-    for key in [key for key in swept_keys(planned) if key.split(".")[0] in ("tracking", "resume", "experiment")]:
-        raise DialexpError(f"{key} must be the same for all jobs of a sweep. Give it one value.")
+    for key in swept_keys(planned):
+        if key.split(".")[0] in ("tracking", "resume", "experiment"):
+            raise DialexpError(f"{key} must be the same for all jobs of a sweep. Give it one value.")
     on_cluster = config.hydra.runtime.choices["hydra/launcher"] == "submitit_slurm"
     if on_cluster and config.tracking.enabled and Tracker(config.tracking.uri, "").store.database:
         raise DialexpError(
@@ -118,7 +120,10 @@ def _launch(command: Command, job: "SweepJob", planned: list[list[str]]) -> tupl
     interrupted = isinstance(stopped, KeyboardInterrupt)
     reported = {record.number: record for record in read_records(job.folder) if record.sweep == job.sweep}
     records = [reported.get(number, Record(number, own, job.sweep)) for number, own in enumerate(planned)]
-    for record in [record for record in records if record.status in ("running", "not run")]:
-        record.status = "interrupted" if record.status == "running" else record.status
+    for record in records:
+        if record.status == "running":
+            record.status = "interrupted"
+        elif record.status != "not run":
+            continue
         record.error = credentials.public(explained(stopped)) if stopped and not interrupted else None
     return records, interrupted

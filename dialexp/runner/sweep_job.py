@@ -44,10 +44,8 @@ class SweepJob:
         record = Record(int(hydra.job.num), list(hydra.overrides.task), self.sweep, "running")
         record.folder = os.path.relpath(hydra.runtime.output_dir, self.folder)
         varied = [own for own in record.overrides if own.partition("=")[0].lstrip("+") in self.swept]
-        tracker, entry = (
-            Tracker(config.tracking.uri, config.tracking.experiment),
-            Entry(" ".join(varied) or "job", status="FAILED"),
-        )
+        tracker = Tracker(config.tracking.uri, config.tracking.experiment)
+        entry = Entry(" ".join(varied) or "job", status="FAILED")
         try:
             if self.parent:
                 with _noting_failure(record):

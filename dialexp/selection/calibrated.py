@@ -33,14 +33,16 @@ class CalibratedTests(CalibratedSettings):
                 difference = (evaluation.merits[evaluation.subject] - evaluation.merits[against])[:, :, task].mean()
                 test, (gain, p) = "corrected_t", own.against(other, task)
                 if against == "majority" and small:
-                    test, p = "permutation", self._permute(evaluation, folds, task) if difference > 0 else 1.0
+                    test = "permutation"
+                    p = self._permute(evaluation, folds, task) if difference > 0 else 1.0
                 elif against == "majority":
                     p = p / 2 if min(gain, difference) > 0 else 1.0
                 yield row(test, name, against, difference, p, calibrated=True)
 
     def _permute(self, evaluation: Evaluation, folds: list[Fold], task: int) -> float:
         """Selection, the choice of λ and the refit are all repeated. Stops early as Besag and Clifford do."""
-        y, rng = evaluation.tasks.Y[:, task], np.random.default_rng([evaluation.seed, task])
+        y = evaluation.tasks.Y[:, task]
+        rng = np.random.default_rng([evaluation.seed, task])
         observed, as_good = _gain(evaluation, folds, task, y), 0
         shuffled = shuffles(y, evaluation.assignment[0], evaluation.tasks.groups, rng)
         for count, labels in enumerate(islice(shuffled, self.permutations), 1):

@@ -109,7 +109,9 @@ class Evaluation:
         return self
 
     def _score(self, fold: Fold, task: int) -> Iterator[dict[str, Any]]:
-        refits, y, binary = Refits(fold, fold.training, task), self.tasks.Y[:, task], self.tasks.binary[task]
+        refits = Refits(fold, fold.training, task)
+        y = self.tasks.Y[:, task]
+        binary = self.tasks.binary[task]
         _, repeat, number = fold.seed
         for name, selector in self.selectors.items():
             models = models_of(selector, fold.training, task)

@@ -28,7 +28,7 @@ class Folds(FoldSettings):
         )
         kind = ("the baseline", "the alternate") if task == 0 else ("failures", "successes")
         rarest = f"{counted(units, 'dialogue' if tasks.groups is None else 'group')} with {kind[label > 0]}"
-        rarest += f" in {tasks.names[task]}" * bool(task)
+        rarest += f" in {tasks.names[task]}" if task else ""
         if units < 2:
             raise DialexpError(
                 f"There is only {rarest}: too few to cross-validate. At least 2 are needed; collect more."

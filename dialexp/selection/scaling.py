@@ -34,7 +34,8 @@ def standardise(features: Features, rows: Ints) -> tuple[Design, Scaling]:
 
     counts = features.counts[rows]
     counts = sparse.csc_array((counts.data.astype(float), counts.indices, counts.indptr), counts.shape)
-    held, seen = np.diff(counts.indptr), np.maximum(masks.sum(axis=1), 1)[features.mask_of]
+    held = np.diff(counts.indptr)
+    seen = np.maximum(masks.sum(axis=1), 1)[features.mask_of]
     counts_mean = counts.sum(axis=0) / seen
     mean = np.concatenate([dense_mean, counts_mean])
     squares = np.concatenate([(dense**2).sum(axis=0), np.maximum(_squares(counts) - seen * counts_mean**2, 0)])

@@ -24,7 +24,9 @@ class Choice:
 
 
 def jedi_choice(evaluation: Evaluation) -> Choice:
-    tasks, features, rng = evaluation.tasks, evaluation.features, np.random.default_rng([evaluation.seed, 1])
+    tasks = evaluation.tasks
+    features = evaluation.features
+    rng = np.random.default_rng([evaluation.seed, 1])
 
     def choose(rows: Ints) -> list[int]:
         training, scaling = evaluation.training(rows, headline_only=True)

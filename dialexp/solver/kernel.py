@@ -129,7 +129,8 @@ def extrapolate(gram: Floats, gradient: Floats, coef: Floats, before: Floats, la
             bend[a, t] = 0.0
             for b in range(size):
                 bend[a, t] += gram[t, a, b] * way[b, t]
-    slope, curve = dot(gradient.ravel(), way.ravel()), dot(bend.ravel(), way.ravel())
+    slope = dot(gradient.ravel(), way.ravel())
+    curve = dot(bend.ravel(), way.ravel())
     step, best, lowest = 0.0, 0.0, math.inf
     while step < 1e12:
         value = step * (step * curve / 2 - slope)
@@ -240,7 +241,9 @@ def newton(
     """Solve on the working set, updating the last four arguments. Returns whether it converged."""
     size, (tasks, rows) = len(coef), Y.shape
     gradient, target = np.empty((size, tasks)), np.empty((size, tasks))
-    gram, centre, move = np.empty((tasks, size, size)), np.empty((tasks, size)), np.empty((tasks, rows))
+    gram = np.empty((tasks, size, size))
+    centre = np.empty((tasks, size))
+    move = np.empty((tasks, rows))
     total, mass, shift = np.empty(tasks), np.empty(tasks), np.empty(tasks)
     reach, last = math.inf, math.inf
     for _ in range(NEWTON_STEPS):
@@ -325,7 +328,9 @@ def refresh(
     A negative `length` is filled in while its column is in the cache; centring would only shorten it.
     """
     tasks, rows = residual.shape
-    centred, masked, gradient = np.empty((tasks, rows)), np.empty((tasks, len(X.masks))), np.empty(tasks)
+    centred = np.empty((tasks, rows))
+    masked = np.empty((tasks, len(X.masks)))
+    gradient = np.empty(tasks)
     for t in range(tasks):
         mean = add_up(residual[t]) / rows
         for i in range(rows):
@@ -342,9 +347,11 @@ def refresh(
             u, first, second = min(t + 1, tasks - 1), 0.0, 0.0
             if k < 0:
                 for i in range(rows):
-                    first, second = first + dense[j, i] * centred[t, i], second + dense[j, i] * centred[u, i]
+                    first = first + dense[j, i] * centred[t, i]
+                    second = second + dense[j, i] * centred[u, i]
             else:
-                first, second = -offset[k] * masked[t, mask_of[k]], -offset[k] * masked[u, mask_of[k]]
+                first = -offset[k] * masked[t, mask_of[k]]
+                second = -offset[k] * masked[u, mask_of[k]]
                 for at in range(np.uint64(indptr[k]), np.uint64(indptr[k + 1])):
                     x, row = data[at], np.uint32(indices[at])
                     first, second = first + x * centred[t, row], second + x * centred[u, row]
@@ -379,7 +386,9 @@ def solve_path(
     of all features is exact and yet reads few of them.
     """
     (tasks, rows), features = Y.shape, coefs.shape[1]
-    intercept, eta, residual = np.empty(tasks), np.empty((tasks, rows)), np.empty((tasks, rows))
+    intercept = np.empty(tasks)
+    eta = np.empty((tasks, rows))
+    residual = np.empty((tasks, rows))
     for t in range(tasks):
         mean = add_up(Y[t]) / rows
         intercept[t] = math.log((1 + mean) / (1 - mean)) if logistic[t] else mean
@@ -387,7 +396,9 @@ def solve_path(
         fill_residual(Y[t], eta[t], eta[t], 0.0, logistic[t], residual[t])
     rounding = 1e-15 * rows * largest(Y.ravel())
 
-    score, length, exact = np.empty(features), np.empty(features), np.empty(features, np.bool_)
+    score = np.empty(features)
+    length = np.empty(features)
+    exact = np.empty(features, np.bool_)
     score.fill(math.inf)
     exact.fill(False)
     length.fill(-1.0)
@@ -396,13 +407,16 @@ def solve_path(
         return -1
     lambda_max, far = 0.0, 1.0
     for j in range(features):
-        lambda_max, far = max(lambda_max, score[j]), max(far, length[j] / math.sqrt(rows))
+        lambda_max = max(lambda_max, score[j])
+        far = max(far, length[j] / math.sqrt(rows))
     if relative:
         for k in range(len(lambdas)):
             lambdas[k] *= lambda_max if lambda_max > rounding else 1.0
 
     size, drift, violators = 0, np.empty(tasks), np.empty(features, np.int64)
-    members, means, coef = np.empty(features, np.int64), np.empty(features), np.empty((features, tasks))
+    members = np.empty(features, np.int64)
+    means = np.empty(features)
+    coef = np.empty((features, tasks))
     columns = np.empty((min(features, 32), rows))
     for k, lam in enumerate(lambdas):
         goal, solved, converged[k] = tol * lam / 2, size == 0, True

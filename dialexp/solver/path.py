@@ -55,7 +55,8 @@ def multitask_path(
     Warns with scikit-learn's `ConvergenceWarning` if `tol` cannot be met.
     """
     X = X if sparse.issparse(X) else np.asarray(X, dtype=float)
-    labels, grid = np.asarray(Y, dtype=float), np.array(lambdas, dtype=float, ndmin=1)
+    labels = np.asarray(Y, dtype=float)
+    grid = np.array(lambdas, dtype=float, ndmin=1)
     labels = labels[:, None] if labels.ndim == 1 else labels
     if X.ndim != 2 or labels.ndim != 2 or X.shape[0] != len(labels) or not labels.size:
         raise DialexpError(f"X must be (rows, features) and Y (rows, tasks), not {X.shape} and {labels.shape}.")
@@ -87,7 +88,8 @@ def trace(
 ) -> tuple[Path, Ints]:
     """The path for checked input, up to and with the first model over `limit`, and the models' sizes."""
     lambdas, steps, tasks = np.array(lambdas, dtype=float), len(lambdas), Y.shape[1]
-    coef, intercept = np.zeros((steps, X.shape[1], tasks)), np.zeros((steps, tasks))
+    coef = np.zeros((steps, X.shape[1], tasks))
+    intercept = np.zeros((steps, tasks))
     converged, sizes = np.ones(steps, bool), np.zeros(steps, np.int64)
     labels = np.array(Y.T, dtype=float, order="C")
     count = solve_path(

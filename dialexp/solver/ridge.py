@@ -50,7 +50,10 @@ def _expand(
     for a in range(size - 1):
         loss += strength * weights[a] ** 2 / 2
         gradient[a], hessian[a, a] = -strength * weights[a], strength
-    eta, residual, curve, weighted = np.empty(CHUNK), np.empty(CHUNK), np.empty(CHUNK), np.empty(CHUNK)
+    eta = np.empty(CHUNK)
+    residual = np.empty(CHUNK)
+    curve = np.empty(CHUNK)
+    weighted = np.empty(CHUNK)
     for first in range(0, rows, CHUNK):
         count = min(CHUNK, rows - first)
         eta.fill(0.0)

@@ -28,7 +28,9 @@ def split_gap(X: Floats, y: Floats, side: Ints, groups: Ints | None, alpha: floa
     """X is (rows, features), with NaN where missing; a feature contributes only through the rows that have it."""
     groups = numbered(groups, len(y))
     X = (X - np.nanmean(X, axis=0)) / np.nanstd(X, axis=0)
-    within, outcome, filled = within_sides(X, side), within_sides(y[:, None], side)[:, 0], np.nan_to_num(X)
+    within = within_sides(X, side)
+    outcome = within_sides(y[:, None], side)[:, 0]
+    filled = np.nan_to_num(X)
     contrast = (2 * side - 1) / np.bincount(side)[side]
     solver = np.linalg.pinv(within).T  # (rows, features)
     slope, shift = outcome @ solver, contrast @ filled
@@ -43,7 +45,8 @@ def split_gap(X: Floats, y: Floats, side: Ints, groups: Ints | None, alpha: floa
     stretch = special.stdtrit(fit.freedom, 1 - alpha / 2) / special.ndtri(1 - alpha / 2) * np.sqrt(1 + 2 / fit.freedom)
 
     # A product of two estimates is skewed, so its interval comes from drawing both.
-    noise, intervals = np.random.default_rng(seed).normal(size=(DRAWS // 2, 2)), np.empty((len(slope), 2))
+    noise = np.random.default_rng(seed).normal(size=(DRAWS // 2, 2))
+    intervals = np.empty((len(slope), 2))
     for j in range(len(slope)):
         root = np.linalg.qr(np.column_stack([on_slope[:, j], on_shift[:, j]]), mode="r")
         drawn = [slope[j], shift[j]] + stretch * np.vstack([noise, -noise]) @ root

@@ -51,7 +51,8 @@ class Estimate:
         low, width = bounds[0], bounds[1] - bounds[0]
         share, variance = (self.value - low) / width, (self.error / width) ** 2
         pull = t**2 * (variance / (share * (1 - share)) if variance and 0 < share < 1 else 1 / self.units)
-        middle, half = share + pull / 2, math.sqrt(pull * share * (1 - share) + pull**2 / 4)
+        middle = share + pull / 2
+        half = math.sqrt(pull * share * (1 - share) + pull**2 / 4)
         ends = [low + width * (middle + sign * half) / (1 + pull) for sign in (-1, 1)]
         return min(ends[0], self.value), max(ends[1], self.value)
 
@@ -60,7 +61,8 @@ class Estimate:
         difference, units = self.value - other.value, min(self.units, other.units)
         if units < 2 or not abs(difference) > 1e-12:
             return 1.0
-        influence, changes = self.influence - other.influence, self.statistics - other.statistics
+        influence = self.influence - other.influence
+        changes = self.statistics - other.statistics
         p = float(two_sided(difference, influence @ influence * units / (units - 1), units - 1))
         changes = changes[changes.any(axis=1)]
         if units >= len(changes) and (abs(changes[:, 0]) == 1).all() and not changes[:, 1:].any():

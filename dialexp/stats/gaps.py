@@ -27,7 +27,8 @@ class Gap:
 
 def gap(y: Floats, side: Ints, groups: Ints | None, binary: bool, alpha: float) -> Gap:
     """`side` is 0 for the baseline and 1 for the alternate. The interval excludes 0 exactly when p < alpha."""
-    sizes, means = np.bincount(side), np.array([y[side == 0].mean(), y[side == 1].mean()])
+    sizes = np.bincount(side)
+    means = np.array([y[side == 0].mean(), y[side == 1].mean()])
     difference = float(means[1] - means[0]) if np.ptp(means) > 1e-12 * abs(means).max() else 0.0
     variance, freedom, design = _variance(y, side, groups)
     if binary:
@@ -41,14 +42,18 @@ def gap(y: Floats, side: Ints, groups: Ints | None, binary: bool, alpha: float) 
         low, high = _score_interval(means, sizes, critical**2 * effect)
         variance, test = effect * _score_variance(means, sizes, 0.0), "score"
     else:
-        low, high = difference - critical * math.sqrt(variance), difference + critical * math.sqrt(variance)
+        low = difference - critical * math.sqrt(variance)
+        high = difference + critical * math.sqrt(variance)
         test = "welch" if groups is None else "t"
     p = float(two_sided(difference, variance, freedom))
     if binary and groups is not None and (np.bincount(2 * groups + side, minlength=2 * groups.max() + 2) == 1).all():
-        p, test, design = max(p, sign_test(np.bincount(groups, y * (2 * side - 1)))), "exact_paired", ""
+        p = max(p, sign_test(np.bincount(groups, y * (2 * side - 1))))
+        test = "exact_paired"
+        design = ""
     elif binary and groups is None and sizes.min() * min(y.mean(), 1 - y.mean()) < FEW:
         successes = np.bincount(side, y).astype(int)
-        p, test = max(p, float(stats.fisher_exact([successes, sizes - successes]).pvalue)), "fisher"
+        p = max(p, float(stats.fisher_exact([successes, sizes - successes]).pvalue))
+        test = "fisher"
     elif variance <= 1e-20 * difference**2:
         p = max(p, 2.0**-freedom)  # without any spread, only the signs are evidence
     if p >= alpha:
@@ -64,7 +69,8 @@ def _variance(y: Floats, side: Ints, groups: Ints | None) -> tuple[float, float,
     assert fit is not None
     if groups is None:
         return float(fit.robust_variance[0]), _welch_freedom(y, side), ""
-    variance, freedom = float(fit.robust_variance[0]), min(fit.freedom, len(np.unique(groups)) - 1)
+    variance = float(fit.robust_variance[0])
+    freedom = min(fit.freedom, len(np.unique(groups)) - 1)
     shared = np.isin(groups, np.intersect1d(groups[side == 0], groups[side == 1])).mean()
     # Groups within one system can only add noise; a smaller estimate would be luck.
     return (variance if shared > 0.5 else max(variance, _variance(y, side, None)[0])), freedom, "_clustered"
@@ -79,8 +85,10 @@ def _welch_freedom(y: Floats, side: Ints) -> float:
 def _score_variance(rates: Floats, sizes: Ints, difference: float) -> float:
     """Miettinen and Nurminen's: at the likeliest rates that have this difference."""
     (p0, p1), ratio = rates, sizes[0] / sizes[1]
-    a, b = 1 + ratio, -(1 + ratio + p1 + ratio * p0 + difference * (ratio + 2))
-    c, d = difference**2 + difference * (2 * p1 + ratio + 1) + p1 + ratio * p0, -p1 * difference * (1 + difference)
+    a = 1 + ratio
+    b = -(1 + ratio + p1 + ratio * p0 + difference * (ratio + 2))
+    c = difference**2 + difference * (2 * p1 + ratio + 1) + p1 + ratio * p0
+    d = -p1 * difference * (1 + difference)
     second = np.clip(np.sort(np.roots([a, b, c, d]).real)[1], max(0, difference), min(1, 1 + difference))
     likeliest = np.array([second - difference, second])
     return float((likeliest * (1 - likeliest) / sizes).sum() * sizes.sum() / (sizes.sum() - 1))

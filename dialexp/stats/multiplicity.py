@@ -23,7 +23,8 @@ def adafilter(first: Floats, second: Floats) -> Floats:
     Only a feature whose smaller p-value is under the threshold can become a false discovery, so only
     those count in the correction.
     """
-    smaller, larger = np.sort(np.minimum(first, second)), np.maximum(first, second)
+    smaller = np.sort(np.minimum(first, second))
+    larger = np.maximum(first, second)
     return _step_up(larger, np.searchsorted(smaller, larger, "right").astype(float))
 
 

@@ -15,7 +15,8 @@ def class_scores(y: Floats, eta: Floats) -> dict[str, float]:
     if positive.all() or not positive.any():
         return {"accuracy": right.mean(), "balanced_accuracy": math.nan, "auc": math.nan}
     # Rounded, so that equal predictions stay tied.
-    negatives, positives = np.sort(eta[~positive].round(9)), np.sort(eta[positive].round(9))
+    negatives = np.sort(eta[~positive].round(9))
+    positives = np.sort(eta[positive].round(9))
     beaten = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
     return {
         "accuracy": right.mean(),

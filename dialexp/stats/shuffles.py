@@ -17,7 +17,8 @@ def shuffles(y: Floats, fold: Ints, groups: Ints | None, rng: np.random.Generato
     first = np.unique(groups, return_index=True)[1]
     one_label = bool((y == y[first][groups]).all())
     kind = fold[first] if one_label else fold[first] * (len(y) + 1) + np.bincount(groups)
-    group_places, row_places = np.argsort(kind, kind="stable"), np.lexsort((groups, kind[groups]))
+    group_places = np.argsort(kind, kind="stable")
+    row_places = np.lexsort((groups, kind[groups]))
     while True:
         lots = rng.random(len(first))
         if one_label:

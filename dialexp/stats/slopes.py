@@ -49,7 +49,9 @@ def slopes(X: Matrix, target: Floats, strata: Ints | None, groups: Ints | None) 
     weight = centred / (centred @ centred)
     X = X if sparse.issparse(X) else X - X.mean(axis=0)  # against cancellation below
     members = np.eye(len(sizes))[strata]
-    means, estimate, raw = (members.T @ X) / sizes[:, None], weight @ X, members.T @ (X * X)
+    means = (members.T @ X) / sizes[:, None]
+    estimate = weight @ X
+    raw = members.T @ (X * X)
     squares = raw - sizes[:, None] * means**2
     squares = np.where(squares > 1e-10 * raw, squares, 0)
     spread = np.sqrt(squares.sum(axis=0))
@@ -57,7 +59,8 @@ def slopes(X: Matrix, target: Floats, strata: Ints | None, groups: Ints | None) 
     # Residuals understate the noise of a group that pulls the fit towards itself.
     cells = 2 * groups + (centred > 0)
     leverage = np.minimum(np.bincount(cells, 1 / sizes[strata] + weight * centred)[cells], 1 - 1e-6)
-    fitted, coefficients = np.column_stack([members, centred]), np.vstack([means, estimate])
+    fitted = np.column_stack([members, centred])
+    coefficients = np.vstack([means, estimate])
     # A group's weight in the variance, if half of the noise is shared within it.
     share = np.bincount(groups, weight**2) + np.bincount(groups, weight) ** 2
     pull = np.bincount(groups, leverage) / np.bincount(groups)

@@ -54,7 +54,9 @@ def files_of(folder: Path | None) -> list[str]:
 
 
 def entry_of(result: "Result") -> Entry:
-    return campaign_entry(result) if "scores" in result else comparison_entry(result)
+    from dialexp.result import is_campaign
+
+    return campaign_entry(result) if is_campaign(result) else comparison_entry(result)
 
 
 def _tags(result: "Result") -> dict[str, str]:
@@ -70,34 +72,36 @@ def _tags(result: "Result") -> dict[str, str]:
 
 def campaign_entry(result: "Result") -> Entry:
     """A child per participant, and one for the baseline."""
-    facts, children = {own["name"]: own for own in result["participants"]}, []
-    for who in dict.fromkeys([*result["scores"], *facts]):
-        own = facts.get(who, {})
-        child = Entry(
-            who + " (simulated)" * result["data"]["simulated"], status="FAILED" if own.get("errors") else "FINISHED"
-        )
-        child.params = {"participant": who} | {
-            name: str(own[name]) for name in ("checksum", "late", "missing") if name in own
-        }
-        child.tags = {"error": own["errors"][0]} if own.get("errors") else {}
-        for row in [row for row in result["estimates"] if row["participant"] == who] if result["scores"] else []:
-            name = row["measure"]
-            ends = zip(("low", "high"), row["interval"] or (), strict=False)
-            ranks = zip(("best_rank", "worst_rank"), result["ranks"][who][name], strict=True)
-            child.metrics += [
-                (key(name), row["value"], 0),
-                *((key(kind, name), value, 0) for kind, value in (*ends, *ranks)),
-            ]
-        children.append(child)
+    facts = {own["name"]: own for own in result["participants"]}
+    children = [_participant(result, who, facts.get(who, {})) for who in dict.fromkeys([*result["scores"], *facts])]
     params = params_of(result["run"]) | {"checksum.key": result["checksums"]["key"]}
     counts: list[Metric] = [("participants", len(facts), 0), ("items", result["data"]["items"], 0)]
     return Entry(result.name, params, counts, _tags(result), files=files_of(result.folder), children=children)
 
 
+def _participant(result: "Result", who: str, facts: dict[str, Any]) -> Entry:
+    entry = Entry(f"{who} (simulated)" if result["data"]["simulated"] else who, {"participant": who})
+    entry.params |= {name: str(facts[name]) for name in ("checksum", "late", "missing") if name in facts}
+    if facts.get("errors"):
+        entry.status, entry.tags = "FAILED", {"error": facts["errors"][0]}
+    if who in result["scores"]:
+        for row in result["estimates"]:
+            if row["participant"] == who:
+                name = row["measure"]
+                ends = zip(("low", "high"), row["interval"] or (), strict=False)
+                ranks = zip(("best_rank", "worst_rank"), result["ranks"][who][name], strict=True)
+                entry.metrics.append((key(name), row["value"], 0))
+                entry.metrics += [(key(kind, name), value, 0) for kind, value in (*ends, *ranks)]
+    return entry
+
+
 def comparison_entry(result: "Result") -> Entry:
     from dialexp.result import data_name, strict
 
-    data, run, selection, tables = result["data"], result["run"], result["selection"], result.tables()
+    data = result["data"]
+    run = result["run"]
+    selection = result["selection"]
+    tables = result.tables()
     own = tables["selected_features"].query("selector == @selection['selector']")
     return Entry(
         name=result.name,

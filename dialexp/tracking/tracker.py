@@ -83,8 +83,9 @@ class Tracker:
     def directions(self, name: str) -> str:
         if self.store.uri.startswith("http"):
             return f"'{name}' at {RUN_LIST.format(self.store.uri.rstrip('/'), self.opened[1])}"
-        options = [f"tracking.uri={self.uri}"] * bool(self.uri)
-        options += [f"tracking.experiment={self.experiment}"] * (self.experiment != "dialexp")
+        options = [f"tracking.uri={self.uri}"] if self.uri else []
+        if self.experiment != "dialexp":
+            options.append(f"tracking.experiment={self.experiment}")
         return f"'{name}'; browse with: {shlex.join(['dialexp', 'ui', *options])}"
 
     @staticmethod

@@ -38,7 +38,10 @@ def align(reference: Ints, hypothesis: Ints, substitution: int, gap: int) -> Int
                     source, at, cost, kind = row, j - 1, row[j - 1, COST] + gap, INSERTIONS
                 wrong = j > 0 and symbol != hypothesis[j - 1]
                 if j and spare[j - 1, COST] + substitution * wrong <= cost:
-                    source, at, cost, kind = spare, j - 1, spare[j - 1, COST] + substitution * wrong, SUBSTITUTIONS
+                    source = spare
+                    at = j - 1
+                    cost = spare[j - 1, COST] + substitution * wrong
+                    kind = SUBSTITUTIONS
                 for k in range(5):
                     row[j, k] = source[at, k]
                 row[j, COST] = cost

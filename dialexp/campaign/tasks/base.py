@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from dialexp.campaign.inputs import Checking
+from dialexp.campaign.inputs import Checking, checksum
 from dialexp.campaign.measure import Measure
 from dialexp.corpus import Remarks
 from dialexp.errors import DialexpError, listing
@@ -29,6 +29,7 @@ class Key:
     rows: pd.DataFrame | None = None  # or its rows, indexed by item, if the key is a table
     spellings: dict[str, str] = field(default_factory=dict)  # of the ids, which are held in lower case
     agreement: dict[str, Any] | None = None
+    adjudicated: dict[str, str] = field(default_factory=dict)  # each item's label, if annotators made the key
     simulated: bool = False
 
 
@@ -45,6 +46,7 @@ class ControlTask(TaskSettings):
     EMPTY: ClassVar[Any]  # the response to an item that was left out
     DAMAGES: ClassVar[tuple[str, ...]]  # the first is the one that is drawn
     ENDING: ClassVar[str] = "txt"
+    SHARES_ITEMS: ClassVar[bool] = True  # whether all participants answer the same items
 
     def read_key(self, path: Path, reading: Checking) -> Key:
         raise NotImplementedError
@@ -70,6 +72,13 @@ class ControlTask(TaskSettings):
     def blind(self, written: str) -> str | None:
         """An item's lines without the answer, if they hold the input too."""
         return None
+
+    def ballot(self, responses: Sequence[Any]) -> list[str | None] | None:
+        """A participant's vote on each item, if responses can be merged by vote."""
+        return None
+
+    def digest(self, key: Key) -> str:
+        return checksum(key.files)
 
     def doubt_spelling(self, path: Path, given: set[str], known: set[str], what: str, reading: Checking) -> None:
         if given and known and given.isdisjoint(known):

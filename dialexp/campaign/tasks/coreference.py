@@ -104,11 +104,9 @@ class _Draft:
 
 @dataclass(kw_only=True)
 class Coreference(ControlTask):
-    EMPTY, DAMAGES, ENDING = (
-        Document([]),
-        ("misplacing mentions", "splitting mentions off", "merging entities"),
-        "conll",
-    )
+    EMPTY = Document([])
+    DAMAGES = ("misplacing mentions", "splitting mentions off", "merging entities")
+    ENDING = "conll"
 
     def read_key(self, path: Path, reading: Checking) -> Key:
         drafts = list(_drafts(path, reading))

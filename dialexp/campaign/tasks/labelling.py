@@ -79,17 +79,20 @@ class Labelling(LabellingSettings, ControlTask):
         """Annotators' labels are merged by vote; where `gold` has an item too, it is the adjudicator's decision."""
         if not self.annotations:
             return super().key(remarks, alpha, seed)
-        paths, reading = expand(self.annotations, "task.annotations"), self.reading(remarks)
+        paths = expand(self.annotations, "task.annotations")
+        reading = self.reading(remarks)
         labels = read_annotations(paths, reading, self.id, [*filter(None, [self.answer]), *LABEL_NAMES])
         reading.conclude()
         decided = super().key(remarks, alpha, seed) if self.gold else Key({})
         answers, disputed = adjudicate(labels, decided.answers)
-        rows = pd.DataFrame(
-            {"id": list(answers), "label": [self.separator.join(sorted(own)) for own in answers.values()]}
-        )
-        found = {"coefficients": agreement(labels, "label", self.scale, alpha, seed), "disputed": disputed}
+        written = {item: self.separator.join(sorted(own)) for item, own in answers.items()}
         return Key(
-            answers, decided.fields, paths + decided.files, rows=rows.set_axis(rows["id"].to_numpy()), agreement=found
+            answers,
+            decided.fields,
+            paths + decided.files,
+            rows=pd.DataFrame({"id": list(written), "label": list(written.values())}, index=list(written)),
+            agreement={"coefficients": agreement(labels, "label", self.scale, alpha, seed), "disputed": disputed},
+            adjudicated=written,
         )
 
     def read_key(self, path: Path, reading: Checking) -> Key:
@@ -141,7 +144,8 @@ class Labelling(LabellingSettings, ControlTask):
 
     def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
         counts = Counter(label for answer in known for label in sorted(answer))
-        shares, labels = {label: count / counts.total() for label, count in counts.items()}, list(counts)
+        shares = {label: count / counts.total() for label, count in counts.items()}
+        labels = list(counts)
         return {
             "always the most common label": [Guess((counts.most_common(1)[0][0],), shares)] * len(wanted),
             "random labels": [Guess((labels[k],)) for k in rng.integers(len(labels), size=len(wanted))],
@@ -152,6 +156,9 @@ class Labelling(LabellingSettings, ControlTask):
         hit = _most_probable({"wrong label ": 1.0}) if kind == self.DAMAGES[0] else self.EMPTY
         lots = rng.random(len(answers))
         return [hit if lot < share else _most_probable({min(own): 1.0}) for own, lot in zip(answers, lots, strict=True)]
+
+    def ballot(self, responses: Sequence[Guess]) -> list[str | None]:
+        return [own.labels[0] if _decided(own) else None for own in responses]
 
     def _split(self, text: str) -> tuple[str, ...]:
         """pandas writes the label 1 as 1.0 when its column has a gap."""

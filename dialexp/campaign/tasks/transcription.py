@@ -67,14 +67,13 @@ class ErrorRate(Measure):
         for slot in key.slots:
             choices = [symbol for words in slot for symbol in (OR, *symbols(words))][1:]
             reference += choices if len(slot) == 1 else [OPEN, *choices, CLOSE]
-        costs, heard = (4, 3) if self.unit == "token" else (1, 1), symbols(response.split())
+        costs = (4, 3) if self.unit == "token" else (1, 1)
+        heard = symbols(response.split())
         _, wrong, deleted, inserted, length = align(np.array(reference, np.int64), np.array(heard, np.int64), *costs)
         if self.unit == "character":  # the first space is none of the text's
-            deleted, inserted, length = (
-                deleted - (length and not heard),
-                inserted - (not length and bool(heard)),
-                max(length - 1, 0),
-            )
+            deleted = deleted - (length and not heard)
+            inserted = inserted - (not length and bool(heard))
+            length = max(length - 1, 0)
         return wrong + deleted + inserted, length, wrong, deleted, inserted
 
     def details(self, totals: Floats) -> dict[str, float]:
@@ -154,7 +153,8 @@ class Transcription(TranscriptionSettings, ControlTask):
             yield from zip(
                 table.table.origin["place"], table.texts(table.id_column), map(normal, texts), texts, strict=True
             )
-        for place, line in [] if table else lines_of(path, reading):
+            return
+        for place, line in lines_of(path, reading):
             if found := re.fullmatch(r"(.*)\(\s*([^()\s][^()]*?)\s*\)\s*", line, re.DOTALL):
                 yield place, found[2], normal(found[1]), line
             elif not line.startswith(";;"):
