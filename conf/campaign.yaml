@@ -29,6 +29,7 @@ deadline: null # submissions after this moment are scored, and marked late
 received: null # when each came, as {name: moment}; else its file's time counts
 timezone: UTC # of moments that name no zone
 anonymous: null # the participants who appear under a number
+released: null # the folder of step=release; scoring then checks that the phases are still the same
 earlier: null # an earlier campaign's folder, for the impact phase
 breakdown: null # fields of the items to break the scores down by; null takes `language` if there is one
 capacities: null # {name: {measure, worst, best, marks, weight}}; null makes each measure one

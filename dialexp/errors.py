@@ -20,6 +20,8 @@ def listing(items: Iterable[object], most: int = 12) -> str:
 def suggestion(wrong: str, options: Iterable[object]) -> str:
     """The option that was probably meant, or else all of them."""
     names = {str(option).casefold(): str(option) for option in options}
+    if not names:
+        return "There is none to choose from."
     close = get_close_matches(wrong.casefold(), names, n=1, cutoff=0.7)
     guess = f"Did you mean {names[close[0]]}? " if close else ""
     return f"{guess}Choose from: {listing(names.values(), most=20)}."

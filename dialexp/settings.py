@@ -244,6 +244,7 @@ class TaskSettings(Part):
     group: str | None = None
     id: str | None = None
     answer: str | None = None
+    response: str | None = None
     encoding: str | None = None
     sheet: str | None = None
     measures: dict[str, Any] = field(default_factory=dict)
@@ -252,20 +253,29 @@ class TaskSettings(Part):
 @dataclass(kw_only=True)
 class TranscriptionSettings(TaskSettings):
     ignore_case: bool = True
+    null_word: str | None = "@"
 
 
 @dataclass(kw_only=True)
 class LabellingSettings(TaskSettings):
-    separator: str = "|"
+    separator: str | None = "|"
     annotations: Any = None
+    annotators: Any = None
     scale: Any = None
 
     def __post_init__(self) -> None:
-        require(bool(self.separator), "task.separator", self.separator, "a sign that no label holds")
+        require(self.separator != "", "task.separator", self.separator, "a sign that no label holds, or null")
 
 
 @dataclass(kw_only=True)
-class RatingsSettings(TaskSettings):
+class JudgedSettings(TaskSettings):
+    same_items: bool | None = None
+
+
+@dataclass(kw_only=True)
+class RatingsSettings(JudgedSettings):
+    system: str | None = None
+    rater: str | None = None
     scale: list[float] = field(default_factory=lambda: [1.0, 5.0])
     criteria: Any = None
     lower_is_better: Any = None
@@ -275,7 +285,7 @@ class RatingsSettings(TaskSettings):
 
 
 @dataclass(kw_only=True)
-class DialogueSettings(TaskSettings):
+class DialogueSettings(JudgedSettings):
     reference: Any = None
 
     def __post_init__(self) -> None:
@@ -318,6 +328,7 @@ class CampaignSettings(RunSettings):
     received: Any = None
     timezone: str = "UTC"
     anonymous: Any = None
+    released: str | None = None
     earlier: str | None = None
     breakdown: Any = None
     capacities: Any = None

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import campaign, runs_in, write
+from helpers import campaign, quick, runs_in, write
 
 from dialexp import DialexpError, Result
 
@@ -235,3 +235,48 @@ def test_a_tie_below_the_baseline_is_still_a_tie():
             *(f"{k},{who},{rater},2" for k in range(20) for who in "xy"),
         )
     assert "but y could be as good" in campaign("task=ratings", "task.submissions=rated").to_markdown()
+
+
+def test_a_response_that_carries_the_key_is_not_scored_on_it():
+    write("key.csv", "id,label", "1,a", "2,b")
+    for name in ("y_pred", "predicted label", "mine"):
+        write(f"runs/{name}.csv", f"id,label,{name}", "1,a,b", "2,b,b")
+    files = ["task=labelling", "task.gold=key.csv"]
+    result = campaign(*files, "task.submissions=runs")
+    assert (result["scores"]["y_pred"]["accuracy"], result["scores"]["predicted label"]["accuracy"]) == (0.5, 0.5)
+    assert "runs/mine.csv is a copy of the key" in result["warnings"][0]
+    assert campaign(*files, "task.submissions=runs/mine.csv", "task.response=mine")["scores"]["mine"]["accuracy"] == 0.5
+
+
+def test_a_keys_ids_are_not_merged_in_silence():
+    files = ["task=labelling", "task.gold=key.csv", "task.submissions=" + write("x.csv", "id,label", "us,a")]
+    write("key.csv", "id,label", "us,a", "us,b")
+    assert "repeats 1 id" in campaign(*files)["warnings"][0]
+    write("key.csv", "id,label", "us,a", "US,b")
+    with pytest.raises(DialexpError, match="line 3: the ids 'us' and 'US' differ only in letter case"):
+        campaign(*files)
+
+
+def test_a_release_refuses_transcripts_however_they_are_written():
+    write("key.trn", *(f"yes {k} (c{k})" for k in range(10)))
+    write("items.csv", "id,text", *(f'c{k},"Yes, {k}."' for k in range(10)))
+    with pytest.raises(DialexpError, match="has the answers in 'text'"):
+        campaign("task.gold=key.trn", "task.items=items.csv", "step=release")
+
+
+def test_scoring_checks_its_phases_against_the_release(labels):
+    scoring = [*FILES, "phase=test", f"released={campaign(*FILES, 'step=release').folder}"]
+    assert campaign(*scoring)["data"]["items"] == 40
+    with pytest.raises(DialexpError, match="differ from those that were released"):
+        campaign(*scoring, "task.group=sentence")
+
+
+def test_leaving_out_failed_tasks_does_not_win():
+    runs = pd.MultiIndex.from_product([["whole", "picky"], range(40), range(2)], names=["system", "task", "trial"])
+    runs = runs.to_frame(index=False).assign(x=np.arange(160) % 7)
+    runs["success"] = runs["task"] < np.where(runs["system"] == "whole", 30, 19)
+    runs.query("system == 'whole' or task < 20").to_csv("runs.csv", index=False)
+    logs = ["dataset=table", "dataset.path=runs.csv", "dataset.group=task"]
+    assert campaign("task=dialogue", *logs)["scores"]["picky"]["success"] == 19 / 40
+    for result in (campaign("task=dialogue", *logs, "task.same_items=false"), quick(*logs)):
+        assert any("picky has only 20 of the 40 groups" in warning for warning in result["warnings"])

@@ -17,6 +17,7 @@ from scipy import stats
 from sklearn.metrics import cohen_kappa_score, log_loss
 from statsmodels.stats.proportion import proportion_confint
 
+from dialexp import DialexpError
 from dialexp.campaign import Coreference, CoreferenceMeasure, ErrorRate, Measure
 from dialexp.campaign.annotation import agreement
 from dialexp.campaign.tasks.transcription import Reference
@@ -209,3 +210,93 @@ def test_degenerate_agreement():
         coefficients([["a", "a", None], ["b", None, "b"], ["a", "a", "a"], [None, None, "b"]])["alpha", "all"]["value"]
         == 1
     )
+
+
+@pytest.mark.parametrize(
+    ("key", "response", "rate"),
+    [
+        ([";; references (version 2)", "a b (1)"], "a b (1)", 0),
+        (["a @ b (1)"], "a b (1)", 0),
+        (["{laugh} a (1)"], "{laugh} a (1)", 0),
+        (["{ @ / a b } c (1)"], "a c (1)", 1 / 3),
+    ],
+)
+def test_trn_files_mean_what_they_do_to_sclite(key, response, rate):
+    result = campaign("task.gold=" + write("key.trn", *key), "task.submissions=" + write("x.trn", response))
+    assert result["scores"]["x"]["wer"] == pytest.approx(rate)
+
+
+def test_only_the_key_has_alternatives_and_sampa_has_no_syntax():
+    write("key.trn", "{ b @ t (1)")
+    files = ["task.gold=key.trn", f"task.submissions=[{write('x.trn', '{ b t (1)')},{write('y.trn', '{ a / b } (1)')}]"]
+    result = campaign("task=phonemes", *files)
+    assert result["scores"]["x"]["per"] == 0.25
+    assert "y.trn line 1: only the key" in result["participants"][1]["errors"][0]
+
+
+def test_a_topic_without_relevant_documents_scores_zero_and_blames_no_measure():
+    write("qrels", "1 0 a 1", "1 0 c 1", "1 0 d 1", "1 0 e 1", "2 0 b -2")
+    runs = [write(f"input.{name}", "1 Q0 a 1 5 x", "2 Q0 b 1 5 x") for name in "pq"]
+    result = campaign("task=retrieval", "task.gold=qrels", f"task.submissions=[{','.join(runs)}]")
+    assert result["scores"]["input.p"]["precision"] == 0.5
+    found = counterexamples(result)
+    assert "perfect response" not in (found["map", "upper limit"] or "")
+    assert "dropping right documents at 50% gets the best score" in found["precision", "upper limit"]
+
+
+def test_labels_are_the_same_with_probabilities_and_from_annotators():
+    write("marks.csv", "id,first,second,batch", "1,1.0,1,1", "2,0.0,0,1", "3,0|1,,0")
+    write("x.csv", "id,label,probability", "1,1.0,0.9", "2,0.0,0.8", "3,1.0,0.6")
+    write("y.csv", "id,label", "1,1", "2,0", "3,0")
+    files = ["task.annotations=marks.csv", "task.annotators=[first,second]", "task.submissions=[x.csv,y.csv]"]
+    result = campaign("task=labelling", *files, "summary=minimum")
+    assert (result["scores"]["x"]["accuracy"], result["scores"]["y"]["accuracy"]) == (1, 1)
+    assert result["assessment"]["y"]["summary"] == 1
+
+
+def test_tags_that_hold_the_separator_or_a_quotation_mark():
+    rows = ['1\t"\tA=1|B=2', "2\tgo\tA=1|B=3", '3\t"\tA=2|B=2', "4\tstop\tA=2"]
+    files = [f"task.{key}=" + write(f"{key}.tsv", "id\tword\ttag", *rows) for key in ("gold", "submissions")]
+    assert "task.separator=null" in campaign("task=labelling", *files)["warnings"][0]
+    result = campaign("task=labelling", *files, "task.separator=null")
+    assert (result["data"]["items"], result["scores"]["submissions"]["accuracy"], result["warnings"]) == (4, 1, [])
+
+
+def test_rating_sheets_of_one_listener_each_with_items_of_each_systems_own():
+    for listener in "pq":
+        rows = (
+            f"{who}_{k},{who},{['en', 'fr'][k % 2]},{low + k % 2}"
+            for k in range(8)
+            for who, low in [("x", 1), ("shy", 4)]
+        )
+        write(f"sheets/{listener}.csv", "item,system,language,quality", *rows)
+    result = campaign("task=ratings", "task.submissions=sheets", "anonymous=shy")
+    assert (result["scores"]["x"]["quality"], result["scores"]["anonymous-1"]["quality"]) == (1.5, 4.5)
+    assert result["agreement"]["coefficients"][0]["value"] == 1
+    assert {row["group"]: row["value"] for row in result["breakdowns"] if row["participant"] == "x"} == {
+        "en": 1,
+        "fr": 2,
+    }
+    assert "shy" not in json.dumps(result.to_dict())
+    assert not any(counterexamples(result).values())
+
+
+def test_listeners_are_not_taken_for_systems():
+    write(
+        "lab.csv", "participant,condition,item,quality", *(f"L{r},{c},{k},3" for r in "01" for c in "xy" for k in "01")
+    )
+    with pytest.raises(DialexpError, match="task\\.system"):
+        campaign("task=ratings", "task.submissions=lab.csv")
+    scores = campaign("task=ratings", "task.submissions=lab.csv", "task.system=condition")["scores"]
+    assert set(scores) == {"x", "y", "baseline"}
+
+
+def test_an_error_rates_interval_covers_and_keeps_a_width_at_zero():
+    def interval(errors):
+        return Estimate.of(np.column_stack([errors, np.full(len(errors), 8)]), Measure().value).interval_of_rate(
+            0.05, 1
+        )
+
+    drawn = np.random.default_rng(0).negative_binomial(0.5, 1 / 3, (400, 20))  # a mean of 1, and skewed
+    assert np.mean([low <= 1 / 8 <= high for low, high in map(interval, drawn)]) > 0.92
+    assert interval(np.zeros(5))[1] > 0.5

@@ -5,5 +5,6 @@ items: null # a table with a row per item: its input, its language and other fie
 group: null # the field of items that are not independent, such as the speaker
 id: null # the items' id column in tables, if it is not `id` or `item`
 answer: null # the column of answers, if it has no usual name
+response: null # that column in the submissions, if it is another
 encoding: null
 sheet: null

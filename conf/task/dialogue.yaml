@@ -6,3 +6,4 @@ defaults:
 
 _target_: dialexp.campaign.Dialogue
 reference: null # the system against which JEDI explains the others; null is the first
+same_items: null # whether a group that a system lacks counts as failed; null says so for tasks, and not for callers

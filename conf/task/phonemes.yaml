@@ -4,6 +4,7 @@ defaults:
   - _self_
 
 ignore_case: false
+null_word: null # @ is a vowel in SAMPA
 measures:
   wer: null
   cer: null

@@ -6,6 +6,7 @@ defaults:
 
 _target_: dialexp.campaign.Transcription
 ignore_case: true
+null_word: "@" # stands for no word in the key
 measures:
   wer: { _target_: dialexp.campaign.ErrorRate, unit: token }
   cer: { _target_: dialexp.campaign.ErrorRate, unit: character }

@@ -1,5 +1,6 @@
 """Several people's or systems' labels for the same items: how well they agree, and their vote."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations, islice
@@ -13,7 +14,7 @@ from dialexp.campaign.inputs import Checking, ItemTable
 from dialexp.errors import DialexpError, listing
 from dialexp.paths import files_in
 from dialexp.readers import cells
-from dialexp.readers.logs import first_of
+from dialexp.readers.logs import first_of, needed
 from dialexp.readers.sources import unpacked_name
 from dialexp.stats.agreement import Agreement, distances, kappa, krippendorff
 
@@ -22,8 +23,14 @@ MAX_PAIRS = 45  # of ten raters; with more, alpha says more than kappas would
 MAX_LABELS = 5000
 
 
+def plain_label(text: str) -> str:
+    """pandas writes the label 1 as 1.0 when its column has a gap."""
+    text = text.strip()
+    return text[:-2] if text.endswith(".0") and re.fullmatch(r"-?\d+", text[:-2]) else text
+
+
 def read_annotations(
-    paths: list[Path], reading: Checking, id_column: str | None, label_names: Sequence[str]
+    paths: list[Path], reading: Checking, id_column: str | None, label_names: Sequence[str], chosen: Sequence[Any]
 ) -> pd.DataFrame:
     """(items, annotators), from a file per annotator, a row per label, or a column per annotator."""
     rows = []
@@ -37,9 +44,13 @@ def read_annotations(
             who = table.texts(rater) if rater else unpacked_name(file).stem if label else name
             rows.append(pd.DataFrame({"item": table.ids, "annotator": who, "label": table.texts(name), "place": place}))
     long = pd.concat(rows).query("label != ''")
+    long["label"] = long["label"].map(plain_label)
+    if chosen:
+        names = [needed(name, long["annotator"].unique(), "task.annotators") for name in chosen]
+        long = long[long["annotator"].isin(names)]
     # A column of texts beside the annotators' shares no label with them.
     shared = long.groupby("label")["annotator"].transform("nunique") > 1
-    if shared.any() and (strangers := sorted(set(long["annotator"]) - set(long["annotator"][shared]))):
+    if not chosen and shared.any() and (strangers := sorted(set(long["annotator"]) - set(long["annotator"][shared]))):
         reading.remarks.warnings.append(
             f"Not taken as annotators, since they share no label with any: {listing(strangers)}."
         )
@@ -49,6 +60,10 @@ def read_annotations(
     reading.conclude()
     if long["annotator"].nunique() < 2:
         raise DialexpError("task.annotations has only one annotator. Give that file as task.gold, or add the others.")
+    if not chosen:
+        reading.remarks.notes.append(
+            f"The annotators are {listing(long['annotator'].unique())}; task.annotators chooses."
+        )
     return long.pivot(index="item", columns="annotator", values="label").reindex(long["item"].unique())
 
 

@@ -19,7 +19,7 @@ from dialexp.campaign.impact import impact
 from dialexp.campaign.inputs import checksum
 from dialexp.campaign.items import Items
 from dialexp.campaign.measure import Measure
-from dialexp.campaign.phases import release
+from dialexp.campaign.phases import fingerprint, release
 from dialexp.campaign.scoring import Scoreboard, beaten_everywhere
 from dialexp.campaign.tasks.base import ControlTask
 from dialexp.campaign.tasks.dialogue import Dialogue
@@ -52,6 +52,8 @@ class Campaign:
         earlier = Result.load(settings.earlier) if settings.earlier else None
         with step("Reading the key"):
             self.items = items = Items.of(task, settings, self.remarks)
+        if settings.released and items.phases:
+            self._check_release(Result.load(settings.released))
         self.entrants = [] if settings.step == "release" else task.entrants(items.key)
         self.aliases = people.Aliases(
             self.entrants, [str(name) for name in as_list(settings.anonymous)] if self.entrants else []
@@ -65,6 +67,8 @@ class Campaign:
         }
         if settings.step == "release":
             content["release"] = release(task, items.key, items.phases, items.inputs, self.folder / "release")
+            if items.inputs.empty and items.key.rows is not None:
+                self.remarks.warnings.append("Participants get the items' ids only. Give their inputs in task.items.")
         elif settings.step == "validate":
             list(self._responses())
         else:
@@ -75,6 +79,7 @@ class Campaign:
         content["data"] = data | {
             "item": task.item_name(),
             "phases": {phase: len(own) for phase, own in items.phases.items()},
+            "split": fingerprint(items.phases) if items.phases else None,
         }
         content["participants"] = [asdict(own) for own in sorted(self.participants, key=lambda own: own.name)]
         content["checksums"] = {
@@ -92,6 +97,15 @@ class Campaign:
             "warnings": said + list(map(public, self.remarks.warnings)),
             "notes": list(map(public, self.remarks.notes)),
         }
+
+    def _check_release(self, released: Result) -> None:
+        if "release" not in released:
+            raise DialexpError(f"released: {released.folder} is no release. Give the folder of step=release.")
+        if released["data"]["split"] != fingerprint(self.items.phases):
+            raise DialexpError(
+                "The phases differ from those that were released, so participants may hold the key of scored items. "
+                f"Use that release's items, seed, splits and task.group: {released['run']['command']}"
+            )
 
     def _key(self) -> dict[str, Any]:
         """Results get published, so a scoring tells nothing of the items that later phases need."""
@@ -155,7 +169,11 @@ class Campaign:
             who: {key: found.get((who, key)) for key in measures}
             for who in dict.fromkeys([*ranks, *sorted(statistics)])
         }
-        capacities = capacities_from(settings.capacities, measures, settings.marks)
+        # Nobody loses marks on a measure that does not apply to them, unless the organiser asked for it.
+        common = {name: own for name, own in measures.items() if all(s[name] is not None for s in scores.values())}
+        capacities = capacities_from(
+            settings.capacities, measures if settings.capacities else common or measures, settings.marks
+        )
         with step("Checking the measures"):
             coherence = check_coherence(
                 task, measures, keys, settings.coherence.tries, settings.coherence.low, settings.seed
@@ -173,7 +191,7 @@ class Campaign:
             "breakdowns": [row for name, values in breakdowns.items() for row in board.breakdown(name, values)],
             "language_rules": self._language_rules(),
             "coherence": coherence,
-            "per_item": board.per_item(items.scored) if task.SHARES_ITEMS else None,
+            "per_item": board.per_item(list(map(self.aliases.within, items.scored))) if task.LISTS_ITEMS else None,
             "vote": vote(items.scored, list(zip(*ballots, strict=True))) if len(ballots) > 1 else None,
             "explanations": self._explanations(),
         }

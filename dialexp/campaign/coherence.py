@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from dialexp.campaign.measure import Measure
 from dialexp.campaign.tasks.base import ControlTask
 
 SHARES = np.linspace(0, 1, 11)  # of damage
+HALF = len(SHARES) // 2
 BUDGET = 2000  # of the task's `size`, for the items that are tried
 CLOSE = 1e-9
 Tried = tuple[str, dict[str, float]]  # a response's description, and its score on each measure
@@ -20,29 +21,26 @@ def check_coherence(
     task: ControlTask, measures: dict[str, Measure], answers: Sequence[Any], tries: int, low: float, seed: int
 ) -> dict[str, Any]:
     answers = _sample(task, answers, seed)
+    perfect = task.damaged(answers, task.DAMAGES[0], 0, np.random.default_rng(seed))
 
     def tried(description: str, responses: list[Any]) -> Tried:
         with np.errstate(divide="ignore", invalid="ignore"):
-            return description, {
-                name: own.value(own.table(answers, responses).sum(axis=0)) for name, own in measures.items()
-            }
+            scores = {name: own.value(own.table(answers, responses).sum(axis=0)) for name, own in measures.items()}
+        return description, scores
 
-    def chain(kind: str, number: int) -> list[Tried]:
-        damaged = (task.damaged(answers, kind, share, np.random.default_rng([seed, number])) for share in SHARES)
-        return [tried(f"{kind} at {share:.0%}", own) for share, own in zip(SHARES, damaged, strict=True)]
-
-    chains = {kind: [chain(kind, number) for number in range(tries)] for kind in task.DAMAGES}
-    drawn = chains[task.DAMAGES[0]]
-    every = [own for kind in chains.values() for own in kind]
-    perfect = task.damaged(answers, task.DAMAGES[0], 0, np.random.default_rng(seed))
-    trivial = (
-        pair for k in range(tries) for pair in task.trivial(answers, answers, np.random.default_rng([seed, k])).items()
-    )
-    poor = [
-        tried(name, own)
-        for name, own in [("an empty response", [task.EMPTY] * len(answers)), *trivial]
-        if own != perfect
-    ]
+    chains: dict[str, list[list[Tried]]] = {kind: [] for kind in task.DAMAGES}
+    spoilt: list[Tried] = []
+    for kind, number in product(task.DAMAGES, range(tries)):
+        damaged = [task.damaged(answers, kind, share, np.random.default_rng([seed, number])) for share in SHARES]
+        chains[kind].append([tried(f"{kind} at {share:.0%}", own) for share, own in zip(SHARES, damaged, strict=True)])
+        if damaged[HALF] != perfect:
+            spoilt.append(chains[kind][-1][HALF])
+    unskilled = [("an empty response", [task.EMPTY] * len(answers))]
+    for number in range(tries):
+        drawn_now = task.unskilled(answers, np.random.default_rng([seed, number])).items()
+        unskilled += [pair for pair in drawn_now if pair not in unskilled]
+    poor = [tried(name, own) for name, own in unskilled if own != perfect]
+    drawn, every = chains[task.DAMAGES[0]], [own for kind in chains.values() for own in kind]
     everything = poor + [step for own in every for step in own]
     return {
         "items": len(answers),
@@ -51,7 +49,7 @@ def check_coherence(
             {"measure": name, **check}
             for name, own in measures.items()
             for check in (
-                _upper(name, own, drawn[0][0], poor),
+                _upper(name, own, drawn[0][0], poor + spoilt),
                 _lower(name, own, poor, low),
                 _regular(name, own, every),
             )
@@ -69,12 +67,15 @@ def check_coherence(
 
 
 def _sample(task: ControlTask, answers: Sequence[Any], seed: int) -> list[Any]:
-    chosen, size = list[Any](), 0
-    for k in np.random.default_rng(seed).permutation(len(answers)):
+    """Without items whose perfect response is the empty one, such as a topic with no relevant document."""
+    chosen, size, rng = list[Any](), 0, np.random.default_rng(seed)
+    for k in rng.permutation(len(answers)):
+        if not task.damaged([answers[k]], task.DAMAGES[0], 0, rng)[0]:
+            continue
         chosen.append(answers[k])
         if (size := size + task.size(answers[k])) >= BUDGET and len(chosen) >= 3:
             break
-    return chosen
+    return chosen or list(answers[:3])
 
 
 def _verdict(criterion: str, tries: int, counterexamples: list[str]) -> dict[str, Any]:

@@ -1,13 +1,14 @@
 """Reading a campaign's files, with every fault named by file and line."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
-from dialexp.errors import DialexpError, listing
+from dialexp.errors import DialexpError, counted, listing
 from dialexp.paths import files_in
 from dialexp.readers import cells
 from dialexp.readers.loader import TABLE_ENDINGS, Loaded, load_tables
@@ -16,8 +17,10 @@ from dialexp.readers.records import Reading
 from dialexp.readers.sources import sources, unpacked_name
 
 ITEM_NAMES = ("id", "item", "item_id", "utterance_id", "topic", "query_id", "document")
-KEY_NAMES = ("gold", "reference", "truth")
-RESPONSE_NAMES = ("hypothesis", "prediction", "predicted", "output", "response")
+KEY_NAME = re.compile(r"(?i)(?:^|[\W_])(?:gold|ref|reference|truth|true)(?:$|[\W_])")
+RESPONSE_NAME = re.compile(
+    r"(?i)(?:^|[\W_])(?:hyp|hypothesis|pred|predicted|prediction|guess|output|response)s?(?:$|[\W_])"
+)
 CHANCE_NAMES = ("probability", "prob", "p")
 MAX_FAULTS = 20
 
@@ -82,18 +85,31 @@ class ItemTable:
             reading.broken(place, "it has no id")
         return cls(path, table, column, ids)
 
-    def answer_column(self, given: str | None, usual: Iterable[str], *, response: bool) -> str:
+    def key_column(self, given: str | None, usual: Iterable[str]) -> str:
         """Never a guess between two: scoring the input, or a copy of the key, would make every system perfect."""
-        rest = [str(name) for name in self.table.cells if name != self.id_column and squeezed(name) not in CHANCE_NAMES]
-        named: list[Iterable[str]] = [[given]] if given else []
-        choices = [RESPONSE_NAMES, *named] if response else named or [KEY_NAMES]
-        for names in [*choices, *([] if given else [list(usual)])]:
-            if len(found := [name for name in rest if first_of(names, [name])]) == 1:
+        rest = self._spare()
+        if given:
+            return self._single([_called(rest, [given])], f"has no column '{given}'", "answer")
+        choices = [list(filter(KEY_NAME.search, rest)), _called(rest, usual), rest]
+        return self._single(choices, "has no single column of answers", "answer")
+
+    def response_column(self, given: str | None, in_key: str | None, usual: Iterable[str]) -> str:
+        """Beside a column that is named like a prediction, the one with the key's name is the key's."""
+        rest = self._spare()
+        if given:
+            return self._single([_called(rest, [given])], f"has no column '{given}'", "response")
+        predictions = list(filter(RESPONSE_NAME.search, rest))
+        choices = [predictions] if predictions else [_called(rest, [in_key] if in_key else usual), rest]
+        return self._single(choices, "has no single column of answers", "response")
+
+    def _spare(self) -> list[str]:
+        return [str(name) for name in self.table.cells if name != self.id_column and squeezed(name) not in CHANCE_NAMES]
+
+    def _single(self, choices: list[list[str]], problem: str, setting: str) -> str:
+        for found in choices:
+            if len(found) == 1:
                 return found[0]
-        if len(rest) == 1 and (response or not given):
-            return rest[0]
-        problem = f"has no column '{given}'" if given else "has no single column of answers"
-        raise DialexpError(f"{self.path} {problem}. Set task.answer to the right one of: {listing(rest)}.")
+        raise DialexpError(f"{self.path} {problem}. Set task.{setting} to the right one of: {listing(self._spare())}.")
 
     def spellings(self) -> dict[str, str]:
         return dict(zip(self.ids.tolist(), self.texts(self.id_column).tolist(), strict=True))
@@ -110,6 +126,29 @@ class ItemTable:
         first = ~self.ids.duplicated()
         rest = self.table.cells.drop(columns=[self.id_column, *filter(None, without)])[first]
         return rest.set_axis(self.ids[first].to_numpy())
+
+
+def _called(columns: list[str], names: Iterable[str]) -> list[str]:
+    wanted = set(map(squeezed, names))
+    return [column for column in columns if squeezed(column) in wanted]
+
+
+def check_key_ids(places: Iterable[str], spelled: Iterable[str], reading: Reading) -> None:
+    """An id that is repeated in a key gives another right answer, which must not happen by accident."""
+    first: dict[str, str] = {}
+    repeated: dict[str, str] = {}
+    for place, own in zip(places, spelled, strict=True):
+        if own.lower() not in first:
+            first[own.lower()] = own
+        elif first[own.lower()] == own:
+            repeated.setdefault(own, place)
+        else:
+            reading.broken(place, f"the ids '{first[own.lower()]}' and '{own}' differ only in letter case; rename one")
+    if repeated:
+        reading.remarks.warnings.append(
+            f"The key repeats {counted(len(repeated), 'id')} ({listing(repeated, 3)}; first at "
+            f"{next(iter(repeated.values()))}). Each repeat counts as another right answer to the same item."
+        )
 
 
 def checksum(paths: Iterable[Path], salt: bytes = b"") -> str:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from dialexp.arrays import Floats
+from dialexp.errors import DialexpError, explained
 
 
 class Measure:
@@ -19,8 +20,8 @@ class Measure:
     worst: float = 0.0
     bounded: bool = True
 
-    def statistics(self, key: Any, response: Any) -> Sequence[float]:
-        """For one item."""
+    def statistics(self, key: Any, response: Any) -> Sequence[float] | float:
+        """For one item. The score of a single number is its mean."""
         raise NotImplementedError
 
     def value(self, totals: Floats) -> float:
@@ -33,7 +34,14 @@ class Measure:
 
     def table(self, keys: Sequence[Any], responses: Sequence[Any]) -> Floats:
         """(items, statistics)."""
-        return np.array(list(map(self.statistics, keys, responses)), dtype=float)
+        try:
+            table = np.array(list(map(self.statistics, keys, responses)), dtype=float)
+        except Exception as error:
+            raise DialexpError(
+                f"The measure {type(self).__name__} failed ({explained(error)}). Its statistics() must give "
+                "equally many numbers for every item, also for an empty response."
+            ) from error
+        return table if table.ndim > 1 else np.column_stack([table, np.ones(len(table))])
 
     def merit(self, value: float) -> float:
         """From 0 at `worst` to 1 at `best`."""

@@ -43,20 +43,8 @@ def _shuffled(units: pd.Series, salt: str) -> list[str]:
     return sorted(units.unique(), key=lambda unit: hashlib.sha256(f"{salt} {unit}".encode()).digest())
 
 
-def _tells_answers(column: pd.Series, key: Key) -> bool:
-    given = cells.text(column, blanks=False).str.lower().dropna()
-    if key.rows is not None:
-        rows = (
-            key.rows[~key.rows.index.duplicated()]
-            .drop(columns=key.fields.columns, errors="ignore")
-            .reindex(given.index)
-        )
-        answers = (cells.text(rows[name], blanks=False).str.lower() for name in rows)
-        return any((own == given).mean() > 0.95 and not (own == own.index).all() for own in answers)
-    lines = key.written or {}
-    return bool(
-        np.mean([" " in text and text in lines.get(item, "").lower() for item, text in given.items()] or 0) > 0.5
-    )
+def fingerprint(phases: dict[str, list[str]]) -> str:
+    return hashlib.sha256(repr(phases).encode()).hexdigest()[:32]
 
 
 def release(
@@ -66,7 +54,8 @@ def release(
     if key.written is None and key.rows is None:
         raise DialexpError("There is no key to release. Set task.gold; task=dialogue has none, and no release.")
     for name in inputs:
-        if _tells_answers(inputs[name], key):
+        texts = cells.text(inputs[name], blanks=False).reindex(list(key.answers)).dropna()
+        if task.is_told_by(texts.tolist(), [key.answers[item] for item in texts.index]):
             raise DialexpError(
                 f"task.items has the answers in '{name}', and participants get that table. Remove the column."
             )

@@ -93,9 +93,10 @@ class Scoreboard:
 
     def _row(self, name: str, who: str, estimate: Estimate) -> Row:
         measure = self.measures[name]
-        interval = estimate.interval(self.alpha, measure.bounds)
-        if interval and measure.best < measure.worst and estimate.value >= measure.best == 0:
-            interval = max(interval[0], 0), interval[1]  # an error rate has a floor, if no ceiling
+        if not measure.bounded and estimate.value >= 0 == measure.best < measure.worst:
+            interval = estimate.interval_of_rate(self.alpha, measure.worst)
+        else:
+            interval = estimate.interval(self.alpha, measure.bounds)
         return {"participant": who, "measure": name, "value": estimate.value, "interval": interval}
 
     def _order(self, name: str, who: str) -> tuple[float, str]:

@@ -38,6 +38,7 @@ class Dataset(DatasetSettings):
         corpus = self.corpus(logs or self.read(), two_sides=True)
         if self.sample is not None:
             corpus = corpus.take(self._draw(corpus, self.sample))
+        corpus.remarks.warnings += doubts.coverage(corpus)
         check_outcomes(corpus)
         return corpus
 

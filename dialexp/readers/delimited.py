@@ -27,18 +27,27 @@ def split_rows(text: str, name: str, expected: Collection[str]) -> tuple[Rows, s
         else:
             delimiter = max(DELIMITERS, key=lambda own: _fit(text[: 2**20], own, expected))
         try:
-            return list(_rows(text, name, delimiter, strict=True)), delimiter
+            rows = list(_rows(text, name, delimiter, strict=True))
         except DialexpError:
-            # Quotation marks may just be text, as in most TSV files, or have spaces after them.
-            ways: list[dict[str, Any]] = [{"quoting": csv.QUOTE_NONE}, {"strict": False}]
-            for way in ways if delimiter == "\t" else ways[::-1]:
-                rows = list(_rows(text, name, delimiter, **way))
-                body = [cells for _, cells in rows[header_row(rows, expected) :]]
-                if len({len(cells) for cells in body}) == 1 and not any("\n" in "".join(cells) for cells in body):
-                    return rows, delimiter
-            raise
+            if (loose := _unquoted(text, name, delimiter, expected)) is None:
+                raise
+            return loose, delimiter
+        if delimiter == "\t" and '"' in text and any("\n" in cell for _, cells in rows for cell in cells):
+            rows = _unquoted(text, name, delimiter, expected) or rows
+        return rows, delimiter
     finally:
         csv.field_size_limit(limit)
+
+
+def _unquoted(text: str, name: str, delimiter: str, expected: Collection[str]) -> Rows | None:
+    """Quotation marks may just be text, as in most TSV files, or have spaces after them: if each line is then a row."""
+    ways: list[dict[str, Any]] = [{"quoting": csv.QUOTE_NONE}, {"strict": False}]
+    for way in ways if delimiter == "\t" else ways[::-1]:
+        rows = list(_rows(text, name, delimiter, **way))
+        body = [cells for _, cells in rows[header_row(rows, expected) :]]
+        if len({len(cells) for cells in body}) == 1 and not any("\n" in "".join(cells) for cells in body):
+            return rows
+    return None
 
 
 def _rows(text: str, name: str, delimiter: str, **options: Any) -> Iterator[tuple[int, list[Any]]]:

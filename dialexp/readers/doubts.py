@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from dialexp.corpus import Remarks
+from dialexp.corpus import Corpus, Remarks
 from dialexp.readers import cells
 from dialexp.readers.logs import Logs, squeezed
 from dialexp.settings import DatasetSettings
@@ -30,3 +30,17 @@ def groups(logs: Logs, settings: DatasetSettings) -> None:
                     f"{len(values):,} dialogues share {values.nunique():,} values of {name}, yet count as "
                     f"independent, which can give false findings. Set dataset.group={name}."
                 )
+
+
+def coverage(corpus: Corpus) -> list[str]:
+    """A system that ran only some of another's tasks may have been spared the hard ones."""
+    if corpus.groups is None:
+        return []
+    ran = [set(corpus.groups[corpus.side == place].tolist()) for place in range(len(corpus.systems))]
+    widest = max(range(len(ran)), key=lambda place: len(ran[place]))
+    return [
+        f"{name} has only {len(own & ran[widest]):,} of the {len(ran[widest]):,} groups of {corpus.systems[widest]}. "
+        "If the others are easier or harder, the two are not comparable; run both on the same."
+        for name, own in zip(corpus.systems, ran, strict=True)
+        if len(own - ran[widest]) <= 0.05 * len(own) and len(own) <= 0.9 * len(ran[widest])
+    ]

@@ -40,6 +40,7 @@ def run_campaign(config: DictConfig, program: list[str]) -> Result:
                 f"task.measures.{name} is no measure. Give it the _target_ of a dialexp.campaign.Measure."
             )
     if isinstance(task, Dialogue):
+        task.group_field = config.dataset.get("group")
         task.corpus = _all_systems(config)
         comparison = build_comparison(config, run["choices"]["selector"])
     else:

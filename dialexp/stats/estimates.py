@@ -56,6 +56,18 @@ class Estimate:
         ends = [low + width * (middle + sign * half) / (1 + pull) for sign in (-1, 1)]
         return min(ends[0], self.value), max(ends[1], self.value)
 
+    def interval_of_rate(self, alpha: float, worst: float) -> tuple[float, float] | None:
+        """For a floor of 0 and no ceiling, as of an error rate: the score interval of a variance that grows with it.
+
+        Without any error seen, a unit that has one is taken to score `worst`.
+        """
+        if self.units < 2:
+            return None
+        growth = self.error**2 / self.value if self.value > 0 else worst / self.units
+        pull = float(special.stdtrit(self.units - 1, 1 - alpha / 2)) ** 2 * growth / 2
+        half = math.sqrt(pull * (2 * self.value + pull))
+        return max(self.value + pull - half, 0.0), self.value + pull + half
+
     def against(self, other: "Estimate") -> float:
         """The two-sided p-value of a paired t-test, never below what the signs of the differences could show."""
         difference, units = self.value - other.value, min(self.units, other.units)

@@ -8,14 +8,16 @@ from dialexp.solver.jit import compiled
 # In a reference, among the symbols' numbers.
 OPEN, OR, CLOSE = -1, -2, -3
 COST, SUBSTITUTIONS, DELETIONS, INSERTIONS, LENGTH = range(5)
+SCALE = 1000  # As in sclite, an alternative without words costs a thousandth, which settles ties.
 
 
 @compiled
 def align(reference: Ints, hypothesis: Ints, substitution: int, gap: int) -> Ints:
-    """The cheapest alignment's cost, substitutions, deletions, insertions and length of the reference.
+    """The cheapest alignment's scaled cost, substitutions, deletions, insertions and length of the reference.
 
     `row[j]` holds those five for the reference so far against the first j symbols of the hypothesis.
     """
+    substitution, gap, last_symbol = SCALE * substitution, SCALE * gap, CLOSE
     row = np.zeros((len(hypothesis) + 1, 5), np.int64)
     for j in range(len(row)):
         row[j, COST], row[j, INSERTIONS] = gap * j, j
@@ -26,6 +28,7 @@ def align(reference: Ints, hypothesis: Ints, substitution: int, gap: int) -> Int
             best.fill(2**60)
         elif symbol < 0:
             for j in range(len(row)):
+                row[j, COST] += last_symbol < 0
                 if row[j, COST] < best[j, COST]:
                     for k in range(5):
                         best[j, k] = row[j, k]
@@ -47,5 +50,6 @@ def align(reference: Ints, hypothesis: Ints, substitution: int, gap: int) -> Int
                 row[j, COST] = cost
                 row[j, kind] += kind != SUBSTITUTIONS or wrong
                 row[j, LENGTH] += kind != INSERTIONS
+        last_symbol = symbol
     last: Ints = row[-1]
     return last

@@ -1,5 +1,6 @@
 """What a campaign needs from a control task."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,11 +10,12 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from dialexp.campaign.inputs import Checking, checksum
+from dialexp.campaign.inputs import Checking, ItemTable, checksum
 from dialexp.campaign.measure import Measure
 from dialexp.corpus import Remarks
 from dialexp.errors import DialexpError, listing
 from dialexp.paths import expand, files_in
+from dialexp.readers import cells
 from dialexp.readers.sources import unpacked_name
 from dialexp.settings import TaskSettings
 
@@ -46,7 +48,7 @@ class ControlTask(TaskSettings):
     EMPTY: ClassVar[Any]  # the response to an item that was left out
     DAMAGES: ClassVar[tuple[str, ...]]  # the first is the one that is drawn
     ENDING: ClassVar[str] = "txt"
-    SHARES_ITEMS: ClassVar[bool] = True  # whether all participants answer the same items
+    LISTS_ITEMS: ClassVar[bool] = True  # whether the results give each item's scores
 
     def read_key(self, path: Path, reading: Checking) -> Key:
         raise NotImplementedError
@@ -61,6 +63,10 @@ class ControlTask(TaskSettings):
         """
         raise NotImplementedError
 
+    def unskilled(self, answers: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
+        """The responses that a coherent measure rates low, by description."""
+        return self.trivial(answers, answers, rng)
+
     def damaged(self, answers: Sequence[Any], kind: str, share: float, rng: np.random.Generator) -> list[Any]:
         """Perfect responses with this share damaged. From the same `rng`, a larger share only adds damage."""
         raise NotImplementedError
@@ -72,6 +78,22 @@ class ControlTask(TaskSettings):
     def blind(self, written: str) -> str | None:
         """An item's lines without the answer, if they hold the input too."""
         return None
+
+    def is_told_by(self, texts: Sequence[str], answers: Sequence[Any]) -> bool:
+        """Whether a column of these texts would hand participants the answers."""
+        return False
+
+    def response_column(self, table: ItemTable, key: Key, usual: Sequence[str], reading: Checking) -> str:
+        column = table.response_column(self.response, self.answer, usual)
+        if key.rows is not None and column in key.rows and not self.response:
+            others = [name for name in table.table.cells if name not in key.rows and name != table.id_column]
+            theirs = key.rows.loc[~key.rows.index.duplicated(), column].reindex(table.ids)
+            if others and table.texts(column).tolist() == cells.text(theirs, blanks=False).fillna("").tolist():
+                reading.remarks.warnings.append(
+                    f"'{column}' in {table.path} is a copy of the key, and scores as perfect. "
+                    f"If the answers are in another column ({listing(others, 5)}), name it in task.response."
+                )
+        return column
 
     def ballot(self, responses: Sequence[Any]) -> list[str | None] | None:
         """A participant's vote on each item, if responses can be merged by vote."""
@@ -107,8 +129,13 @@ class ControlTask(TaskSettings):
         return {name: measure for name, measure in self.measures.items() if measure is not None}
 
     def entrants(self, key: Key) -> list[Entrant]:
+        """Named by their files' stems; by whole names where only the endings differ, as in TREC's `input.NAME`."""
+        files = self.submitted()
+        names = [unpacked_name(file) for file in files]
+        stems = Counter(name.stem for name in names)
         return [
-            Entrant(unpacked_name(file).stem, file, partial(self.read_response, file, key)) for file in self.submitted()
+            Entrant(name.stem if stems[name.stem] == 1 else name.name, file, partial(self.read_response, file, key))
+            for file, name in zip(files, names, strict=True)
         ]
 
     def submitted(self) -> list[Path]:

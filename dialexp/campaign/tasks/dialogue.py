@@ -1,5 +1,6 @@
 """Dialogue systems as participants, scored by their dialogues' outcomes."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,15 +14,19 @@ from dialexp.campaign.tasks.base import Answers, Entrant, Key
 from dialexp.campaign.tasks.judgements import JudgedTask, Mean
 from dialexp.corpus import Corpus, Remarks
 from dialexp.errors import DialexpError, listing
+from dialexp.readers import doubts
 from dialexp.settings import DialogueSettings
+
+TASK_NAME = re.compile("(?i)task|item|problem|question|scenario|case")
 
 
 @dataclass(kw_only=True)
 class Dialogue(DialogueSettings, JudgedTask):
-    """An item is a group of dialogues, or a dialogue if there are no groups. Systems need not share items."""
+    """An item is a group of dialogues, or a dialogue if there are no groups."""
 
-    SHARES_ITEMS = False
+    LISTS_ITEMS = False
     corpus: Corpus = field(init=False)  # the runner reads it
+    group_field: str | None = field(default=None, init=False)
 
     def key(self, remarks: Remarks, alpha: float, seed: int) -> Key:
         corpus = self.corpus
@@ -36,7 +41,14 @@ class Dialogue(DialogueSettings, JudgedTask):
         remarks.add(corpus.remarks)
         kinds = corpus.properties.select_dtypes("category").groupby(self._items())
         fields = kinds.first().loc[:, (kinds.nunique() <= 1).all()]
-        return Key(self._items().value_counts(sort=False).to_dict(), fields, simulated=corpus.simulated)
+        if self.same_items is None:
+            self.same_items = corpus.groups is not None and bool(TASK_NAME.search(self.group_field or ""))
+        if self.same_items and corpus.groups is None:
+            raise DialexpError("task.same_items needs to know which dialogues had the same task. Set dataset.group.")
+        if not self.same_items:
+            remarks.warnings += doubts.coverage(corpus)
+        sides = corpus.dialogues["system"].groupby(self._items(), sort=False)
+        return Key((sides.size() / sides.nunique()).to_dict(), fields, simulated=corpus.simulated)
 
     def entrants(self, key: Key) -> list[Entrant]:
         return [
@@ -59,7 +71,5 @@ class Dialogue(DialogueSettings, JudgedTask):
     def _outcomes(self, place: int, key: Key, reading: Checking) -> Answers:
         own = self.corpus.outcomes[self.corpus.side == place].groupby(self._items())
         totals, counts = own.sum().to_dict("index"), own.count().to_dict("index")
-        return {
-            item: {name: (total, counts[item][name]) for name, total in totals.get(item, {}).items()}
-            for item in key.answers
-        }
+        answers = {item: {name: (own[name], counts[item][name]) for name in own} for item, own in totals.items()}
+        return self.completed(answers, key)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from dialexp.campaign.measure import Measure
-from dialexp.campaign.tasks.base import ControlTask
+from dialexp.campaign.tasks.base import Answers, ControlTask, Key
+from dialexp.settings import JudgedSettings
 
 Judged = dict[str, tuple[float, float]]  # an item's total and weight, per criterion
 
@@ -20,11 +21,11 @@ class Mean(Measure):
     bounded: bool = True
 
     def statistics(self, key: Any, response: Judged | None) -> Sequence[float]:
-        return (self.worst, 1) if response is None else response.get(self.criterion, (0, 0))
+        return (self.worst * key, key) if response is None else response.get(self.criterion, (0, 0))
 
 
 @dataclass(kw_only=True)
-class JudgedTask(ControlTask):
+class JudgedTask(JudgedSettings, ControlTask):
     """The key only lists the items, each with its weight."""
 
     EMPTY, DAMAGES = None, ("the worst judgement",)
@@ -35,6 +36,14 @@ class JudgedTask(ControlTask):
 
     def scoring(self) -> dict[str, Measure]:
         return {**self.means, **super().scoring()}
+
+    def unskilled(self, answers: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
+        """Nobody knows how a system without skill would be judged."""
+        return {}
+
+    def completed(self, answers: Answers, key: Key) -> Answers:
+        """An item that a participant lacks gets the worst judgement, unless the items were not the same for all."""
+        return answers if self.same_items else {item: {} for item in key.answers} | answers
 
     def damaged(self, answers: Sequence[Any], kind: str, share: float, rng: np.random.Generator) -> list[Any]:
         return self._at(answers, rng.random(len(answers)) >= share)

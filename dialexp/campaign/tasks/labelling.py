@@ -1,7 +1,6 @@
 """Tags, lemmas, senses and predicted words: tables of ids and labels."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,15 +10,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from dialexp.campaign.annotation import adjudicate, agreement, read_annotations
-from dialexp.campaign.inputs import CHANCE_NAMES, Checking, ItemTable
+from dialexp.campaign.annotation import adjudicate, agreement, plain_label, read_annotations
+from dialexp.campaign.inputs import CHANCE_NAMES, Checking, ItemTable, check_key_ids
 from dialexp.campaign.measure import Measure
 from dialexp.campaign.tasks.base import Answers, ControlTask, Key
 from dialexp.corpus import Remarks
+from dialexp.errors import counted
 from dialexp.paths import expand
 from dialexp.readers import cells
 from dialexp.readers.logs import first_of
-from dialexp.settings import LabellingSettings
+from dialexp.settings import LabellingSettings, as_list
 
 LABEL_NAMES = ("label", "tag", "lemma", "sense", "answer", "class", "pos")
 FLOOR = 2.0**-40  # for a right answer that got no probability, which would cost infinitely many bits
@@ -76,16 +76,25 @@ class Labelling(LabellingSettings, ControlTask):
         return bool(self.gold or self.annotations)
 
     def key(self, remarks: Remarks, alpha: float, seed: int) -> Key:
-        """Annotators' labels are merged by vote; where `gold` has an item too, it is the adjudicator's decision."""
-        if not self.annotations:
-            return super().key(remarks, alpha, seed)
+        key = (self._from_annotators if self.annotations else super().key)(remarks, alpha, seed)
+        for measure in self.measures.values():
+            if isinstance(measure, CrossEntropy):
+                measure.worst = math.log2(max(len(_labels_of(key)), 2))  # a uniform guess
+        return key
+
+    def _from_annotators(self, remarks: Remarks, alpha: float, seed: int) -> Key:
+        """Their labels are merged by vote; where `gold` has an item too, it is the adjudicator's decision."""
         paths = expand(self.annotations, "task.annotations")
         reading = self.reading(remarks)
-        labels = read_annotations(paths, reading, self.id, [*filter(None, [self.answer]), *LABEL_NAMES])
+        names = [*filter(None, [self.answer]), *LABEL_NAMES]
+        labels = read_annotations(paths, reading, self.id, names, as_list(self.annotators))
         reading.conclude()
         decided = super().key(remarks, alpha, seed) if self.gold else Key({})
         answers, disputed = adjudicate(labels, decided.answers)
-        written = {item: self.separator.join(sorted(own)) for item, own in answers.items()}
+        answers = {
+            item: frozenset(part for label in own for part in self._split(label)) for item, own in answers.items()
+        }
+        written = {item: (self.separator or "|").join(sorted(own)) for item, own in answers.items()}
         return Key(
             answers,
             decided.fields,
@@ -97,7 +106,8 @@ class Labelling(LabellingSettings, ControlTask):
 
     def read_key(self, path: Path, reading: Checking) -> Key:
         table = ItemTable.read(path, reading, self.id, LABEL_NAMES)
-        column = table.answer_column(self.answer, LABEL_NAMES, response=False)
+        column = table.key_column(self.answer, LABEL_NAMES)
+        check_key_ids(table.table.origin["place"].tolist(), table.texts(table.id_column).tolist(), reading)
         texts, answers = table.texts(column), dict[str, frozenset[str]]()
         accepted = {text: frozenset(self._split(text)) for text in texts.unique()}
         for row, (item, text) in enumerate(zip(table.ids.tolist(), texts.tolist(), strict=True)):
@@ -110,37 +120,49 @@ class Labelling(LabellingSettings, ControlTask):
 
     def read_response(self, path: Path, key: Key, reading: Checking) -> Answers:
         table = ItemTable.read(path, reading, self.id, LABEL_NAMES)
-        columns, places = table.table.cells, table.table.origin["place"]
-        if wide := [name for name in columns if name.lower().startswith("p:")]:
-            table.refuse_repeats(reading)
-            long = pd.concat(
-                pd.DataFrame(
-                    {"label": name[2:].strip(), "p": cells.numbers(columns[name], table.table.decimal, "task")}
-                )
-                for name in wide
-            )
-        elif chance := first_of(CHANCE_NAMES, columns):
-            labels = table.texts(table.answer_column(self.answer, LABEL_NAMES, response=True))
-            long = pd.DataFrame({"label": labels, "p": cells.numbers(columns[chance], table.table.decimal, "task")})
+        if any(_is_wide(name) for name in table.table.cells) or first_of(CHANCE_NAMES, table.table.cells):
+            answers = self._probable(table, reading)
         else:
             table.refuse_repeats(reading)
-            texts = table.texts(table.answer_column(self.answer, LABEL_NAMES, response=True))
+            texts = table.texts(self.response_column(table, key, LABEL_NAMES, reading))
             guesses = {text: Guess(self._split(text)) for text in texts.unique()}
-            given = {label for guess in guesses.values() for label in guess.labels}
-            self.doubt_spelling(path, given, set().union(*set(key.answers.values()) - {None}), "labels", reading)
-            return dict(zip(table.ids.tolist(), map(guesses.get, texts.tolist()), strict=True))
+            answers = dict(zip(table.ids.tolist(), map(guesses.__getitem__, texts.tolist()), strict=True))
+            self._doubt_separator(path, answers, key, reading)
+        given = {label for labels in {own.labels for own in answers.values()} for label in labels}
+        self.doubt_spelling(path, given, _labels_of(key), "labels", reading)
+        return answers
 
+    def _probable(self, table: ItemTable, reading: Checking) -> dict[str, Guess]:
+        """From a column per label, or a row per label."""
+        columns, places = table.table.cells, table.table.origin["place"]
+        if wide := list(filter(_is_wide, columns)):
+            table.refuse_repeats(reading)
+            labels = {name: pd.Series(name[2:], columns.index, dtype="str") for name in wide}
+        else:
+            column = table.response_column(self.response, self.answer, LABEL_NAMES)
+            labels = {str(first_of(CHANCE_NAMES, columns)): table.texts(column)}
         chances: dict[str, dict[str, float]] = {}
-        for row, item, label, p in zip(
-            long.index, table.ids[long.index].tolist(), long["label"].tolist(), long["p"].tolist(), strict=True
-        ):
-            own = chances.setdefault(item, {})
-            if not 0 <= p <= 1 or label in own:
-                reading.broken(places[row], f"'{label}' needs one probability from 0 to 1")
-            elif sum(own.values()) <= 1.01 < sum(own.values()) + p:
-                reading.broken(places[row], f"the probabilities of '{item}' add up to over 1")
-            own[label] = p
+        for name, texts in labels.items():
+            numbers = cells.numbers(columns[name], table.table.decimal, "task").tolist()
+            rows = zip(table.ids.tolist(), map(plain_label, texts.tolist()), numbers, strict=True)
+            for row, (item, label, p) in enumerate(rows):
+                own = chances.setdefault(item, {})
+                if not 0 <= p <= 1 or label in own:
+                    reading.broken(places[row], f"'{label}' needs one probability from 0 to 1")
+                elif sum(own.values()) <= 1.01 < sum(own.values()) + p:
+                    reading.broken(places[row], f"the probabilities of '{item}' add up to over 1")
+                own[label] = p
         return {item: _most_probable(own) for item, own in chances.items()}
+
+    def _doubt_separator(self, path: Path, answers: dict[str, Guess], key: Key, reading: Checking) -> None:
+        """Some tags hold the separator, such as `Case=Nom|Number=Sing`."""
+        undecided = [item for item, own in answers.items() if len(own.labels) > 1]
+        alike = sum(set(answers[item].labels) == key.answers.get(item) for item in undecided)
+        if alike > max(len(undecided) / 3, 2):
+            reading.remarks.warnings.append(
+                f"{counted(alike, 'answer')} in {path} equal the key's, but count as undecided, and so as wrong, "
+                f"because they hold '{self.separator}'. If that is part of the labels, set task.separator=null."
+            )
 
     def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
         counts = Counter(label for answer in known for label in sorted(answer))
@@ -160,10 +182,26 @@ class Labelling(LabellingSettings, ControlTask):
     def ballot(self, responses: Sequence[Guess]) -> list[str | None]:
         return [own.labels[0] if _decided(own) else None for own in responses]
 
+    def is_told_by(self, texts: Sequence[str], answers: Sequence[Any]) -> bool:
+        """Not at a lower share: most words are their own lemma."""
+        told = [
+            not {own.lower() for own in answer}.isdisjoint(self._split(text.lower()))
+            for text, answer in zip(texts, answers, strict=True)
+        ]
+        return sum(told) > 0.95 * len(told)
+
     def _split(self, text: str) -> tuple[str, ...]:
-        """pandas writes the label 1 as 1.0 when its column has a gap."""
-        labels = (re.sub(r"^(-?\d+)\.0$", r"\1", own.strip()) for own in text.split(self.separator))
+        labels = map(plain_label, text.split(self.separator) if self.separator else [text])
         return tuple(dict.fromkeys(filter(None, labels))) or ((text,) if text else ())
+
+
+def _is_wide(column: str) -> bool:
+    return column.lower().startswith("p:")
+
+
+def _labels_of(key: Key) -> set[str]:
+    """A participant validates against ids without answers."""
+    return set().union(*set(key.answers.values()) - {None})
 
 
 def _most_probable(chances: dict[str, float]) -> Guess:

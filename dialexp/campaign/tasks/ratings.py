@@ -9,19 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dialexp.campaign.annotation import RATER_NAMES, agreement
+from dialexp.campaign.annotation import agreement
 from dialexp.campaign.inputs import Checking, ItemTable
 from dialexp.campaign.tasks.base import Answers, Entrant, Key
 from dialexp.campaign.tasks.judgements import JudgedTask, Mean
+from dialexp.campaign.tasks.sheets import Sheet
 from dialexp.corpus import Remarks
 from dialexp.errors import DialexpError, listing
-from dialexp.readers import cells
-from dialexp.readers.logs import first_of, needed
-from dialexp.readers.properties import ID_NAME
+from dialexp.readers.logs import needed
 from dialexp.readers.sources import unpacked_name
 from dialexp.settings import RatingsSettings, as_list
 
-NO_CRITERIA = ("trial", "order", "position", "block", "round")
 MAX_LEVELS = 200  # of a scale for which agreement is computed
 
 
@@ -31,40 +29,33 @@ class Ratings(RatingsSettings, JudgedTask):
 
     def key(self, remarks: Remarks, alpha: float, seed: int) -> Key:
         """The items of `gold`, or else all that anyone has ratings for."""
-        tables = []
-        for file in self.submitted():
-            try:
-                table = self._ratings(file, self.reading(remarks))
-            except DialexpError as error:
-                self.found.append(Entrant(unpacked_name(file).stem, file, partial(_fail, error)))
-                continue
-            tables.append(table.assign(file=file))
-        if not tables:
-            for entrant in self.found:
-                entrant.read(self.reading(remarks))
-            raise DialexpError("There are no ratings. Add 'task.submissions=[FILE,FILE]', or a folder.")
-        ratings = pd.concat(tables)
-        lower = [str(name).casefold() for name in as_list(self.lower_is_better)]
+        ratings, fields = self._all_ratings(remarks)
+        if self.gold:
+            key = super().key(remarks, alpha, seed)
+        else:
+            key = Key(dict.fromkeys(sorted(ratings["item"].unique()), 1), fields)
+        if self.same_items is None:
+            apart = ratings["system"].nunique() > 1 == ratings.groupby("item")["system"].nunique().max()
+            self.same_items = not apart
+            if apart:
+                remarks.notes.append("No two systems share an item, so each is scored on its own items.")
         for name, own in ratings.groupby("system", sort=False):
             first, *more = own["file"].unique()
-            self.found.append(Entrant(name, first, partial(_per_item, own), tuple(more)))
+            self.found.append(Entrant(name, first, partial(self._per_item, own, key), tuple(more)))
             rated = own.groupby("criterion")["item"].nunique().reindex(ratings["criterion"].unique(), fill_value=0)
             if len(sparse := rated.index[rated < own["item"].nunique()]):
                 remarks.warnings.append(
                     f"Some items of {name} have no rating of {listing(sparse)}; its mean is of the others."
                 )
+        criteria = ratings["criterion"].unique()
+        lower = [needed(name, criteria, "task.lower_is_better") for name in as_list(self.lower_is_better)]
         coefficients = []
         for name, own in ratings.groupby("criterion", sort=False):
-            worst, best = self.scale[:: -1 if name.casefold() in lower else 1]
+            worst, best = self.scale[::-1] if name in lower else self.scale
             self.means[name] = Mean(name, worst, best)
             labels = own.dropna().pivot_table(index=["system", "item"], columns="rater", values="rating")
-            if labels.shape[1] > 1 and own["rating"].nunique() <= MAX_LEVELS:
+            if (labels.count(axis=1) > 1).any() and own["rating"].nunique() <= MAX_LEVELS:
                 coefficients += agreement(labels, name, None, alpha, seed)
-        for name in as_list(self.lower_is_better):
-            needed(name, self.means, "task.lower_is_better")
-        key = (
-            super().key(remarks, alpha, seed) if self.gold else Key(dict.fromkeys(sorted(ratings["item"].unique()), 1))
-        )
         key.agreement = {"coefficients": coefficients, "disputed": []} if coefficients else None
         return key
 
@@ -81,67 +72,33 @@ class Ratings(RatingsSettings, JudgedTask):
         return self.found
 
     def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
-        return {
-            "the middle of the scale": self._at(wanted, [0.5] * len(wanted)),
-            "random ratings": self._at(wanted, rng.random(len(wanted))),
-        }
+        return {"the middle of the scale": self._at(wanted, [0.5] * len(wanted))}
 
-    def _ratings(self, file: Path, reading: Checking) -> pd.DataFrame:
-        """A row per system, item, rater and criterion."""
-        table = ItemTable.read(file, reading, self.id, RATER_NAMES)
-        columns = table.table.cells
-        system, rater, criterion = (
-            first_of(names, columns)
-            for names in (["system", "participant", "model", "condition"], RATER_NAMES, ["criterion"])
-        )
-        rows = pd.DataFrame(
-            {"item": table.ids, "system": cells.labels(columns[system]) if system else unpacked_name(file).stem}
-        )
-        rows["rater"] = cells.labels(columns[rater]) if rater else None
-        spare = [
-            name
-            for name in columns
-            if name not in (table.id_column, system, rater, criterion)
-            and not ID_NAME.search(name)
-            and not first_of(NO_CRITERIA, [name])
-        ]
-        values = {name: cells.numbers(columns[name], table.table.decimal, "task") for name in spare}
-        numeric = [name for name in spare if values[name].count() > cells.filled(columns[name]).count() / 2]
-        chosen = (
-            [needed(name, spare, "task.criteria") for name in as_list(self.criteria)]
-            if self.criteria and not criterion
-            else numeric
-        )
-        if not chosen or (criterion and len(chosen) > 1):
-            raise DialexpError(
-                f"{file} needs a column of numbers per criterion, or one beside 'criterion'; it has {listing(columns)}."
-            )
-        for name in chosen:
-            for row in rows.index[
-                (cells.filled(columns[name]).notna() & ~values[name].between(*self.scale)) | rows["system"].isna()
-            ]:
-                wrong = f"its {name} is '{columns[name][row]}', outside task.scale={self.scale}"
-                reading.broken(
-                    table.table.origin["place"][row], "it has no system" if pd.isna(rows["system"][row]) else wrong
-                )
-        again = rows.assign(criterion=columns[criterion] if criterion else "").duplicated() & rows["rater"].notna()
-        for place in table.table.origin["place"][again]:
-            reading.broken(
-                place, "this rater has rated this item before; if for another system, name that column 'system'"
-            )
-        reading.conclude()
-        named = {name: cells.labels(columns[criterion]).str.lower() if criterion else name.lower() for name in chosen}
-        return pd.concat(rows.assign(criterion=named[name], rating=values[name]) for name in chosen).dropna(
-            subset="rating"
-        )
+    def _all_ratings(self, remarks: Remarks) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The valid files' ratings, and the fields that are the same in all rows of an item."""
+        ratings, fields = [], []
+        for file in self.submitted():
+            reading = self.reading(remarks)
+            try:
+                sheet = Sheet.read(file, self, reading)
+            except DialexpError as error:
+                self.found.append(Entrant(unpacked_name(file).stem, file, partial(_fail, error)))
+                continue
+            ratings.append(sheet.ratings.assign(file=file))
+            fields.append(sheet.fields)
+        if self.found and not ratings:
+            self.found[0].read(self.reading(remarks))
+        if not ratings:
+            raise DialexpError("There are no ratings. Add 'task.submissions=[FILE,FILE]', or a folder.")
+        items = pd.concat(fields).groupby(level=0)
+        return pd.concat(ratings), items.first().loc[:, (items.nunique() <= 1).all()]
 
-
-def _per_item(ratings: pd.DataFrame, reading: Checking) -> Answers:
-    """Each item weighs the same, however many people rated it."""
-    answers: Answers = {}
-    for (item, criterion), mean in ratings.groupby(["item", "criterion"])["rating"].mean().items():
-        answers.setdefault(item, {})[criterion] = (mean, 1)
-    return answers
+    def _per_item(self, ratings: pd.DataFrame, key: Key, reading: Checking) -> Answers:
+        """Each item weighs the same, however many people rated it."""
+        answers: Answers = {}
+        for (item, criterion), mean in ratings.groupby(["item", "criterion"])["rating"].mean().items():
+            answers.setdefault(item, {})[criterion] = (mean, 1)
+        return self.completed(answers, key)
 
 
 def _fail(error: DialexpError, reading: Checking) -> Answers:

@@ -13,7 +13,7 @@ from dialexp.arrays import Floats
 from dialexp.campaign.inputs import Checking, lines_of
 from dialexp.campaign.measure import Measure
 from dialexp.campaign.tasks.base import Answers, ControlTask, Key
-from dialexp.errors import DialexpError
+from dialexp.errors import DialexpError, listing
 
 MAX_RETURNED = 1_000_000  # by a trivial response, over all topics
 
@@ -37,8 +37,9 @@ class TrecMeasure(Measure):
             ) from None
 
     def table(self, keys: Sequence[Any], responses: Sequence[Any]) -> Floats:
-        answered = [str(k) for k, response in enumerate(responses) if response]
-        judge = pytrec_eval.RelevanceEvaluator({str(k): key for k, key in enumerate(keys)}, {self.name})
+        # trec_eval crashes on a topic whose judgements are all below -1. Such a topic scores 0.
+        answered = [str(k) for k, response in enumerate(responses) if response and max(keys[k].values()) >= 0]
+        judge = pytrec_eval.RelevanceEvaluator({k: keys[int(k)] for k in answered}, {self.name})
         scores = judge.evaluate({k: responses[int(k)] for k in answered}) if answered else {}
         return np.array(
             [(scores[str(k)][self.name] if str(k) in scores else 0, 1) for k in range(len(keys))], dtype=float
@@ -60,6 +61,8 @@ class Retrieval(ControlTask):
             elif answers.setdefault(parts[0].lower(), {}).setdefault(parts[2], int(parts[3])) != int(parts[3]):
                 reading.broken(place, f"{parts[2]} already has another relevance for topic {parts[0]}; keep one")
             written.setdefault(parts[0].lower(), []).append(f"{line}\n")
+        if empty := [topic for topic, own in answers.items() if max(own.values()) < 1]:
+            reading.remarks.notes.append(f"These topics have no relevant document, and score 0: {listing(empty)}.")
         return Key(
             answers,
             written={item: "".join(lines) for item, lines in written.items()},

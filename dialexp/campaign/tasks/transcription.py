@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
@@ -11,13 +12,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dialexp.arrays import Floats
-from dialexp.campaign.inputs import Checking, ItemTable, is_table, lines_of
+from dialexp.campaign.inputs import Checking, ItemTable, check_key_ids, is_table, lines_of
 from dialexp.campaign.measure import Measure
 from dialexp.campaign.tasks.alignment import CLOSE, OPEN, OR, align
 from dialexp.campaign.tasks.base import Answers, ControlTask, Key
+from dialexp.features.tokens import tokenise
 from dialexp.settings import TranscriptionSettings, require
 
 TEXT_NAMES = ("text", "transcript", "transcription", "translation")
+CHOICE = re.compile(r"\{([^{}]*/[^{}]*| [^{}]* )\}")
+MOST_WORDS = 300  # in a response that says everything
 Words = tuple[str, ...]
 
 
@@ -32,17 +36,15 @@ class Reference(NamedTuple):
         return [" ".join(word for words in choice for word in words) for choice in islice(product(*self.slots), 100)]
 
     @classmethod
-    def parse(cls, text: str) -> "Reference":
-        """From `a { b / c d / @ } e`, where @ is no word."""
+    def parse(cls, text: str, null_word: str | None = "@") -> "Reference":
+        """From `a { b / c d / @ } e`. Braces without a choice, as in `{laugh}`, are part of their word."""
         slots: list[tuple[Words, ...]] = []
-        for place, part in enumerate(re.split(r"\{([^{}]*)\}", text)):
-            if place % 2:
-                slots.append(tuple(tuple(word for word in own.split() if word != "@") for own in part.split("/")))
-            elif "{" in part or "}" in part:
+        for place, part in enumerate(CHOICE.split(text)):
+            choices = part.split("/") if place % 2 else [part]
+            if not place % 2 and "/" in part.split() and re.search("[{}]", part):
                 raise ValueError("its braces are nested or not closed; write alternatives as { a / b }")
-            elif part.split():
-                slots.append((tuple(part.split()),))
-        return cls(tuple(slots))
+            slots.append(tuple(tuple(word for word in own.split() if word != null_word) for own in choices))
+        return cls(tuple(slot for slot in slots if any(slot)))
 
 
 @dataclass
@@ -87,14 +89,16 @@ class Transcription(TranscriptionSettings, ControlTask):
     def read_key(self, path: Path, reading: Checking) -> Key:
         key, table, column = Key({}), self._table(path, reading), None
         if table:
-            column = table.answer_column(self.answer, TEXT_NAMES, response=False)
+            column = table.key_column(self.answer, TEXT_NAMES)
             key.fields, key.rows = table.fields(column), table.table.cells.set_axis(table.ids)
         else:
             key.written = {}
-        for place, spelled, text, line in self._texts(path, table, column, reading):
+        rows = list(self._texts(path, table, column, reading))
+        check_key_ids([row[0] for row in rows], [row[1] for row in rows], reading)
+        for place, spelled, text, line in rows:
             key.spellings[item := spelled.lower()] = spelled
             try:
-                reference = Reference.parse(text)
+                reference = Reference.parse(text, self.null_word)
             except ValueError as error:
                 reading.broken(place, error)
                 continue
@@ -108,11 +112,13 @@ class Transcription(TranscriptionSettings, ControlTask):
     def read_response(self, path: Path, key: Key, reading: Checking) -> Answers:
         answers: Answers = {}
         table = self._table(path, reading)
-        column = table.answer_column(self.answer, TEXT_NAMES, response=True) if table else None
+        column = self.response_column(table, key, TEXT_NAMES, reading) if table else None
         for place, spelled, text, _ in self._texts(path, table, column, reading):
             if (item := spelled.lower()) in answers:
                 reading.broken(place, f"the id '{item}' stands twice; keep one")
-            answers[item] = text
+            if re.search(r"\{ [^{}]* / [^{}]* \}", text):
+                reading.broken(place, "only the key may give alternatives; choose one")
+            answers[item] = " ".join(word for word in text.split() if word != self.null_word)
         return answers
 
     def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
@@ -123,6 +129,17 @@ class Transcription(TranscriptionSettings, ControlTask):
             "saying only the most common word": [str(usual)] * len(wanted),
             "random words": [" ".join(words[k] for k in rng.integers(len(words), size=length)) for length in lengths],
         }
+
+    def unskilled(self, answers: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
+        words = Counter(word for answer in answers for word in answer.texts[0].split())
+        everything = " ".join(word for word, _ in words.most_common(MOST_WORDS))
+        name = "saying every word" if len(words) <= MOST_WORDS else f"saying the {MOST_WORDS} most common words"
+        return super().unskilled(answers, rng) | {name: [everything] * len(answers)}
+
+    def is_told_by(self, texts: Sequence[str], answers: Sequence[Any]) -> bool:
+        """Whatever the letter case and punctuation."""
+        told = [tokenise(text) in map(tokenise, answer.texts) for text, answer in zip(texts, answers, strict=True)]
+        return sum(told) > len(told) / 2
 
     def damaged(self, answers: Sequence[Any], kind: str, share: float, rng: np.random.Generator) -> list[Any]:
         def hit(word: str) -> str:
@@ -155,7 +172,9 @@ class Transcription(TranscriptionSettings, ControlTask):
             )
             return
         for place, line in lines_of(path, reading):
+            if line.startswith(";;"):
+                continue
             if found := re.fullmatch(r"(.*)\(\s*([^()\s][^()]*?)\s*\)\s*", line, re.DOTALL):
                 yield place, found[2], normal(found[1]), line
-            elif not line.startswith(";;"):
+            else:
                 reading.broken(place, "it does not end with its id in brackets, as in 'hello there (call-1)'")

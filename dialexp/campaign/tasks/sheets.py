@@ -1,0 +1,79 @@
+"""One file of people's ratings."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from dialexp.campaign.annotation import RATER_NAMES
+from dialexp.campaign.inputs import Checking, ItemTable
+from dialexp.errors import DialexpError, listing
+from dialexp.readers import cells
+from dialexp.readers.logs import first_of, needed
+from dialexp.readers.properties import ID_NAME
+from dialexp.readers.sources import unpacked_name
+from dialexp.settings import RatingsSettings, as_list
+
+SYSTEM_NAMES = ("participant", "model", "condition")
+NO_CRITERIA = ("trial", "order", "position", "block", "round")
+
+
+@dataclass
+class Sheet:
+    ratings: pd.DataFrame  # a row per item, system, rater and criterion
+    fields: pd.DataFrame  # the columns that hold no ratings, by item
+
+    @classmethod
+    def read(cls, file: Path, task: RatingsSettings, reading: Checking) -> "Sheet":
+        """The file's name stands in for the system, or else for the rater."""
+        table = ItemTable.read(file, reading, task.id, RATER_NAMES)
+        columns, places, stem = table.table.cells, table.table.origin["place"], unpacked_name(file).stem
+        system, rater = _roles(file, list(columns), task)
+        criterion = first_of(["criterion"], columns)
+        rows = pd.DataFrame({"item": table.ids, "system": cells.labels(columns[system]) if system else stem})
+        rows["rater"] = cells.labels(columns[rater]) if rater else stem if system else None
+        for place in places[rows["system"].isna()]:
+            reading.broken(place, "it has no system")
+        again = rows.assign(criterion=columns[criterion] if criterion else "").duplicated()
+        if rater:
+            for place in places[again & rows["rater"].notna()]:
+                reading.broken(place, "this rater has rated this item before; if for another system, set task.system")
+        elif again.any():
+            rows["rater"] = None
+
+        spare = [name for name in columns if name not in (table.id_column, system, rater, criterion)]
+        values = {name: cells.numbers(columns[name], table.table.decimal, "task") for name in spare}
+        if task.criteria and not criterion:
+            chosen = [needed(name, spare, "task.criteria") for name in as_list(task.criteria)]
+        else:
+            chosen = [name for name in spare if _holds_ratings(columns[name], values[name])]
+        if not chosen or (criterion and len(chosen) > 1):
+            raise DialexpError(
+                f"{file} needs a column of numbers per criterion, or one beside 'criterion'; it has {listing(columns)}."
+            )
+        ratings = []
+        for name in chosen:
+            for row in rows.index[cells.filled(columns[name]).notna() & ~values[name].between(*task.scale)]:
+                reading.broken(places[row], f"its {name} is '{columns[name][row]}', outside task.scale={task.scale}")
+            named = cells.labels(columns[criterion]).str.lower() if criterion else name.lower()
+            ratings.append(rows.assign(criterion=named, rating=values[name]).dropna(subset="rating"))
+        reading.conclude()
+        return cls(pd.concat(ratings), columns[spare].drop(columns=chosen).set_axis(table.ids.to_numpy()))
+
+
+def _roles(file: Path, columns: list[str], task: RatingsSettings) -> tuple[str | None, str | None]:
+    """The system's column and the rater's. A participant is a system in a campaign, and a listener in a lab."""
+    rater = needed(task.rater, columns, "task.rater") if task.rater else first_of(RATER_NAMES, columns)
+    system = needed(task.system, columns, "task.system") if task.system else first_of(["system"], columns)
+    if system:
+        return system, rater or first_of(["participant"], set(columns) - {system})
+    found = [name for name in columns if name != rater and first_of(SYSTEM_NAMES, [name])]
+    if len(found) > 1:
+        raise DialexpError(f"In {file}, the system could be any of {listing(found)}. Set task.system and task.rater.")
+    return next(iter(found), None), rater
+
+
+def _holds_ratings(column: pd.Series, values: pd.Series) -> bool:
+    if ID_NAME.search(column.name) or first_of(NO_CRITERIA, [column.name]):
+        return False
+    return bool(values.count() > cells.filled(column).count() / 2)
