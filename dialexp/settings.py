@@ -47,6 +47,7 @@ class DatasetSettings(Part):
     where: Any = None
     outcome: Any = "success"
     success_labels: Any = None
+    failure_labels: Any = None
     lower_is_better: Any = None
     id: str | None = None
     group: str | None = None
@@ -60,6 +61,8 @@ class DatasetSettings(Part):
     def __post_init__(self) -> None:
         require(bool(as_list(self.outcome)), "dataset.outcome", self.outcome, "a field's name or a list of them")
         require(self.sample is None or self.sample >= 4, "dataset.sample", self.sample, "at least 4")
+        alone = as_list(self.failure_labels) and not as_list(self.success_labels)
+        require(not alone, "dataset.success_labels", self.success_labels, "set beside dataset.failure_labels")
         require(self.seed >= 0, "dataset.seed", self.seed, "at least 0")
         require(isinstance(self.where, dict | None), "dataset.where", self.where, "like {field: value}")
         require(self.date_order in (None, "dmy", "mdy"), "dataset.date_order", self.date_order, "dmy or mdy")

@@ -90,6 +90,9 @@ def test_arguments_are_compared_by_value_and_malformed_only_if_unreadable():
         ("Error: no", 1),
         ("KeyError: 3", 1),
         ('{"error": "no"}', 1),
+        ("An error occurred while running the tool.", 1),
+        ('{"status": "error", "message": "no"}', 1),
+        ('{"success": false}', 1),
         ('{"error": null}', 0),
         ("No error found", 0),
         ("Errors: 0", 0),
@@ -268,7 +271,64 @@ def test_mlflow_traces_beyond_one_page_with_overridden_feedback(store, monkeypat
 
 
 def test_parts_that_are_not_understood_are_counted():
-    messages = [{"role": "assistant", "content": [{"toolUse": {"name": "f"}}, {"type": "image"}]}]
+    messages = [{"role": "assistant", "content": [{"toolRun": {"name": "f"}}, {"type": "image"}]}]
     remarks = Chat(path=write_lines("one.jsonl", [{"messages": messages}])).read().remarks
     assert list(remarks.skipped.values()) == [1]
-    assert "toolUse" in remarks.warnings[0]
+    assert "toolRun" in remarks.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [
+            {"role": "assistant", "content": [{"toolUse": {"toolUseId": "1", "name": "f", "input": {}}}]},
+            {"role": "user", "content": [{"toolResult": {"toolUseId": "1", "status": "error", "content": []}}]},
+        ],
+        [
+            {"role": "model", "parts": [{"functionCall": {"name": "f", "args": {}}}]},
+            {"role": "user", "parts": [{"functionResponse": {"name": "f", "response": {"error": "no"}}}]},
+        ],
+        [
+            {"type": "ai", "data": {"content": "", "tool_calls": [{"name": "f", "args": {}, "id": "1"}]}},
+            {"type": "tool", "data": {"content": "Error: no", "tool_call_id": "1"}},
+        ],
+    ],
+)
+def test_bedrocks_geminis_and_langchains_tool_calls(messages):
+    assert first_turn(*messages)[["tools", "tool_errors"]].tolist() == ["f", 1]
+
+
+def test_a_log_that_cuts_utterances_into_pieces_is_doubted():
+    rows = dialects.utterances(conversations(0, 40))
+    pieces = rows.loc[rows.index.repeat(1 + ((rows["speaker"] == "user") & (rows["system"] == "new")))]
+    for table, doubted in [(rows, False), (pieces, True)]:
+        table.to_csv("turns.csv", index=False)
+        assert ("into pieces" in " ".join(Turns(path="turns.csv").load().remarks.warnings)) == doubted
+
+
+def test_what_autologged_model_calls_tell_of_untraced_tools(store, monkeypatch):
+    import mlflow
+
+    monkeypatch.setenv("MLFLOW_ENABLE_ASYNC_TRACE_LOGGING", "false")
+    asked = {"role": "user", "content": "find it"}
+    use = {"role": "assistant", "content": [{"type": "tool_use", "id": "1", "name": "f", "input": {}}]}
+    told = {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", "content": "Error: no"}]}
+    traced = [
+        ("CHAT_MODEL", {"model": "m", "messages": [asked]}, use),
+        ("CHAT_MODEL", {"model": "m", "messages": [asked, use, told]}, {"role": "assistant", "content": "sorry"}),
+        ("AGENT", {"history": [asked], "locale": "en", "user_message": "bye"}, {"status": "ok", "reply": "goodbye"}),
+    ]
+    mlflow.set_tracking_uri(store.tracking_uri)
+    mlflow.set_experiment("bot")
+    try:
+        for kind, inputs, outputs in traced:
+            with mlflow.start_span("call", span_type=kind) as root:
+                mlflow.update_current_trace(metadata={"mlflow.trace.session": "s"})
+                root.set_inputs(inputs)
+                root.set_outputs(outputs)
+        mlflow.flush_trace_async_logging()
+    finally:
+        mlflow.set_tracking_uri(None)
+        mlflow.tracing.reset()
+    turns = MlflowTraces(path="mlruns").read().turns[["text", "system_text", "tools", "tool_errors"]]
+    assert turns.to_numpy().tolist() == [["find it", "sorry", "f", 1], ["bye", "goodbye", "", 0]]

@@ -370,3 +370,18 @@ def test_a_join_never_matches_on_row_positions():
 def test_crashes_count_as_the_worse_result_when_lower_is_better():
     frame = calls().assign(crashed=np.arange(24) < 4, escalated=[None] * 4 + [0, 1] * 10)
     assert dialexp.make_corpus(frame, outcome="escalated", lower_is_better=True).outcomes["escalated"].sum() == 14
+
+
+def test_an_unanswered_survey_is_no_failure_in_silence():
+    calls().assign(rating=["Good", "Good", "Bad", "Offered", "Bad", "Good"] * 4).to_csv("calls.csv", index=False)
+    labels = {"outcome": "rating", "success_labels": ["good"]}
+    assert "failures: bad (8), offered (4)" in load("calls.csv", **labels).remarks.warnings[0]
+    corpus = load("calls.csv", **labels, failure_labels=["bad"])
+    assert (len(corpus), corpus.outcomes["rating"].sum()) == (20, 12)
+
+
+def test_a_clock_is_a_duration_if_its_values_are():
+    clocks = {"response": [f"00:0{k % 9}:30" for k in range(24)], "local": [f"{k}:15" for k in range(24)]}
+    calls().assign(**clocks).to_csv("calls.csv", index=False)
+    properties = load("calls.csv").properties
+    assert (properties["response"].max(), "local" in properties) == (510, False)

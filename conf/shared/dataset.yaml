@@ -7,6 +7,7 @@ split_at: null # instead of `system`: before and after this moment, or `median`
 where: null # keep only these dialogues, such as {language: en}
 outcome: success # a field or a list of them, binary or numeric
 success_labels: null # the labels that mean success, if they are not yes/true/pass/success/1
+failure_labels: null # those that mean failure; all others then count as missing
 lower_is_better: null # the outcomes for which less is better, such as [cost]
 id: null # the field that identifies a dialogue, if it has no usual name
 group: null # the caller or task that several dialogues share

@@ -32,7 +32,7 @@ def screen(features: Features, corpus: Corpus) -> Features:
         if names := named(absent[1 - side] & ~absent[side]):
             remarks.warnings.append(f"Logged on one side only ({system}), and so left out: {names}.")
         zero = (low, other_low)[1 - side] == 0
-        if names := named(dense & flat[1 - side] & zero & ~flat[side] & _mostly_set(features, corpus.side == side)):
+        if names := named(dense & flat[1 - side] & zero & ~flat[side] & _often_set(features, corpus.side == side)):
             remarks.warnings.append(f"Always 0 in {other}, so perhaps logged on one side only ({system}): {names}.")
     one_sided, fixed = absent[0] != absent[1], flat.all(axis=0)
     remarks.leave_out(int((kept & one_sided).sum()), "of the features as observed on one side only")
@@ -80,6 +80,6 @@ def _range(features: Features, among: Bools) -> tuple[Floats, Floats]:
     return low, high
 
 
-def _mostly_set(features: Features, among: Bools) -> Bools:
-    mostly = (np.nan_to_num(features.dense[among]) != 0).mean(axis=0) > 0.5
-    return np.concatenate([mostly, np.zeros(len(features.mask_of), bool)])
+def _often_set(features: Features, among: Bools) -> Bools:
+    often = (np.nan_to_num(features.dense[among]) != 0).sum(axis=0) > min(among.sum() / 2, max(10, among.sum() / 10))
+    return np.concatenate([often, np.zeros(len(features.mask_of), bool)])

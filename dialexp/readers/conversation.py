@@ -20,6 +20,7 @@ from dialexp.readers.logs import Logs
 # Most formats have no error flag. Some loggers print a result as an assignment: x = "Error: ...".
 ERROR = re.compile(
     r"""[\s#"'<\[(]*(?:[\w.]+ ?= ?["'])?(?:(?i:error)|[A-Z]\w*(?:Error|Exception)|Exception|Traceback)\b"""
+    r"""|\s*An error occurred\b|\s*\{\s*["'](?:status["']\s*:\s*["']error\b|(?:success|ok)["']\s*:\s*[Ff]alse)"""
     r"""|\s*\{\s*["']error["']\s*:\s*(?!null|None|false|False|0|""|''|\[\]|\{\})\S"""
 )
 TOOL_COLUMNS = ["tools", "tool_errors", "repeated_calls", "malformed_arguments"]
@@ -92,10 +93,13 @@ class Conversation:
         return self.calls[-1]
 
     def waiting(self, id: Any, name: str | None) -> Call | None:
-        """The nearest earlier call without a result. Ids get reused, or are missing."""
+        """The nearest earlier call without a result. Ids get reused, are missing, or are the framework's own."""
         for call in reversed(self.calls):
             if not call.answered and (call.id == id if id and call.id else name in (None, call.name)):
                 return call
+        if id and name and all(call.id != id for call in self.calls):
+            unanswered = (call for call in self.calls if not call.answered and call.turn is self.turns[-1])
+            return next((call for call in unanswered if call.name == name), None)
         return None
 
     def result(self, call: Call | None, text: str, failed: bool = False) -> None:

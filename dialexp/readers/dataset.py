@@ -38,7 +38,7 @@ class Dataset(DatasetSettings):
         corpus = self.corpus(logs or self.read(), two_sides=True)
         if self.sample is not None:
             corpus = corpus.take(self._draw(corpus, self.sample))
-        corpus.remarks.warnings += doubts.coverage(corpus)
+        corpus.remarks.warnings += doubts.coverage(corpus) + doubts.segmenting(corpus)
         check_outcomes(corpus)
         return corpus
 
@@ -118,7 +118,7 @@ class Dataset(DatasetSettings):
             if name == "system":
                 raise DialexpError("An outcome cannot be called 'system', which names the other task. Rename it.")
             column = logs.column(name, "dataset.outcome")
-            outcomes[name] = read_outcome(column, logs, self.success_labels, decimal)
+            outcomes[name] = read_outcome(column, logs, self, decimal)
         return pd.DataFrame(outcomes)
 
     def _lower_is_better(self, outcomes: pd.DataFrame) -> tuple[str, ...]:

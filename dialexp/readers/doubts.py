@@ -5,6 +5,7 @@ import re
 import pandas as pd
 
 from dialexp.corpus import Corpus, Remarks
+from dialexp.errors import listing
 from dialexp.readers import cells
 from dialexp.readers.logs import Logs, squeezed
 from dialexp.settings import DatasetSettings
@@ -43,4 +44,20 @@ def coverage(corpus: Corpus) -> list[str]:
         "If the others are easier or harder, the two are not comparable; run both on the same."
         for name, own in zip(corpus.systems, ran, strict=True)
         if len(own - ran[widest]) <= 0.05 * len(own) and len(own) <= 0.9 * len(ran[widest])
+    ]
+
+
+def segmenting(corpus: Corpus) -> list[str]:
+    """A log that cuts one utterance into several inflates the turns and shrinks all that is counted per turn."""
+    turns = corpus.turns
+    if "system_text" not in turns:
+        return []
+    inner = turns["dialogue"].duplicated(keep="last") & turns["dialogue"].duplicated()
+    shares = turns["system_text"].isna()[inner].groupby(corpus.side[turns["dialogue"][inner]]).mean()
+    if len(shares) < 2 or shares.max() == 1 or shares.max() - shares.min() < 0.15:
+        return []
+    said = listing(f"{share:.0%} in {corpus.systems[place]}" for place, share in shares.items())
+    return [
+        f"The share of user inputs without the system's part differs: {said}. If one log cuts utterances into "
+        "pieces, join them first: findings on turns would show only that."
     ]

@@ -73,5 +73,5 @@ def _systems(logs: Logs, table: Loaded, settings: FileSettings) -> tuple[pd.Seri
     ours, theirs = (find(settings.system or "system", own) for own in (logs.fields, table.cells))
     if theirs is None:
         return None
-    by_field = ours is not None and logs.fields[ours].notna().any()
+    by_field = ours is not None and logs.fields[ours].nunique() > 1
     return cells.labels(logs.fields[ours] if by_field else logs.known["file"]), cells.labels(table.cells[theirs])

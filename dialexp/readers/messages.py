@@ -1,16 +1,20 @@
-"""One message in any dialect: OpenAI's chat and Responses, Anthropic's, tau2-bench's, OpenTelemetry's."""
+"""One message in any dialect: OpenAI's chat and Responses, Anthropic's, and their relatives."""
 
 import re
 from typing import Any
 
 from dialexp.readers.conversation import Conversation
 
+Message = dict[str, Any]
 ROLES = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant", "model": "assistant"}
 ROLES |= {"tool": "tool", "function": "tool", "system": "system", "developer": "system"}
 CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "function_call", "custom_tool_call")
 RESULTS = ("tool_result", "mcp_tool_result", "tool_call_response", "function_call_output", "custom_tool_call_output")
 TEXT_PARTS = ("text", "input_text", "output_text", "refusal", None)
 SILENT_PARTS = re.compile("think|reason|image|audio|video|document|file|blob|uri|_tool_result|^message$")
+# Bedrock and Gemini tell a part's type by its key.
+KEYED = {"toolUse": "tool_use", "functionCall": "tool_use", "function_call": "tool_use"}
+KEYED |= {"toolResult": "tool_result", "functionResponse": "tool_result", "function_response": "tool_result"}
 # A simulated user's signal, which tells how the dialogue ended.
 SIGNAL = re.compile(r"###[A-Z_-]+###")
 
@@ -39,7 +43,16 @@ def text_of(content: Any) -> str:
 
 
 def content_of(message: dict[str, Any]) -> Any:
-    return message.get("content", message.get("parts"))
+    content = message.get("content", message.get("parts"))
+    return list(map(_typed, content)) if isinstance(content, list) else content
+
+
+def _typed(part: Any) -> Any:
+    if isinstance(part, dict) and "type" not in part:
+        for key, kind in KEYED.items():
+            if isinstance(part.get(key), dict):
+                return {"id": part[key].get("toolUseId")} | part[key] | {"type": kind}
+    return part
 
 
 def is_input(message: dict[str, Any]) -> bool:
@@ -53,19 +66,17 @@ def is_input(message: dict[str, Any]) -> bool:
 
 
 def add_message(conversation: Conversation, message: dict[str, Any], time: Any = None) -> None:
-    role = role_of(message)
-    content = content_of(message)
-    time = message.get("timestamp", time)
-    parts = (
-        [message] if role is None else [p for p in content if isinstance(p, dict)] if isinstance(content, list) else []
-    )
-    calls = parts and _of_type(parts, CALLS)
-    results = parts and _of_type(parts, RESULTS)
-    for part in parts:
-        kind = part.get("type") or ("text" if part.keys() & {"text", "content"} else next(iter(part), "text"))
-        if kind not in (*TEXT_PARTS, *CALLS, *RESULTS) and not SILENT_PARTS.search(kind):
-            conversation.unknown.append(kind)
-    for result in results or ([message] if role == "tool" and message.get("requestor") != "user" else []):
+    if "role" not in message and isinstance(message.get("data"), dict):  # as LangChain saves it
+        message = message["data"] | {"type": message.get("type")}
+    role, content, time = role_of(message), content_of(message), message.get("timestamp", time)
+    calls, results = [], []
+    if role is None or isinstance(content, list):
+        parts = [message] if role is None else [part for part in content if isinstance(part, dict)]
+        calls, results = _of_type(parts, CALLS), _of_type(parts, RESULTS)
+        conversation.unknown += _unknown_types(parts)
+    if not results and role == "tool" and message.get("requestor") != "user":
+        results = [message]
+    for result in results:
         _add_result(conversation, result)
 
     if role == "user" and is_input(message):
@@ -73,13 +84,22 @@ def add_message(conversation: Conversation, message: dict[str, Any], time: Any =
         conversation.user((SIGNAL.sub("", text).strip() or None) if "###" in text else text, time)
     elif role == "assistant" or calls:
         conversation.reply(text_of(content or message.get("refusal")), time)
-        calls = calls + (message.get("tool_calls") or [])
+        # LangChain repeats Anthropic's blocks in `tool_calls`.
+        calls = message.get("tool_calls") or calls
         for call in [*calls, message["function_call"]] if message.get("function_call") else calls:
             inner = call.get("function") or call
             arguments = inner.get("arguments", inner.get("input", inner.get("args")))
             conversation.call(inner["name"] or "", arguments, call.get("call_id") or call.get("id"))
-        if message.get("usage") or "cost" in message:
-            conversation.spend(**tokens_of(message.get("usage") or {}), cost=message.get("cost"))
+        if (usage := message.get("usage") or message.get("usage_metadata")) or "cost" in message:
+            conversation.spend(**tokens_of(usage or {}), cost=message.get("cost"))
+
+
+def _unknown_types(parts: list[dict[str, Any]]) -> list[str]:
+    kinds = (
+        part.get("type") or ("text" if part.keys() & {"text", "content"} else next(iter(part), "text"))
+        for part in parts
+    )
+    return [kind for kind in kinds if kind not in (*TEXT_PARTS, *CALLS, *RESULTS) and not SILENT_PARTS.search(kind)]
 
 
 def _of_type(parts: list[dict[str, Any]], types: tuple[str, ...]) -> list[dict[str, Any]]:

@@ -1,29 +1,21 @@
 """Outcomes as numbers, and the checks that they can be analysed."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from dialexp.corpus import Corpus
+from dialexp.corpus import Corpus, Remarks
 from dialexp.errors import DialexpError, counted, listing
 from dialexp.readers import cells
 from dialexp.readers.logs import Logs
-from dialexp.settings import as_list
+from dialexp.settings import DatasetSettings, as_list
 
 
-def read_outcome(column: pd.Series, logs: Logs, success_labels: Any, decimal: str | None) -> pd.Series:
+def read_outcome(column: pd.Series, logs: Logs, settings: DatasetSettings, decimal: str | None) -> pd.Series:
     """1 and 0 for a binary outcome, else its numbers; NaN only where the log has none."""
-    if named := [cells.folded(label) for label in as_list(success_labels)]:
-        spelled = cells.labels(column).map(cells.folded, na_action="ignore")
-        if (success := spelled.isin(named)).any():
-            if unseen := [label for label in named if label not in set(spelled)]:
-                seen = listing(spelled.dropna().unique())
-                logs.remarks.warnings.append(
-                    f"dataset.success_labels: no {column.name} is {listing(unseen)}; there are {seen}."
-                )
-            return success.astype(float).where(success | cells.filled(column).notna())
+    named = [cells.folded(label) for label in as_list(settings.success_labels)]
+    if named and (labelled := _by_labels(column, settings, logs.remarks)) is not None:
+        return labelled
     values = cells.numbers(column, decimal)
     values = values if values.notna().any() else cells.clock_seconds(cells.text(column))
     unread = values.isna() & cells.filled(column).notna()
@@ -42,6 +34,26 @@ def read_outcome(column: pd.Series, logs: Logs, success_labels: Any, decimal: st
     # One system's log may write a failure as -1 and the other's as 0.
     failures = values[values != 1].groupby(logs.known["system"]).nunique()
     return values.clip(lower=0) if values.dropna().isin([-1, 0, 1]).all() and (failures <= 1).all() else values
+
+
+def _by_labels(column: pd.Series, settings: DatasetSettings, remarks: Remarks) -> pd.Series | None:
+    """None if the labels are another outcome's."""
+    spelled = cells.labels(column).map(cells.folded, na_action="ignore")
+    good, bad = (list(map(cells.folded, as_list(own))) for own in (settings.success_labels, settings.failure_labels))
+    success = spelled.isin(good)
+    if not success.any():
+        return None
+    if unseen := [label for label in good + bad if label not in set(spelled)]:
+        key = "success_labels" if unseen[0] in good else "failure_labels"
+        seen = listing(spelled.dropna().unique())
+        remarks.warnings.append(f"dataset.{key}: no {column.name} is {listing(unseen)}; there are {seen}.")
+    failure = spelled.isin(bad) if bad else ~success & cells.filled(column).notna()
+    if not bad and len(counts := spelled[failure].value_counts()) > 1:
+        remarks.warnings.append(
+            f"These values of {column.name} count as failures: {listing(f'{k} ({n:,})' for k, n in counts.items())}. "
+            "If some mean that it is not known, name the real failures in dataset.failure_labels."
+        )
+    return success.astype(float).where(success | failure)
 
 
 def count_crashes(corpus: Corpus) -> None:

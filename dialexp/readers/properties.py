@@ -13,7 +13,7 @@ from dialexp.readers.moments import looks_like_dates
 
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|sid)$|^(row|index|unnamed: \d+|#|no\.?)$)|[a-z]I[dD]$")
 TIME_NAME = re.compile(r"(?i)time|date|epoch|created|updated|start|end|(^|[\W_])(at|ts)$")
-LENGTH_NAME = re.compile("(?i)dur|len|wait|hold|talk|handl|elapsed|latency")
+LENGTH_NAME = re.compile("(?i)dur|len|wait|queue|hold|talk|handl|elapsed|latency")
 CLOCK = r"\d{1,3}:\d\d(?::\d\d(?:[.,]\d+)?)?"
 MAX_CATEGORIES = 200
 
@@ -53,7 +53,7 @@ def _typed(column: pd.Series, decimal: str | None, remarks: Remarks) -> pd.Serie
         return _disguise(values.dropna().to_numpy(), str(column.name)) or values
     spelled = cells.text(column)
     if spelled[present].str.fullmatch(CLOCK + r"(?: ?[AaPp][Mm])?").all():
-        return cells.clock_seconds(spelled) if LENGTH_NAME.search(str(column.name)) else "a time of day"
+        return cells.clock_seconds(spelled) if _is_length(spelled[present], str(column.name)) else "a time of day"
     if spelled.nunique() > 10 and spelled[present].str.fullmatch(r"(?:\d[\d.,]* ?[^\W\d]{1,8} ?)+").all():
         measured = _with_units(spelled.where(present), decimal)
         if measured.count() == present.sum():
@@ -65,6 +65,13 @@ def _typed(column: pd.Series, decimal: str | None, remarks: Remarks) -> pd.Serie
     if words >= 4 or ((words > 1.5 or unspaced) and (many or distinct > 20)):
         return spelled
     return "an id" if many else cells.labels(column).astype("category")
+
+
+def _is_length(clocks: pd.Series, name: str) -> bool:
+    """Times of day spread over the hours, and have none past 23."""
+    first = clocks.str.extract(r"^(\d+)")[0].astype(int)
+    plain = not clocks.str.contains("[Mm]").any()
+    return plain and bool(LENGTH_NAME.search(name) or first.max() > 24 or first.median() < 3)
 
 
 def _disguise(values: Floats, name: str) -> str | None:

@@ -1,6 +1,5 @@
 """MLflow's own traces: a trace is a turn, a session is a dialogue, and feedback is the outcome."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,8 +13,8 @@ from dialexp.paths import expand
 from dialexp.readers.conversation import Conversation, gather
 from dialexp.readers.files import FileDataset
 from dialexp.readers.logs import Logs
-from dialexp.readers.messages import add_message, content_of, is_input, text_of
 from dialexp.readers.records import MISSHAPEN, Reading
+from dialexp.readers.trace_content import add_trace
 from dialexp.settings import TracesSettings, as_list
 from dialexp.tracking.store import Store, mlflow_settings
 
@@ -44,7 +43,7 @@ class MlflowTraces(TracesSettings, FileDataset):
             session.fields = {key: value for key, value in labels.items() if len(value) < 200} | session.fields
             session.known["crashed"] = info.state == "ERROR"
             try:
-                _add_turn(session.conversation, trace)
+                add_trace(session.conversation, trace)
             except MISSHAPEN as error:
                 reading.broken(known["place"], error)
             # Unlike `info.assessments`, this leaves out feedback that was overridden.
@@ -104,56 +103,3 @@ class MlflowTraces(TracesSettings, FileDataset):
             if len(names) > 1:
                 raise DialexpError(f"Several experiments have traces; set dataset.experiment. {suggestion('', names)}")
         return {name: numbers[name] for name in names}
-
-
-def _add_turn(conversation: Conversation, trace: Any) -> None:
-    info = trace.info
-    spans = sorted(trace.data.spans, key=lambda span: span.start_time_ns)
-    # `data.request` is whole; the previews in `info` are cut.
-    request, response = (json.loads(text) if text else None for text in (trace.data.request, trace.data.response))
-    conversation.user(_last_text(request, "user"), info.request_time / 1000)
-    tools = [span for span in spans if span.span_type == "TOOL"]
-    for span in tools:
-        call = conversation.call(span.name, span.inputs)
-        conversation.result(call, str(span.outputs), span.status.status_code == "ERROR")
-    for span in [] if tools else spans:  # tools that ran untraced still show in what the model asked for
-        for choice in (
-            span.outputs.get("choices", [])
-            if span.span_type in ("CHAT_MODEL", "LLM") and isinstance(span.outputs, dict)
-            else []
-        ):
-            add_message(conversation, {"role": "assistant", "tool_calls": choice.get("message", {}).get("tool_calls")})
-    if (reply := _last_text(response, "assistant")) is not None:
-        conversation.reply(reply)
-    conversation.turn.system_end = (info.request_time + (info.execution_duration or 0)) / 1000
-    usage, cost = info.token_usage or {}, (info.cost or {}).get("total_cost")
-    conversation.spend(input_tokens=usage.get("input_tokens"), output_tokens=usage.get("output_tokens"), cost=cost)
-
-
-def _last_text(value: Any, speaker: str) -> str | None:
-    """The speaker's last words in a traced function's arguments or result."""
-    if isinstance(value, list):
-        return next((text for item in reversed(value) if (text := _last_text(item, speaker)) is not None), None)
-    if not isinstance(value, dict):
-        return value if isinstance(value, str) else None
-    if "role" in value or value.get("type") in ("human", "ai"):
-        own = is_input(value) if speaker == "user" else value.get("role", value.get("type")) in ("assistant", "ai")
-        return text_of(content_of(value)) if own else None
-    usual = (
-        "messages",
-        "choices",
-        "message",
-        "input",
-        "output",
-        "question",
-        "query",
-        "prompt",
-        "answer",
-        "response",
-        "content",
-        "text",
-    )
-    rest = [
-        key for key in value if key not in usual and not key.lower().endswith(("id", "session", "version", "model"))
-    ]
-    return next((text for key in [*usual, *rest] if (text := _last_text(value.get(key), speaker)) is not None), None)

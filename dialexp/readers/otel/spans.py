@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-EVALUATION = "gen_ai.evaluation.result"
+CONVERSATION = "gen_ai.conversation.id"
 GENAI = (
     "gen_ai.operation.name",
     "gen_ai.usage.",
@@ -15,9 +15,15 @@ GENAI = (
 )
 
 
+class Event(NamedTuple):
+    name: str
+    time: float
+    fields: dict[str, Any]  # its attributes and its body
+
+
 @dataclass
 class Span:
-    """A log record that holds an evaluation is a span too, without an id."""
+    """A log record is a span without an id, which holds one event."""
 
     place: str
     file: str
@@ -29,7 +35,7 @@ class Span:
     attributes: dict[str, Any]
     resource: dict[str, Any]
     failed: bool
-    evaluations: list[tuple[float, dict[str, Any]]]
+    events: list[Event]
     parent: "Span | None" = None
     children: list["Span"] = field(default_factory=list)
 
@@ -63,43 +69,57 @@ def spans_of(document: dict[str, Any], place: str, file: str) -> Iterator[Span]:
         for scope in (
             batch.get("scopeSpans") or batch.get("instrumentationLibrarySpans") or batch.get("scopeLogs") or []
         ):
-            for raw in scope.get("spans", []):
-                start = _seconds(raw["startTimeUnixNano"])
-                events = [event for event in raw.get("events") or [] if event.get("name") == EVALUATION]
-                yield Span(
-                    place=f"{place} span {raw['spanId']}",
-                    file=file,
-                    trace=raw["traceId"],
-                    id=raw["spanId"],
-                    parent_id=raw.get("parentSpanId"),
-                    start=start,
-                    end=_seconds(raw.get("endTimeUnixNano")) or start,
-                    attributes=_attributes(raw),
-                    resource=resource,
-                    failed=(raw.get("status") or {}).get("code") in (2, "2", "STATUS_CODE_ERROR"),
-                    evaluations=[
-                        (_seconds(event.get("timeUnixNano")) or start, _attributes(event)) for event in events
-                    ],
-                )
+            yield from (_span(raw, resource, place, file) for raw in scope.get("spans", []))
             for raw in scope.get("logRecords", []):
-                own = _attributes(raw)
-                time = _seconds(raw.get("timeUnixNano") or raw.get("observedTimeUnixNano"))
-                if (raw.get("eventName") or own.get("event.name")) == EVALUATION:
-                    named = {key: value for key, value in own.items() if key == "gen_ai.conversation.id"}
-                    yield Span(
-                        place, file, raw.get("traceId", ""), None, None, time, time, named, {}, False, [(time, own)]
-                    )
+                if (event := _event(raw, 0)).name.startswith("gen_ai."):
+                    named = {key: value for key, value in event.fields.items() if key == CONVERSATION}
+                    ids = raw.get("traceId", ""), None, raw.get("spanId")
+                    yield Span(place, file, *ids, event.time, event.time, named, resource, False, [event])
+
+
+def _span(raw: dict[str, Any], resource: dict[str, Any], place: str, file: str) -> Span:
+    start = _seconds(raw["startTimeUnixNano"])
+    return Span(
+        place=f"{place} span {raw['spanId']}",
+        file=file,
+        trace=raw["traceId"],
+        id=raw["spanId"],
+        parent_id=raw.get("parentSpanId"),
+        start=start,
+        end=_seconds(raw.get("endTimeUnixNano")) or start,
+        attributes=_attributes(raw),
+        resource=resource,
+        failed=(raw.get("status") or {}).get("code") in (2, "2", "STATUS_CODE_ERROR"),
+        events=[_event(own, start) for own in raw.get("events") or [] if own.get("name", "").startswith("gen_ai.")],
+    )
+
+
+def _event(raw: dict[str, Any], otherwise: float) -> Event:
+    fields, body = _attributes(raw), _value(raw.get("body") or {})
+    name = raw.get("eventName") or raw.get("name") or fields.get("event.name") or ""
+    time = _seconds(raw.get("timeUnixNano")) or _seconds(raw.get("observedTimeUnixNano")) or otherwise
+    return Event(name, time, fields | body if isinstance(body, dict) else fields)
 
 
 def link(spans: list[Span]) -> list[Span]:
-    """In order of time, with parents and children set. A span that was exported twice counts once."""
-    unique = {(span.file, span.trace, span.id or number): span for number, span in enumerate(spans)}
+    """In order of time, with parents and children set, and with each log record's event on its span.
+
+    A span that was exported twice counts once. Log records may come in a file of their own.
+    """
+    unique = {(span.file, span.trace, span.id): span for span in spans if span.id}
     for span in unique.values():
         parent = unique.get((span.file, span.trace, span.parent_id or ""))
         if parent is not None and not any(span is own for own in [parent, *parent.ancestors()]):
             span.parent = parent
             parent.children.append(span)
-    return sorted(unique.values(), key=lambda span: (span.start, -span.end))
+    anywhere, strays = {(span.trace, span.id): span for span in unique.values()}, []
+    for record in (span for span in spans if not span.id):
+        key = record.trace, record.parent_id or ""
+        if (owner := unique.get((record.file, *key)) or anywhere.get(key)) is None:
+            strays.append(record)
+        elif record.events[0] not in owner.events:
+            owner.events += record.events
+    return sorted([*unique.values(), *strays], key=lambda span: (span.start, -span.end))
 
 
 def _seconds(nanoseconds: Any) -> float:
