@@ -110,9 +110,9 @@ def false_rejections(name, seed):
     return (tests["p"] <= 0.05).groupby(family + ", " + against).mean().to_dict()
 
 
-def planted(rng, intercept, rows=400, caller=None):
+def planted(rng, intercept, rows=400, caller=None, alternate=0.5):
     """x0-x2 shift by 0.7 sd and have log-odds of 0.7; x3-x5 only shift; x6-x8 only predict."""
-    side = halves(rows) if caller is None else caller % 2
+    side = (np.arange(rows) >= rows * (1 - alternate)).astype(int) if caller is None else caller % 2
     X = rng.normal(size=(rows, FEATURES if rows < 10_000 else 9))
     luck = 0 if caller is None else rng.normal(size=caller.max() + 1)[caller]
     if caller is not None:
@@ -142,7 +142,7 @@ def found(name, seed):
     }
 
 
-COVERAGE = ["binary", "binary, 15% fail", "binary, 80 callers", "numeric, skewed"]
+COVERAGE = ["binary", "binary, 15% fail", "binary, 80 callers", "binary, 900 against 100", "numeric, skewed"]
 
 
 def covered(name, seed):
@@ -153,8 +153,9 @@ def covered(name, seed):
         side, _, chance = planted(np.random.default_rng(0), intercept, 2_000_000, many)
         covered.truth[name] = chance[side == 1].mean() - chance[side == 0].mean()
     caller = rng.integers(80, size=400) if grouped else None
-    side, X, chance = planted(rng, intercept, caller=caller)
-    outcome = chance * rng.gamma(2, 0.5, 400) if "numeric" in name else rng.random(400) < chance
+    rows, alternate = (1000, 0.1) if "against" in name else (400, 0.5)
+    side, X, chance = planted(rng, intercept, rows, caller, alternate)
+    outcome = chance * rng.gamma(2, 0.5, rows) if "numeric" in name else rng.random(rows) < chance
     result = compare(table(side, X, outcome, **({"caller": caller} if grouped else {})), seed)
     truth, (low, high) = covered.truth[name], result["gaps"][0]["interval"]
     own = [finding["interval"] for finding in result["findings"] if finding["feature"] in ("x0", "x1", "x2")]

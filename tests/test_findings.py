@@ -146,3 +146,65 @@ def test_compare_refuses_bad_arguments():
         compare(planted(), outcome="sucess")
     with pytest.raises(DialexpError, match="not in dataset\\.outcome"):
         compare(planted(), "gate={cost: 1}")
+
+
+NEW = np.arange(2000) >= 1000
+
+
+def halves(success, **columns):
+    return pd.DataFrame({"system": np.where(NEW, "new", "old"), "success": success, **columns})
+
+
+def test_a_tail_that_matters_is_not_tamed_away():
+    rng = np.random.default_rng(0)
+    timeout = rng.random(2000) < np.where(NEW, 0.06, 0.002)
+    latency = np.where(timeout, 30, rng.lognormal(0, 0.3, 2000) * np.where(NEW, 0.7, 1))
+    (finding,) = compare(halves((rng.random(2000) < 0.9) & ~timeout, latency=latency))["findings"]
+    assert (finding["rose"], finding["contribution"]) == (True, pytest.approx(-0.05, abs=0.015))
+
+
+@pytest.mark.parametrize(("shift", "expected"), [(0.8, [1.6]), (-0.8, [-0.8, 0.8])])
+def test_causes_that_are_alike_each_count(shift, expected):
+    rng = np.random.default_rng(0)
+    a, b = rng.multivariate_normal([0, 0], [[1, 0.75], [0.75, 1]], 2000).T + np.outer([0.8, shift], NEW)
+    result = compare(halves(a + b + rng.normal(size=2000), a=a, b=b))
+    assert sorted(finding["contribution"] for finding in result["findings"]) == pytest.approx(expected, abs=0.2)
+
+
+def test_what_a_finding_accounts_for_is_no_finding_of_its_own():
+    frame = planted(rows=3000)
+    (finding,) = compare(frame.assign(faint=0.4 * frame["cause"] + frame.pop("noise0")))["findings"]
+    assert (finding["feature"], finding["related"], finding["stands_in_for"]) == ("cause", ["faint"], [])
+
+
+def test_a_feature_that_only_tracks_difficulty_is_doubted():
+    rng, task = np.random.default_rng(0), np.arange(2000) % 250
+    difficulty = rng.normal(size=250)[task]
+    frame = halves(rng.logistic(size=2000) > 1.5 * difficulty, length=difficulty + rng.normal(NEW, 0.5))
+    assert "may only reflect difficulty" in compare(frame.assign(difficulty=difficulty)).to_markdown()
+    assert compare(frame.assign(task=task), group="task")["findings"][0]["stands_in_for"] == ["dataset.group"]
+
+
+def test_easier_traffic_does_not_hide_a_worse_system():
+    rng = np.random.default_rng(0)
+    easy = rng.random(2000) < np.where(NEW, 0.8, 0.3)
+    answer = compare(halves(rng.random(2000) < np.where(easy, 0.9, 0.5) - 0.1 * NEW, is_weekend=easy)).to_markdown()
+    assert "The alternate is better" in answer
+    assert "at the same traffic, the alternate is worse by" in answer
+
+
+def test_a_column_whose_values_together_tell_the_outcome():
+    rng = np.random.default_rng(0)
+    success = rng.random(2000) < 0.8 - 0.1 * NEW
+    ending = np.where(
+        success, rng.choice(["booked", "paid", "told"], 2000), rng.choice(["left", "agent", "timeout"], 2000)
+    )
+    assert "ending all but gives away" in compare(halves(success, ending=ending))["warnings"][0]
+
+
+def test_the_answer_says_when_a_finding_is_partly_logged():
+    frame = planted(rows=2000)
+    frame["cause"] = frame["cause"].where(np.arange(2000) % 2 == 0)
+    assert "counted only in the 50% of dialogues that have it" in compare(frame).to_markdown()
+    frame["cause"] = (frame["cause"] > 1) & (frame["system"] == "new")
+    assert "may be logged on one side only" in compare(frame).to_markdown()

@@ -134,3 +134,13 @@ def test_the_simulator_has_its_documented_effects(change, sign):
     night, power = features.values([features.names.index(name) for name in ("weekend_night", "power_mean/all")]).T
     assert success[night == 1].mean() < success[night == 0].mean() - 0.1
     assert abs(np.corrcoef(power[corpus.side == 1], success[corpus.side == 1])[0, 1]) < 0.08
+
+
+def test_the_selectors_treat_sparse_gaps_and_sklearns_usual_arguments():
+    frame = planted()
+    X, Y = frame.drop(columns=["system", "success"]).to_numpy(copy=True), frame[["system", "success"]]
+    X[0, 0] = np.nan
+    usual = {"target_size": 10, "max_features": 3, "norm": "inf", "random_state": np.random.RandomState(0)}
+    assert JEDI(**usual).fit(sparse.csr_array(X), Y).get_support(indices=True).tolist() == [0, 1, 2]
+    with pytest.raises(DialexpError, match="infinite"):
+        JEDI().fit(X, Y.assign(success=frame["luck"].mask(frame.index == 0, np.inf)))

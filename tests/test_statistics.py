@@ -1,4 +1,4 @@
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 import pytest
@@ -9,7 +9,7 @@ from scipy import sparse, stats
 from statsmodels.stats.proportion import power_proportions_2indep
 
 from dialexp.stats.contributions import split_gap
-from dialexp.stats.gaps import gap
+from dialexp.stats.gaps import gap, sign_flip_test
 from dialexp.stats.means import corrected_t_test
 from dialexp.stats.multiplicity import adafilter, benjamini_hochberg
 from dialexp.stats.shuffles import shuffles
@@ -121,7 +121,10 @@ def test_contributions_are_slopes_times_shifts_and_the_rest_is_the_systems_own()
     rng, side = np.random.default_rng(0), np.repeat([0, 1], 100)
     X = rng.normal(size=(200, 2)) @ [[1, 0.5], [0, 10]] + side[:, None] * [1, -8]
     y = X @ [1, 0.1] + 0.5 * side + rng.normal(size=200)
-    split, fitted = split_gap(X, y, side, None, 0.05, 0), sm.OLS(y, np.column_stack([X, side, np.ones(200)])).fit()
+    split, fitted = (
+        split_gap(X, np.arange(2), y, side, None, 0.05, 0),
+        sm.OLS(y, np.column_stack([X, side, np.ones(200)])).fit(),
+    )
     np.testing.assert_allclose(split.contributions, fitted.params[:2] * (X[100:].mean(0) - X[:100].mean(0)))
     assert split.unexplained == pytest.approx(fitted.params[2])
     np.testing.assert_allclose(split.unexplained_interval, fitted.conf_int()[2], atol=0.05)
@@ -146,3 +149,40 @@ def test_the_corrected_t_test_is_more_cautious_than_a_plain_one():
     differences, fold = np.random.default_rng(0).normal(0.4, 1, 500), np.arange(500) % 5
     assert stats.ttest_1samp(differences, 0).pvalue < corrected_t_test(differences, fold, np.arange(500)) < 0.05
     assert corrected_t_test(np.zeros(500), fold, np.arange(500)) == 1
+
+
+def test_a_small_side_without_the_tail_is_no_gap():
+    rng, side = np.random.default_rng(0), np.repeat([0, 1], [1000, 30])
+    refunds = (rng.random((200, 1030)) < 0.05) * rng.lognormal(3, 1, (200, 1030))
+    assert np.mean(stats.ttest_ind(refunds[:, :1000], refunds[:, 1000:], axis=1, equal_var=False).pvalue < 0.05) > 0.25
+    assert np.mean([gap(y, side, None, False, 0.05).p < 0.05 for y in refunds]) <= 0.05
+
+
+def test_repeating_each_tasks_result_adds_no_evidence():
+    columns = [*binary((20, 30), (24, 30)), np.tile(np.arange(30), 2)]
+    for copies in (1, 3):
+        found = gap(*(np.repeat(own, copies) for own in columns), True, 0.05)
+        assert (found.p, found.interval[0] < 0) == (pytest.approx(0.125), True)
+
+
+@given(st.lists(st.integers(-3, 3), min_size=2, max_size=8).map(np.array))
+def test_the_sign_flip_test_counts_all_flips(differences):
+    sums = np.array(list(product((-1, 1), repeat=len(differences)))) @ differences
+    assert sign_flip_test(differences) == pytest.approx(np.mean(abs(sums) >= abs(differences.sum())))
+
+
+def test_the_detectable_gap_has_the_stated_power_when_failures_are_rare():
+    y, side = binary((95, 100), (95, 100))
+    chances = 0.95 - gap(y, side, None, True, 0.05).detectable * side
+    drawn = np.random.default_rng(0).random((300, 200)) < chances
+    assert np.mean([gap(own * 1.0, side, None, True, 0.05).p < 0.05 for own in drawn]) == pytest.approx(0.8, abs=0.06)
+    assert gap(*binary((2, 3), (1, 3)), None, True, 0.05).detectable is None
+
+
+@pytest.mark.parametrize("sizes", [(20_000, 2000), (2000, 20_000)])
+def test_contributions_do_not_follow_the_larger_side(sizes):
+    rng, side = np.random.default_rng(0), np.repeat([0, 1], sizes)
+    x = rng.normal(size=len(side)) + 1.5 * side
+    y = (rng.logistic(size=len(side)) < 3.5 - 1.2 * x) * 1.0
+    split = split_gap(x[:, None], np.arange(1), y, side, None, 0.05, 0)
+    assert split.contributions[0] == pytest.approx(y[side == 1].mean() - y[side == 0].mean(), rel=0.15)

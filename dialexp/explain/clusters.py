@@ -5,17 +5,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dialexp.arrays import Floats, Ints
+from dialexp.arrays import Floats
 from dialexp.explain.evidence import Evidence
-from dialexp.features.table import Features
-from dialexp.stats.contributions import within_sides
+from dialexp.stats.contributions import direction
 from dialexp.stats.multiplicity import adafilter
-from dialexp.stats.slopes import tamed
+from dialexp.stats.tails import tamed
 
-# Correlations within the systems. A feature joins a finding if it is a NEAR_DUPLICATE of the lead, if all leads
-# together make it REDUNDANT, or if it is an ECHO of them: alike, and with no tie of its own beyond OWN_TIE_Z.
+# Correlations within the systems. A feature joins a finding if it is a NEAR_DUPLICATE of the lead, if the features
+# so far make it REDUNDANT, or if it has no tie of its own beyond OWN_TIE_Z and only ECHOes them.
 NEAR_DUPLICATE, REDUNDANT, ECHO, OWN_TIE_Z = 0.7, 0.95, 0.5, 2.6
-MAX_LEADS = 100
+MAX_FITTED = 100
 
 
 @dataclass
@@ -23,61 +22,78 @@ class Cluster:
     lead: int
     q: float
     related: list[int] = field(default_factory=list)
+    fitted: list[int] = field(default_factory=list)  # the members that add something to those before them
 
     @property
     def members(self) -> list[int]:
         return [self.lead, *self.related]
 
 
-def find_clusters(
-    features: Features, evidence: Evidence, y: Floats, side: Ints, preferred: Collection[int], alpha: float
-) -> tuple[list[Cluster], int]:
-    """The findings, and how many more features passed than `MAX_LEADS` findings can hold.
+def find_clusters(evidence: Evidence, preferred: Collection[int], alpha: float) -> tuple[list[Cluster], int]:
+    """The findings, and how many more features passed than `MAX_FITTED` can hold.
 
-    `y` and `side` are for the evidence's rows. A lead is one of the `preferred` features if possible,
-    else the one with the strongest evidence.
+    A lead is one of the `preferred` features if possible, else the one with the strongest evidence.
     """
-    q = adafilter(evidence.shift_p, evidence.tie_p)
-    weaker = evidence.weaker_p
+    q, weaker = adafilter(evidence.shift_p, evidence.tie_p), evidence.weaker_p
     passed = sorted(np.flatnonzero(q <= alpha).tolist(), key=lambda j: (j not in preferred, float(f"{weaker[j]:.6g}")))
+    helps = evidence.shift * evidence.tie > 0
     clusters: list[Cluster] = []
     by_measure: dict[tuple[str, bool, bool], Cluster] = {}
-    leads, basis = np.empty((2, min(len(passed), MAX_LEADS), len(evidence.rows)))
-    overflow, rest = 0, _direction(y[:, None], side)
+    leads = np.empty((min(len(passed), MAX_FITTED), len(evidence.rows)))
+    model, overflow = _Model(direction(tamed(evidence.y), evidence.side), len(leads)), 0
     for j in passed:
-        direction = _direction(features.values([j])[evidence.rows], side)
-        count = len(clusters)
-        likeness = abs(leads[:count] @ direction)
-        own = direction - (basis[:count] @ direction) @ basis[:count]
-        measure = (features.about[j].measures, bool(evidence.shift[j] > 0), bool(evidence.tie[j] > 0))
-        if measure in by_measure:
-            by_measure[measure].related.append(j)
-        elif clusters and (likeness.max() >= NEAR_DUPLICATE or _adds_nothing(own * np.sign(evidence.tie[j]), rest)):
-            by_measure[measure] = clusters[likeness.argmax()]
-            by_measure[measure].related.append(j)
-        elif count < MAX_LEADS:
-            clusters.append(by_measure.setdefault(measure, Cluster(j, float(q[j]))))
-            leads[count], basis[count] = direction, own / np.linalg.norm(own)
-            rest = rest - (rest @ basis[count]) * basis[count]
+        column = direction(evidence.column(j), evidence.side) * np.sign(evidence.tie[j])
+        likeness, adds = abs(leads[: len(clusters)] @ column), model.would_gain(column)
+        measure = (evidence.features.about[j].measures, bool(evidence.shift[j] > 0), bool(evidence.tie[j] > 0))
+        home = by_measure.get(measure)
+        if home is None and clusters:
+            nearest = clusters[likeness.argmax()]
+            # Two alike that pull the gap opposite ways, each by itself, are two findings.
+            alike = likeness.max() >= NEAR_DUPLICATE and not (adds and helps[j] != helps[nearest.lead])
+            home = nearest if alike or (not adds and model.echoed_by(column)) else None
+        if home is not None:
+            home.related.append(j)
+        elif model.has_room:
+            home, adds, leads[len(clusters)] = Cluster(j, float(q[j])), True, column
+            clusters.append(home)
         else:
             overflow += 1
+            continue
+        by_measure[measure] = home
+        if adds and model.has_room:
+            home.fitted.append(j)
+            model.add(column)
     return _standing(clusters, evidence, alpha), overflow
 
 
-def _direction(column: Floats, side: Ints) -> Floats:
-    """A column within the systems, as a vector of length 1."""
-    centred = within_sides(tamed(column), side)[:, 0]
-    return np.asarray(centred / (np.linalg.norm(centred) or 1))
+class _Model:
+    """The outcome, fitted by one column after another. Columns have length 1 and rise with the outcome."""
 
+    def __init__(self, outcome: Floats, room: int) -> None:
+        self.outcome = self.rest = outcome
+        self.basis, self.size = np.empty((room, len(outcome))), 0
 
-def _adds_nothing(own: Floats, rest: Floats) -> bool:
-    """`own` and `rest` are the parts of a feature and of the outcome that the leads do not account for.
+    @property
+    def has_room(self) -> bool:
+        return self.size < len(self.basis)
 
-    The feature is signed to rise with the outcome. A tie that turns round beside its lead is no tie of its own.
-    """
-    likeness = max(1 - float(own @ own), 0) ** 0.5
-    tied = own @ rest > OWN_TIE_Z * np.linalg.norm(own * rest)
-    return bool(likeness >= REDUNDANT or (likeness >= ECHO and not tied))
+    def add(self, column: Floats) -> None:
+        own = self._own(column)
+        self.basis[self.size] = own = own / np.linalg.norm(own)
+        self.rest, self.size = self.rest - (self.rest @ own) * own, self.size + 1
+
+    def would_gain(self, column: Floats) -> bool:
+        """A tie that turns round beside the others is no tie of its own."""
+        own = self._own(column)
+        return bool(own @ own > 1 - REDUNDANT**2 and own @ self.rest > OWN_TIE_Z * np.linalg.norm(own * self.rest))
+
+    def echoed_by(self, column: Floats) -> bool:
+        """Whether the model accounts for much of the column, or of its tie."""
+        own = self._own(column)
+        return bool(own @ own <= 1 - ECHO**2 or own @ self.rest < ECHO * (column @ self.outcome))
+
+    def _own(self, column: Floats) -> Floats:
+        return np.asarray(column - (self.basis[: self.size] @ column) @ self.basis[: self.size])
 
 
 def _standing(clusters: list[Cluster], evidence: Evidence, alpha: float) -> list[Cluster]:

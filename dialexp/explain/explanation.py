@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from dialexp.arrays import Bools, Floats
+from dialexp.arrays import Bools
 from dialexp.corpus import Corpus
 from dialexp.errors import counted, listing
-from dialexp.explain.clusters import MAX_LEADS, Cluster, find_clusters
+from dialexp.explain import caveats
+from dialexp.explain.clusters import Cluster, find_clusters
 from dialexp.explain.evidence import Evidence, weigh
 from dialexp.explain.profiles import ROLES, pick_examples, profile, transcript
 from dialexp.features.table import Features
@@ -17,12 +18,9 @@ from dialexp.selection.stability import Choice
 from dialexp.stats.contributions import Split, split_gap
 from dialexp.stats.gaps import gap
 from dialexp.stats.multiplicity import benjamini_hochberg
-from dialexp.stats.scores import class_scores
-from dialexp.stats.slopes import tamed
 
 LISTED = 8  # of each kind of difference that is no finding
 WITH_TRANSCRIPTS = 30  # findings
-GIVEAWAY_CORRELATION, GIVEAWAY_AUC = 0.9, 0.98
 
 
 @dataclass
@@ -36,26 +34,22 @@ class Explanation:
     transcripts: bool = True
 
     def __post_init__(self) -> None:
-        corpus = self.corpus
-        self.evidence: Evidence = weigh(corpus, self.features, self.outcome)
-        self.rows = self.evidence.rows
-        self.y = corpus.outcomes[self.outcome].to_numpy(dtype=float)[self.rows]
-        self.side = corpus.side[self.rows]
-        self.groups = None if corpus.groups is None else np.unique(corpus.groups[self.rows], return_inverse=True)[1]
-        self.clusters, self.overflow = find_clusters(
-            self.features, self.evidence, self.y, self.side, self.choice.features, self.alpha
-        )
+        self.evidence: Evidence = weigh(self.corpus, self.features, self.outcome)
+        self.rows, self.y, self.side = self.evidence.rows, self.evidence.y, self.evidence.side
+        self.clusters, self.overflow = find_clusters(self.evidence, self.choice.features, self.alpha)
+        self.giveaways = caveats.giveaways(self.corpus, self.evidence, self.corpus.is_binary(self.outcome))
 
     @cached_property
     def split(self) -> Split | None:
         if not self.clusters:
             return None
-        X = tamed(self.features.values([cluster.lead for cluster in self.clusters])[self.rows])
-        return split_gap(X, self.y, self.side, self.groups, self.alpha, self.seed)
+        X = np.column_stack([self.evidence.column(j) for cluster in self.clusters for j in cluster.fitted])
+        owners = np.repeat(np.arange(len(self.clusters)), [len(cluster.fitted) for cluster in self.clusters])
+        return split_gap(X, owners, self.y, self.side, self.evidence.groups, self.alpha, self.seed)
 
     def gap(self) -> dict[str, Any]:
         binary = self.corpus.is_binary(self.outcome)
-        found = gap(self.y, self.side, self.groups, binary, self.alpha)
+        found = gap(self.y, self.side, self.evidence.groups, binary, self.alpha)
         return {
             "outcome": self.outcome,
             **asdict(found),
@@ -79,18 +73,24 @@ class Explanation:
         ]
 
     def others(self, kind: str) -> list[dict[str, Any]]:
-        """The clearest features that are `changed_only` or `outcome_only`, one per property."""
+        return [self._facts(j) for j in self._clearest(kind)]
+
+    def _clearest(self, kind: str) -> list[int]:
+        """Of the features that are `changed_only` or `outcome_only`, one per property."""
         strength = abs(self.evidence.shift if kind == "changed_only" else self.evidence.tie)
         strength = (strength * np.sqrt(self.evidence.observed)).round(9)
-        seen = {self.features.about[j].measures for j in np.flatnonzero(self.kinds == "finding")}
-        listed = []
+        seen, listed = {self.features.about[j].measures for j in np.flatnonzero(self.kinds == "finding")}, []
         for j in sorted(np.flatnonzero(self.kinds == kind), key=lambda j: -strength[j]):
             if self.features.about[j].measures not in seen:
                 seen.add(self.features.about[j].measures)
-                listed.append(self._facts(int(j)))
+                listed.append(int(j))
             if len(listed) == LISTED:
                 break
         return listed
+
+    @cached_property
+    def unchanged(self) -> list[int]:
+        return [j for j in self._clearest("outcome_only") if j not in self.giveaways]
 
     @cached_property
     def kinds(self) -> Any:
@@ -104,33 +104,20 @@ class Explanation:
     def warnings(self) -> list[str]:
         said = []
         if self.giveaways:
-            names = listing(dict.fromkeys(self.features.about[j].measures for j in self.giveaways), 5)
+            names = listing(dict.fromkeys(self.features.about[j].measures.split("=")[0] for j in self.giveaways), 5)
             said.append(
                 f"{names} all but gives away the outcome {self.outcome}. If it records the outcome or follows "
                 "from it, it explains nothing and hides what does: leave it out with dataset.exclude."
             )
         if self.overflow:
             more = counted(self.overflow, "weaker feature")
-            said.append(f"Only {MAX_LEADS} findings are kept for {self.outcome}; {more} also passed both tests.")
+            said.append(
+                f"Only {len(self.clusters)} findings are kept for {self.outcome}; {more} also passed both tests."
+            )
         return said
 
-    @cached_property
-    def giveaways(self) -> list[int]:
-        evidence, found = self.evidence, []
-        candidates = np.flatnonzero((evidence.observed > 0.5) & (evidence.tie_p < 0.001))
-        for j in candidates[np.argsort(-abs(evidence.tie[candidates]), kind="stable")[:20]]:
-            x, auc = self._values(j), 0.5
-            if self.corpus.is_binary(self.outcome):
-                auc = class_scores(self.y[~np.isnan(x)], x[~np.isnan(x)] / np.nanstd(x))["auc"]
-            if abs(evidence.tie[j]) >= GIVEAWAY_CORRELATION or max(auc, 1 - auc) >= GIVEAWAY_AUC:
-                found.append(int(j))
-        return found
-
-    def _values(self, j: int) -> Floats:
-        return self.features.values([j])[:, 0].take(self.rows)
-
     def _facts(self, j: int) -> dict[str, Any]:
-        feature, x, evidence = self.features.about[j], self._values(j), self.evidence
+        feature, x, evidence = self.features.about[j], self.evidence.raw(j), self.evidence
         return {
             "outcome": self.outcome,
             "feature": feature.name,
@@ -146,7 +133,7 @@ class Explanation:
 
     def _finding(self, cluster: Cluster, with_transcripts: bool) -> dict[str, Any]:
         j, about, corpus = cluster.lead, self.features.about, self.corpus
-        x = self._values(j)
+        x = self.evidence.raw(j)
         seen = ~np.isnan(x)
         picked = pick_examples(x, self.y, self.side, self.evidence.shift[j], self.evidence.tie[j])
         ids = corpus.dialogues["id"].iloc[self.rows[picked]].tolist()
@@ -162,6 +149,9 @@ class Explanation:
             "early": about[j].early,
             "early_related": [about[k].name for k in cluster.related if about[k].early],
             "giveaway": not set(self.giveaways).isdisjoint(cluster.members),
+            "one_sided": caveats.is_one_sided(self.evidence, j),
+            "stands_in_for": caveats.stands_in_for(self.evidence, j, self.unchanged),
+            "observed": self.evidence.observed[j],
             "selected_by_jedi": j in self.choice.features,
             "stability": self.choice.stability(cluster.members),
             "examples": ids,

@@ -10,7 +10,7 @@ from dialexp.corpus import Corpus
 from dialexp.features.catalogue import FAMILY_COLUMNS
 from dialexp.features.table import Feature, Features
 from dialexp.features.tokens import tokenise
-from dialexp.stats.slopes import tamed
+from dialexp.stats.tails import tamed
 
 BINS = 12
 SHOWN_TURNS, SHOWN_CHARACTERS = 8, 400

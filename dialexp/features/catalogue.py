@@ -1,5 +1,6 @@
 """What each property means, as a phrase that can follow "a rise in"."""
 
+import re
 from typing import NamedTuple
 
 
@@ -22,8 +23,6 @@ OF_DIALOGUES = {
     "weekend_night": Meaning("dialogues on Friday or Saturday night (21:00 to 05:00)", SHARE_OF_DIALOGUES, True),
     "crashed": Meaning("crashed dialogues", SHARE_OF_DIALOGUES),
 }
-# These say who came when, not what the system did.
-TRAFFIC = ("hour", "evening", "weekend", "weekend_night")
 
 OF_TURNS = {
     "parse_errors": Meaning("parse errors", PER_TURN, True),
@@ -67,3 +66,9 @@ FAMILIES = {
     "in_state": Meaning("turns in the state {}", "per dialogue", pooled="sum"),
 }
 FAMILY_COLUMNS = {"word": "text", "system_word": "system_text", "tool": "tools", "in_state": "state"}
+
+
+def is_traffic(name: str) -> bool:
+    """Whether a property says who came when, not what the system did."""
+    usual = r"(is|start|call|local)?(hour|hourofday|timeofday|evening|weekend|weekendnight|weekday|dayofweek)"
+    return bool(re.fullmatch(usual, re.sub(r"[\W_]", "", name).casefold()))

@@ -46,7 +46,7 @@ class FeatureSet(FeatureSettings):
         per_turn = turn_properties(corpus, counts)
         whole = _dialogue_properties(corpus, per_turn)
         for name, values in whole.items():
-            meaning, traffic = OF_DIALOGUES[name], name in catalogue.TRAFFIC
+            meaning, traffic = OF_DIALOGUES[name], catalogue.is_traffic(name)
             if self._wanted(meaning) and (traffic or not self.early_only) and name not in corpus.properties:
                 out.add(Feature(name, meaning.description, meaning.unit, name, "", traffic, traffic), values)
         # Nothing says when a column's value became known.
@@ -149,12 +149,12 @@ def _add_columns(properties: pd.DataFrame, out: Builder) -> None:
             pattern = Feature(
                 f"{name}={{}}", f"dialogues whose {name} is {{}}", catalogue.SHARE_OF_DIALOGUES, f"{name}={{}}"
             )
-            out.add_terms(pattern, kinds.terms, kinds.matrix, kinds.logged)
+            out.add_terms(pattern._replace(traffic=catalogue.is_traffic(name)), kinds.terms, kinds.matrix, kinds.logged)
         else:
             unit = (
                 catalogue.SHARE_OF_DIALOGUES if np.isin(np.nan_to_num(column.to_numpy()), (0, 1)).all() else "as logged"
             )
-            out.add(Feature(name, name, unit, name, traffic=name.casefold() in catalogue.TRAFFIC), column)
+            out.add(Feature(name, name, unit, name, traffic=catalogue.is_traffic(name)), column)
 
 
 def _add_blanks(corpus: Corpus, out: Builder) -> None:

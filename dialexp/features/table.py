@@ -27,7 +27,7 @@ class Feature(NamedTuple):
         name, description, measures = (
             text.replace("{}", term, 1) for text in (self.name, self.description, self.measures)
         )
-        return Feature(name, description, self.unit, measures, self.scope, self.early, window=self.window)
+        return Feature(name, description, self.unit, measures, self.scope, self.early, self.traffic, self.window)
 
 
 @dataclass(frozen=True)

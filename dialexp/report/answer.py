@@ -50,15 +50,32 @@ def precision(result: Result, gap: Row) -> str:
 
 def reach(gap: Row) -> str:
     """What a gap that is not significant does and does not rule out."""
+    if gap["detectable"] is None:
+        return "This data cannot say what size of gap it could have shown: it is too small, or too uniform."
     sentence = f"This much data could have shown a gap of about {Units(gap).size(gap['detectable'])}"
     if gap["dialogues_needed"]:
-        return f"{sentence}; the observed one would need about {rounded(gap['dialogues_needed'])} dialogues."
+        grouped = ", in groups of the present size" if gap["test"].endswith(("_clustered", "_paired")) else ""
+        return f"{sentence}; the observed one would need about {rounded(gap['dialogues_needed'])} dialogues{grouped}."
     return f"{sentence}."
 
 
 def change(finding: Row) -> str:
     direction = "rise" if finding["rose"] else "fall"
-    return f"a {direction} in {finding['description']}"
+    typical = "" if finding["rose"] == (finding["alternate"] > finding["baseline"]) else ", extreme values aside"
+    return f"a {direction} in {finding['description']}{typical}"
+
+
+def doubts(finding: Row) -> list[str]:
+    """What a reader must know before acting on a finding."""
+    others = ["differences between the groups" if own == "dataset.group" else own for own in finding["stands_in_for"]]
+    said = {
+        "a change in traffic, not in the system": finding["traffic"],
+        "it may just record the outcome": finding["giveaway"],
+        "it may be logged on one side only": finding["one_sided"],
+        f"it may only reflect {' or '.join(others[:2])}": others,
+        f"counted only in the {finding['observed']:.0%} of dialogues that have it": finding["observed"] < 0.8,
+    }
+    return [doubt for doubt, holds in said.items() if holds]
 
 
 def tags(finding: Row) -> list[str]:
@@ -133,31 +150,37 @@ def _causes(gap: Row, findings: list[Row]) -> str:
     if not findings:
         lacking = "Nothing in the logs was found both to change and to go with it"
         return f"{lacking}, so the gap is unexplained." if gap["significant"] else f"{lacking}."
-    units = Units(gap)
-    clear = [finding for finding in findings if is_clear(finding)]
+    units, clear = Units(gap), [finding for finding in findings if is_clear(finding)]
     if not clear:
-        lead = findings[0]
-        traffic = " (a change in traffic, not in the system)" if lead["traffic"] else ""
+        notes = f" ({'; '.join(doubts(findings[0]))})" if doubts(findings[0]) else ""
         others = " among other changes" if len(findings) > 1 else ""
-        return f"It goes with {change(lead)}{traffic}{others}, but by how much is unclear."
+        return f"It goes with {change(findings[0])}{notes}{others}, but by how much is unclear."
 
     def named(chosen: list[Row]) -> str:
-        notes = {"traffic": "; a change in traffic, not in the system", "giveaway": "; it may just record the outcome"}
-        parts = [
-            f"{change(f)} ({units.change(f['contribution'])}{''.join(n for key, n in notes.items() if f[key])})"
-            for f in chosen
-        ]
+        parts = [f"{change(f)} ({'; '.join([units.change(f['contribution']), *doubts(f)])})" for f in chosen]
         return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
     way = gap["difference"] if gap["significant"] else clear[0]["contribution"]
     along = [finding for finding in clear if finding["contribution"] * way > 0]
     against = [finding for finding in clear if finding["contribution"] * way <= 0]
+    rest = _hidden_rest(gap, clear, way)
     if not gap["significant"]:
         if against:
-            return f"Changes that go with it pull both ways: {named(along[:1])} against {named(against[:1])}."
-        return f"Even so, it goes with {named(along[:NAMED])}, which other changes or chance may offset."
+            return f"Changes that go with it pull both ways: {named(along[:1])} against {named(against[:1])}{rest}."
+        return f"Even so, it goes with {named(along[:NAMED])}{rest or ', which other changes or chance may offset'}."
     if not along:
         return f"What was found does not explain it, and points the other way: {named(against[:NAMED])}."
     part = "The gap" if gap["unexplained"] / gap["difference"] < 0.5 else "A smaller part of the gap"
     offset = f", offset by {named(against[:1])}" if against else ""
-    return f"{part} goes with {named(along[: NAMED - bool(against)])}{offset}."
+    return f"{part} goes with {named(along[: NAMED - bool(against)])}{offset}{rest}."
+
+
+def _hidden_rest(gap: Row, findings: list[Row], way: float) -> str:
+    """Easier traffic can hide a system that is worse in every kind of dialogue (Simpson's paradox)."""
+    if max(end * way for end in gap["unexplained_interval"]) >= 0:
+        return ""
+    units, rest = Units(gap), gap["unexplained"]
+    if all(finding["traffic"] for finding in findings):
+        judged = "better" if units.helps(rest) else "worse"
+        return f"; at the same traffic, the alternate is {judged} by {units.size(rest)}"
+    return f"; the unexplained rest goes the other way ({units.change(rest)}), by more than chance"

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.random import RandomState
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator
@@ -23,7 +24,7 @@ class _PathSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     target_size: int
     max_features: int
     lambdas: Sequence[float] | None
-    random_state: int | None
+    random_state: int | RandomState | None
 
     def _selector(self, tasks: int) -> tuple[Selector, int]:
         """Who selects, and for which task."""
@@ -31,17 +32,22 @@ class _PathSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Matrix, Y: ArrayLike) -> Self:
         """X is (dialogues, features) in any units; Y is (dialogues, tasks): the system, then the outcomes."""
-        X = validate_data(self, X, accept_sparse="csc", dtype=float, ensure_all_finite="allow-nan")
+        X = validate_data(
+            self, X, accept_sparse="csc", dtype=float, ensure_all_finite="allow-nan", ensure_min_samples=2
+        )
         labels, binary = _labels(Y, X.shape[0])
         sizes: dict[str, Any] = {
-            "target_size": self.target_size,
-            "max_features": max(self.max_features, self.target_size),
+            "target_size": min(self.target_size, self.max_features),
+            "max_features": self.max_features,
         }
-        grid = RelativeGrid(**sizes) if self.lambdas is None else FixedGrid(grid=list(self.lambdas), **sizes)
+        grid = (
+            RelativeGrid(**sizes) if self.lambdas is None else FixedGrid(grid=np.ravel(self.lambdas).tolist(), **sizes)
+        )
+        seed = self.random_state.randint(2**31) if isinstance(self.random_state, RandomState) else self.random_state
         design, scaling = standardise(_features(X), np.arange(len(labels)))
         selector, task = self._selector(len(binary))
         models = models_of(selector, Training(design, [], labels, binary, grid, headline_only=True), task)
-        model = models[grid.headline([len(model.columns) for model in models], [self.random_state or 0])]
+        model = models[grid.headline([len(model.columns) for model in models], [seed or 0])]
         self.support_ = np.isin(np.arange(X.shape[1]), scaling.kept[model.columns])
         self.lambda_ = model.penalty
         return self
@@ -71,13 +77,13 @@ class JEDI(_PathSelector):
         max_features: int = 15,
         lambdas: Sequence[float] | None = None,
         norm: float = 2,
-        random_state: int | None = 0,
+        random_state: int | RandomState | None = 0,
     ) -> None:
         self.target_size, self.max_features, self.lambdas = target_size, max_features, lambdas
         self.norm, self.random_state = norm, random_state
 
     def _selector(self, tasks: int) -> tuple[Selector, int]:
-        return Jedi(norm=self.norm), 0
+        return Jedi(norm=float(self.norm)), 0
 
 
 class SERENA(_PathSelector):
@@ -90,7 +96,7 @@ class SERENA(_PathSelector):
         target_size: int = 5,
         max_features: int = 15,
         lambdas: Sequence[float] | None = None,
-        random_state: int | None = 0,
+        random_state: int | RandomState | None = 0,
     ) -> None:
         self.target_size, self.max_features, self.lambdas = target_size, max_features, lambdas
         self.select_on, self.random_state = select_on, random_state
@@ -102,6 +108,8 @@ class SERENA(_PathSelector):
 
 
 def _features(X: Matrix) -> Features:
+    if sparse.issparse(X) and (np.isnan(X.data).any() or 2 * X.nnz > np.prod(X.shape)):
+        X = X.toarray()  # only dense columns can have gaps, or be far from 0
     if not sparse.issparse(X):
         return Features([], X, sparse.csc_array((len(X), 0)), np.zeros((0, len(X)), bool), np.zeros(0, int))
     rows, columns = X.shape
@@ -110,10 +118,13 @@ def _features(X: Matrix) -> Features:
 
 def _labels(Y: ArrayLike, rows: int) -> tuple[Floats, Bools]:
     """A column with two values, of any kind, is binary; any other must be numeric."""
-    table = pd.DataFrame(Y).infer_objects()
+    if Y is None:
+        raise DialexpError("This selector requires y to be passed, but the target y is None. Give [system, outcomes].")
+    table = pd.DataFrame(Y if isinstance(Y, pd.DataFrame | pd.Series | list) else np.asarray(Y)).infer_objects()
+    table = table.replace([np.inf, -np.inf], np.nan)
     if len(table) != rows or table.isna().any(axis=None) or (table.nunique() < 2).any():
         raise DialexpError(
-            f"Y must have {rows} rows, no missing value, and columns that vary: the system, then outcomes."
+            f"Y must have {rows} rows, no missing or infinite value, and columns that vary: the system, then outcomes."
         )
     binary = (table.nunique() == 2).to_numpy()
     if not binary[0]:

@@ -13,7 +13,7 @@ DRAWS = 4000
 
 class Split(NamedTuple):
     contributions: Floats
-    intervals: Floats  # (features, 2)
+    intervals: Floats  # (findings, 2)
     unexplained: float
     unexplained_interval: Floats
 
@@ -24,15 +24,24 @@ def within_sides(X: Floats, side: Ints) -> Floats:
     return np.asarray(np.nan_to_num(X - means[side]))
 
 
-def split_gap(X: Floats, y: Floats, side: Ints, groups: Ints | None, alpha: float, seed: int) -> Split:
-    """X is (rows, features), with NaN where missing; a feature contributes only through the rows that have it."""
+def direction(column: Floats, side: Ints) -> Floats:
+    """A column within the systems, as a vector of length 1."""
+    centred = within_sides(column[:, None], side)[:, 0]
+    return np.asarray(centred / (np.linalg.norm(centred) or 1))
+
+
+def split_gap(X: Floats, owners: Ints, y: Floats, side: Ints, groups: Ints | None, alpha: float, seed: int) -> Split:
+    """X is (rows, features), with NaN where missing; a feature contributes only through the rows that have it.
+
+    `owners` numbers the finding that each feature counts for. Both sides weigh the same in the slopes: where
+    those differ, as they do for any share near 100%, the larger side's alone would misjudge the way between them.
+    """
     groups = numbered(groups, len(y))
     X = (X - np.nanmean(X, axis=0)) / np.nanstd(X, axis=0)
-    within = within_sides(X, side)
-    outcome = within_sides(y[:, None], side)[:, 0]
-    filled = np.nan_to_num(X)
+    within, outcome, filled = within_sides(X, side), within_sides(y[:, None], side)[:, 0], np.nan_to_num(X)
     contrast = (2 * side - 1) / np.bincount(side)[side]
-    solver = np.linalg.pinv(within).T  # (rows, features)
+    root = np.sqrt(abs(contrast))[:, None]
+    solver = np.linalg.pinv(root * within).T * root  # (rows, features)
     slope, shift = outcome @ solver, contrast @ filled
 
     # Each group's influence on the estimates. Residuals are those that leaving a row out would give.
@@ -45,15 +54,20 @@ def split_gap(X: Floats, y: Floats, side: Ints, groups: Ints | None, alpha: floa
     stretch = special.stdtrit(fit.freedom, 1 - alpha / 2) / special.ndtri(1 - alpha / 2) * np.sqrt(1 + 2 / fit.freedom)
 
     # A product of two estimates is skewed, so its interval comes from drawing both.
-    noise = np.random.default_rng(seed).normal(size=(DRAWS // 2, 2))
-    intervals = np.empty((len(slope), 2))
-    for j in range(len(slope)):
-        root = np.linalg.qr(np.column_stack([on_slope[:, j], on_shift[:, j]]), mode="r")
-        drawn = [slope[j], shift[j]] + stretch * np.vstack([noise, -noise]) @ root
-        intervals[j] = np.quantile(drawn.prod(axis=1), [alpha / 2, 1 - alpha / 2])
+    intervals = []
+    for own in (owners == number for number in range(owners.max() + 1)):
+        spread = np.linalg.qr(np.hstack([on_slope[:, own], on_shift[:, own]]), mode="r")
+        noise = np.random.default_rng(seed).normal(size=(DRAWS // 2, len(spread)))
+        drawn = np.concatenate([slope[own], shift[own]]) + stretch * np.vstack([noise, -noise]) @ spread
+        intervals.append(np.quantile(np.multiply(*np.hsplit(drawn, 2)).sum(axis=1), [alpha / 2, 1 - alpha / 2]))
     rest = float(contrast @ y - slope @ shift)
     margin = stretch * special.ndtri(1 - alpha / 2) * np.linalg.norm(on_gap - on_slope @ shift - on_shift @ slope)
-    return Split(slope * shift, intervals, rest, np.array([rest - margin, rest + margin]))
+    return Split(
+        np.asarray(np.bincount(owners, slope * shift), float),
+        np.array(intervals),
+        rest,
+        rest + margin * np.array([-1, 1]),
+    )
 
 
 def _by_group(values: Floats, groups: Ints) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from dialexp.arrays import Floats
-from dialexp.stats.gaps import sign_test
+from dialexp.stats.gaps import sign_flip_test
 from dialexp.stats.slopes import two_sided
 
 
@@ -78,5 +78,5 @@ class Estimate:
         p = float(two_sided(difference, influence @ influence * units / (units - 1), units - 1))
         changes = changes[changes.any(axis=1)]
         if units >= len(changes) and (abs(changes[:, 0]) == 1).all() and not changes[:, 1:].any():
-            return max(p, sign_test(changes[:, 0]))
+            return max(p, sign_flip_test(changes[:, 0]))
         return min(max(p, 2.0 ** (1 - min(len(changes), units))), 1.0)

@@ -21,7 +21,7 @@ class Gap:
     interval: tuple[float, float]
     p: float
     test: str
-    detectable: float  # the gap that this much data would show with probability POWER
+    detectable: float | None  # the gap that this much data would show with probability POWER, if any
     dialogues_needed: int | None  # to show the observed gap with that probability
 
 
@@ -31,37 +31,62 @@ def gap(y: Floats, side: Ints, groups: Ints | None, binary: bool, alpha: float) 
     means = np.array([y[side == 0].mean(), y[side == 1].mean()])
     difference = float(means[1] - means[0]) if np.ptp(means) > 1e-12 * abs(means).max() else 0.0
     variance, freedom, design = _variance(y, side, groups)
+    plain = _variance(y, side, None)[0]
     if binary:
         # Half a disagreement each way keeps the variance above 0 when paired systems always agree.
-        plain, padding = _variance(y, side, None)[0], 1 / sizes.prod()
-        effect = (variance + padding) / (plain + padding)
+        effect = (variance + 1 / sizes.prod()) / (plain + 1 / sizes.prod())
+        variance, test = effect * _score_variance(means, sizes, 0.0), "score"
         freedom = math.inf if groups is None else freedom
-    critical = float(special.stdtrit(freedom, 1 - alpha / 2))
+    else:
+        # A small side seldom holds a skewed outcome's tail, and then understates its own noise.
+        pooled = ((y - means[side]) ** 2).sum() / (len(y) - 2) * (1 / sizes).sum()
+        variance *= max(pooled / plain, 1) if plain else 1
+        test = "welch" if groups is None else "t"
+    test, usual = test + design, float(special.stdtrit(freedom, 1 - alpha / 2))
+    p, critical = float(two_sided(difference, variance, freedom)), usual
+    exact, test = _exact_test(y, side, groups, binary) or (0.0, test)
+    if not binary and variance <= 1e-20 * difference**2:
+        exact = max(exact, 2.0**-freedom)  # without any spread, only the signs are evidence
+    if p < alpha <= exact and variance > 0:  # the interval follows the test that decides
+        critical *= abs(difference) / math.sqrt(variance) / max(float(special.stdtrit(freedom, 1 - exact / 2)), 0.5)
+    p = max(p, exact)
 
     if binary:
         low, high = _score_interval(means, sizes, critical**2 * effect)
-        variance, test = effect * _score_variance(means, sizes, 0.0), "score"
     else:
-        low = difference - critical * math.sqrt(variance)
-        high = difference + critical * math.sqrt(variance)
-        test = "welch" if groups is None else "t"
-    p = float(two_sided(difference, variance, freedom))
-    if binary and groups is not None and (np.bincount(2 * groups + side, minlength=2 * groups.max() + 2) == 1).all():
-        p = max(p, sign_test(np.bincount(groups, y * (2 * side - 1))))
-        test = "exact_paired"
-        design = ""
-    elif binary and groups is None and sizes.min() * min(y.mean(), 1 - y.mean()) < FEW:
-        successes = np.bincount(side, y).astype(int)
-        p = max(p, float(stats.fisher_exact([successes, sizes - successes]).pvalue))
-        test = "fisher"
-    elif variance <= 1e-20 * difference**2:
-        p = max(p, 2.0**-freedom)  # without any spread, only the signs are evidence
+        low, high = difference - critical * math.sqrt(variance), difference + critical * math.sqrt(variance)
     if p >= alpha:
         low, high = min(low, 0.0), max(high, 0.0)
+    reach = (usual + float(special.ndtri(POWER))) * math.sqrt(variance)
+    needed = math.ceil(len(y) * (reach / difference) ** 2) if difference else None
+    detectable = _detectable_share(float(y.mean()), sizes, effect, usual) if binary else reach or None
+    return Gap(means[0], means[1], difference, (low, high), p, test, detectable, needed)
 
-    detectable = (critical + float(special.ndtri(POWER))) * math.sqrt(variance)
-    needed = math.ceil(len(y) * (detectable / difference) ** 2) if difference else None
-    return Gap(means[0], means[1], difference, (low, high), p, test + design, detectable, needed)
+
+def _exact_test(y: Floats, side: Ints, groups: Ints | None, binary: bool) -> tuple[float, str] | None:
+    """A floor for the p-value, and the test's name, where the approximate test is not to be trusted alone."""
+    sizes = np.bincount(side)
+    if binary and groups is None and sizes.min() * min(y.mean(), 1 - y.mean()) < FEW:
+        successes = np.bincount(side, y).astype(int)
+        return float(stats.fisher_exact([successes, sizes - successes]).pvalue), "fisher"
+    if groups is None or np.bincount(groups, 2 * side - 1).any():
+        return None
+    differences = np.bincount(groups, y * (2 * side - 1))
+    if binary:
+        return sign_flip_test(differences), "exact_paired"
+    return min(2.0 ** (1 - int((abs(differences) > 1e-12 * abs(y).max()).sum())), 1.0), "t_clustered"
+
+
+def _detectable_share(rate: float, sizes: Ints, effect: float, critical: float) -> float | None:
+    """For a move of the alternate towards 50%, where the variance is larger and a gap harder to show."""
+    rate, power = max(rate, 1 - rate), float(special.ndtri(POWER))
+
+    def excess(loss: float) -> float:
+        rates = np.array([rate, rate - loss])
+        null, true = _score_variance(rates, sizes, 0.0), (rates * (1 - rates) / sizes).sum()
+        return loss - math.sqrt(effect) * (critical * math.sqrt(null) + power * math.sqrt(true))
+
+    return float(optimize.brentq(excess, 0, rate)) if excess(0) < 0 < excess(rate) else None
 
 
 def _variance(y: Floats, side: Ints, groups: Ints | None) -> tuple[float, float, str]:
@@ -71,9 +96,17 @@ def _variance(y: Floats, side: Ints, groups: Ints | None) -> tuple[float, float,
         return float(fit.robust_variance[0]), _welch_freedom(y, side), ""
     variance = float(fit.robust_variance[0])
     freedom = min(fit.freedom, len(np.unique(groups)) - 1)
-    shared = np.isin(groups, np.intersect1d(groups[side == 0], groups[side == 1])).mean()
     # Groups within one system can only add noise; a smaller estimate would be luck.
-    return (variance if shared > 0.5 else max(variance, _variance(y, side, None)[0])), freedom, "_clustered"
+    return (
+        (variance if spans_both_sides(groups, side) else max(variance, _variance(y, side, None)[0])),
+        freedom,
+        "_clustered",
+    )
+
+
+def spans_both_sides(groups: Ints, side: Ints) -> bool:
+    """Whether most dialogues are in a group that both systems have."""
+    return bool(np.isin(groups, np.intersect1d(groups[side == 0], groups[side == 1])).mean() > 0.5)
 
 
 def _welch_freedom(y: Floats, side: Ints) -> float:
@@ -104,6 +137,12 @@ def _score_interval(rates: Floats, sizes: Ints, limit: float) -> tuple[float, fl
     return low, high
 
 
-def sign_test(differences: Matrix) -> float:
-    wins, losses = int((differences > 0).sum()), int((differences < 0).sum())
-    return min(1.0, 2 * float(special.bdtr(min(wins, losses), wins + losses, 0.5))) if wins + losses else 1.0
+def sign_flip_test(differences: Matrix) -> float:
+    """The exact two-sided p-value of a sum of whole numbers with random signs; for ±1, the sign test."""
+    chances = np.ones(1)  # of each sum of the positive ones
+    for size, count in zip(*np.unique(abs(differences[differences != 0]).astype(int), return_counts=True), strict=True):
+        own = np.zeros(size * count + 1)
+        own[::size] = stats.binom.pmf(np.arange(count + 1), count, 0.5)
+        chances = np.convolve(chances, own)
+    lesser = min(differences[differences > 0].sum(), -differences[differences < 0].sum())
+    return min(1.0, 2 * float(chances[: int(lesser) + 1].sum()))

@@ -81,14 +81,3 @@ def _group_squares(X: Matrix, fitted: Floats, coefficients: Floats, weight: Floa
     own, fit = summing @ X, summing @ fitted
     rest = (coefficients * (fit.T @ fit @ coefficients - 2 * (fit.T @ own))).sum(axis=0)
     return np.asarray(np.maximum((own * own).sum(axis=0) + rest, 0))
-
-
-def tamed(values: Floats) -> Floats:
-    """Columns with wild values pulled in, so that one dialogue can neither make nor hide a finding.
-
-    The limits lie a whole 5-to-95% range beyond that range: 4.9 standard deviations for a normal variable.
-    """
-    low, high = (np.nanquantile if np.isnan(values).any() else np.quantile)(values, [0.05, 0.95], axis=0)
-    reach = np.where(high > low, high - low, np.inf)
-    few = np.isin(values, (0, 1)) | np.isnan(values)
-    return np.asarray(np.where(few.all(axis=0), values, np.clip(values, low - reach, high + reach)))

@@ -1,0 +1,67 @@
+"""Reasons to doubt that a feature which passed the tests explains anything."""
+
+import numpy as np
+import pandas as pd
+
+from dialexp.arrays import Floats
+from dialexp.corpus import Corpus
+from dialexp.explain.evidence import Evidence
+from dialexp.stats.contributions import direction, within_sides
+from dialexp.stats.gaps import spans_both_sides
+from dialexp.stats.scores import class_scores
+
+GIVEAWAY_CORRELATION, GIVEAWAY_AUC = 0.9, 0.98
+GROUPS = "dataset.group"  # in place of a feature's name
+
+
+def giveaways(corpus: Corpus, evidence: Evidence, binary: bool) -> list[int]:
+    """The features that all but tell the outcome: alone, or together as the values of one column."""
+    common = (evidence.observed > 0.5) | ((evidence.observed > 0.2) & (evidence.observed * len(evidence.y) >= 50))
+    candidates, found = np.flatnonzero(common & (evidence.tie_p < 0.001)), []
+    for j in candidates[np.argsort(-abs(evidence.tie[candidates]), kind="stable")[:20]]:
+        x = evidence.raw(j)
+        x, y = x[~np.isnan(x)], evidence.y[~np.isnan(x)]
+        if binary:
+            tells = abs(class_scores(y, x / x.std())["auc"] - 0.5) >= GIVEAWAY_AUC - 0.5
+        else:
+            tells = abs(pd.Series(x).rank().corr(pd.Series(y).rank())) >= GIVEAWAY_CORRELATION
+        if tells or abs(evidence.tie[j]) >= GIVEAWAY_CORRELATION:
+            found.append(int(j))
+    for name, column in corpus.properties.select_dtypes("category").items():
+        kinds = column.cat.codes.to_numpy()[evidence.rows]
+        fitted = pd.Series(evidence.y).groupby(kinds).transform("mean").to_numpy()
+        likeness = direction(fitted, evidence.side) @ direction(evidence.y, evidence.side)
+        if column.nunique() <= len(kinds) / 10 and likeness >= GIVEAWAY_CORRELATION:
+            found += [j for j, own in enumerate(evidence.features.names) if own.startswith(f"{name}=")]
+    return found
+
+
+def stands_in_for(evidence: Evidence, j: int, unchanged: list[int]) -> list[str]:
+    """Of the `unchanged` features and the groups that both systems share, those beside which j loses its tie.
+
+    A reply's length goes with failure if hard tasks get long replies, and yet longer replies do no harm.
+    """
+    x, y = direction(evidence.column(j), evidence.side), direction(evidence.y, evidence.side)
+    others = {evidence.features.names[k]: direction(evidence.column(k), evidence.side) for k in unchanged}
+    rests = {name: (x - (x @ own) * own, y - (y @ own) * own) for name, own in others.items()}
+    if (groups := evidence.groups) is not None and spans_both_sides(groups, evidence.side):
+        apart = np.column_stack([own - (np.bincount(groups, own) / np.bincount(groups))[groups] for own in (x, y)])
+        rests[GROUPS] = tuple(within_sides(apart, evidence.side).T)
+    return [name for name, (own, rest) in rests.items() if _falls_short(own, rest, float(x @ y))]
+
+
+def _falls_short(x: Floats, y: Floats, before: float) -> bool:
+    """Whether the slope of y on x is under half of what it was, by more than chance."""
+    if x @ x < 1e-6:
+        return False
+    slope = x @ y / (x @ x)
+    # A group's mean uses up as much as half of its rows' freedom.
+    error = np.sqrt(2) * np.linalg.norm(x * (y - slope * x)) / (x @ x)
+    return bool(slope / before < 0.5 and abs(before - slope) > 2 * error)
+
+
+def is_one_sided(evidence: Evidence, j: int) -> bool:
+    """Whether a logged quantity is always 0 in one system. A word, tool or category may well be."""
+    x = np.nan_to_num(evidence.raw(j))
+    logged = j < evidence.features.dense.shape[1] and not evidence.features.about[j].traffic
+    return logged and evidence.features.names[j] != "crashed" and not np.bincount(evidence.side, x != 0).all()
