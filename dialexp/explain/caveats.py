@@ -6,12 +6,13 @@ import pandas as pd
 from dialexp.arrays import Floats
 from dialexp.corpus import Corpus
 from dialexp.explain.evidence import Evidence
+from dialexp.features.table import Feature
 from dialexp.stats.contributions import direction, within_sides
 from dialexp.stats.gaps import spans_both_sides
 from dialexp.stats.scores import class_scores
 
 GIVEAWAY_CORRELATION, GIVEAWAY_AUC = 0.9, 0.98
-GROUPS = "dataset.group"  # in place of a feature's name
+GROUPS = Feature("dataset.group", "differences between the groups", "")
 
 
 def giveaways(corpus: Corpus, evidence: Evidence, binary: bool) -> list[int]:
@@ -36,18 +37,22 @@ def giveaways(corpus: Corpus, evidence: Evidence, binary: bool) -> list[int]:
     return found
 
 
-def stands_in_for(evidence: Evidence, j: int, unchanged: list[int]) -> list[str]:
+def stands_in_for(evidence: Evidence, j: int, unchanged: list[int]) -> list[dict[str, str]]:
     """Of the `unchanged` features and the groups that both systems share, those beside which j loses its tie.
 
     A reply's length goes with failure if hard tasks get long replies, and yet longer replies do no harm.
     """
     x, y = direction(evidence.column(j), evidence.side), direction(evidence.y, evidence.side)
-    others = {evidence.features.names[k]: direction(evidence.column(k), evidence.side) for k in unchanged}
-    rests = {name: (x - (x @ own) * own, y - (y @ own) * own) for name, own in others.items()}
+    others = {evidence.features.about[k]: direction(evidence.column(k), evidence.side) for k in unchanged}
+    rests = {other: (x - (x @ own) * own, y - (y @ own) * own) for other, own in others.items()}
     if (groups := evidence.groups) is not None and spans_both_sides(groups, evidence.side):
         apart = np.column_stack([own - (np.bincount(groups, own) / np.bincount(groups))[groups] for own in (x, y)])
         rests[GROUPS] = tuple(within_sides(apart, evidence.side).T)
-    return [name for name, (own, rest) in rests.items() if _falls_short(own, rest, float(x @ y))]
+    return [
+        {"feature": other.name, "description": other.description}
+        for other, (own, rest) in rests.items()
+        if _falls_short(own, rest, float(x @ y))
+    ]
 
 
 def _falls_short(x: Floats, y: Floats, before: float) -> bool:

@@ -67,11 +67,12 @@ def change(finding: Row) -> str:
 
 def doubts(finding: Row) -> list[str]:
     """What a reader must know before acting on a finding."""
-    others = ["differences between the groups" if own == "dataset.group" else own for own in finding["stands_in_for"]]
+    others = [own["description"] for own in finding["stands_in_for"]]
     said = {
         "a change in traffic, not in the system": finding["traffic"],
         "it may just record the outcome": finding["giveaway"],
         "it may be logged on one side only": finding["one_sided"],
+        "the word may only mark what the system was doing": finding["feature"].startswith("system_word:"),
         f"it may only reflect {' or '.join(others[:2])}": others,
         f"counted only in the {finding['observed']:.0%} of dialogues that have it": finding["observed"] < 0.8,
     }
