@@ -316,7 +316,11 @@ def test_what_autologged_model_calls_tell_of_untraced_tools(store, monkeypatch):
     traced = [
         ("CHAT_MODEL", {"model": "m", "messages": [asked]}, use),
         ("CHAT_MODEL", {"model": "m", "messages": [asked, use, told]}, {"role": "assistant", "content": "sorry"}),
-        ("AGENT", {"history": [asked], "locale": "en", "user_message": "bye"}, {"status": "ok", "reply": "goodbye"}),
+        (
+            "AGENT",
+            {"history": [asked], "query_mode": "fast", "user_message": "bye"},
+            {"state": "end", "system_response": "goodbye"},
+        ),
     ]
     mlflow.set_tracking_uri(store.tracking_uri)
     mlflow.set_experiment("bot")

@@ -280,3 +280,18 @@ def test_leaving_out_failed_tasks_does_not_win():
     assert campaign("task=dialogue", *logs)["scores"]["picky"]["success"] == 19 / 40
     for result in (campaign("task=dialogue", *logs, "task.same_items=false"), quick(*logs)):
         assert any("picky has only 20 of the 40 groups" in warning for warning in result["warnings"])
+
+
+def test_a_side_column_is_not_taken_for_the_answers():
+    write("key.csv", "id,text,ref_audio", "1,a b,one.wav", "2,c,two.wav")
+    write("x.csv", "id,text,response_time", "1,a b,0.3", "2,c,0.4")
+    assert campaign("task.gold=key.csv", "task.submissions=x.csv")["scores"]["x"]["wer"] == 0
+
+
+def test_cases_that_no_two_systems_share_are_not_missing():
+    runs = pd.DataFrame(
+        {"case_id": np.arange(80) // 2, "system": ["small"] * 20 + ["big"] * 60, "x": np.arange(80) % 7}
+    )
+    runs.assign(success=np.arange(80) % 5 > 0).to_csv("runs.csv", index=False)
+    scores = campaign("task=dialogue", "dataset=table", "dataset.path=runs.csv", "dataset.group=case_id")["scores"]
+    assert (scores["small"]["success"], scores["big"]["success"]) == (0.8, 0.8)

@@ -210,3 +210,19 @@ def test_the_answer_says_when_a_finding_is_partly_logged():
     assert "counted only in the 50% of dialogues that have it" in compare(frame).to_markdown()
     frame["cause"] = (frame["cause"] > 1) & (frame["system"] == "new")
     assert "may be logged on one side only" in compare(frame).to_markdown()
+
+
+def test_a_curved_effect_is_not_blamed_on_the_system():
+    rng = np.random.default_rng(0)
+    hour = rng.integers(np.where(NEW, 14, 8), np.where(NEW, 22, 24)) % 24
+    assert (
+        "same traffic" not in compare(halves(rng.random(2000) < np.where(hour < 21, 0.9, 0.3), hour=hour)).to_markdown()
+    )
+
+
+def test_what_follows_from_the_outcome_casts_no_doubt_on_its_cause():
+    rng = np.random.default_rng(0)
+    errors = rng.normal(0.3 * NEW)
+    success = rng.logistic(size=2000) > errors - 0.3 * NEW
+    (finding,) = compare(halves(success, errors=errors, stars=rng.normal(2.5 * success)))["findings"]
+    assert (finding["feature"], finding["stands_in_for"]) == ("errors", [])

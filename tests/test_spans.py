@@ -71,3 +71,16 @@ def test_messages_in_events_or_in_a_file_of_log_records(events, as_records):
         write_json("logs.json", {"resourceLogs": [{"scopeLogs": [{"logRecords": records}]}]}),
     ]
     assert Otel(path=paths).read().turns[["text", "system_text"]].to_numpy().tolist() == [["hi", "hello"]]
+
+
+@pytest.mark.parametrize("told_in", [0, 2])
+def test_a_version_that_one_trace_states_holds_for_its_conversation(told_in):
+    named = CHAT | {"gen_ai.conversation.id": "c"}
+    spans = [span(f"t{k}", "chat", k, named | ({"variant": "B"} if k == told_in else {})) for k in range(3)]
+    logs = Otel(path=write_json("spans.json", otlp(spans)), system="variant").read()
+    assert (logs.fields["variant"].tolist(), logs.turns["user_start"].diff().tolist()[1:]) == (["B"], [1, 1])
+
+
+def test_events_without_content_are_no_silence():
+    events = [{"name": "gen_ai.user.message"}, {"name": "gen_ai.choice"}]
+    assert "text" not in turns(otlp([span("t", "chat", 0, CHAT, events=events)]))

@@ -158,6 +158,17 @@ def test_a_small_side_without_the_tail_is_no_gap():
     assert np.mean([gap(y, side, None, False, 0.05).p < 0.05 for y in refunds]) <= 0.05
 
 
+def test_a_small_steady_side_towards_the_tail_is_a_gap():
+    rng = np.random.default_rng(0)
+    y = np.concatenate([rng.lognormal(0, 1.4, 2000), rng.normal(3.9, 0.3, 40)])
+    assert gap(y, np.repeat([0, 1], [2000, 40]), None, False, 0.05).p < 0.001
+
+
+def test_five_pairs_promise_no_power():
+    found = gap(np.array([1, 2, 3, 4, 5, 6, 7, 8, 9, 10.1]), np.repeat([0, 1], 5), np.arange(10) % 5, False, 0.05)
+    assert (found.p, found.detectable, found.dialogues_needed) == (1 / 16, None, None)
+
+
 def test_repeating_each_tasks_result_adds_no_evidence():
     columns = [*binary((20, 30), (24, 30)), np.tile(np.arange(30), 2)]
     for copies in (1, 3):

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,10 +17,8 @@ from dialexp.readers.records import Reading
 from dialexp.readers.sources import sources, unpacked_name
 
 ITEM_NAMES = ("id", "item", "item_id", "utterance_id", "topic", "query_id", "document")
-KEY_NAME = re.compile(r"(?i)(?:^|[\W_])(?:gold|ref|reference|truth|true)(?:$|[\W_])")
-RESPONSE_NAME = re.compile(
-    r"(?i)(?:^|[\W_])(?:hyp|hypothesis|pred|predicted|prediction|guess|output|response)s?(?:$|[\W_])"
-)
+KEY_MARKS = {"gold", "ref", "reference", "truth", "true"}
+RESPONSE_MARKS = {"hyp", "hypothesis", "pred", "predicted", "prediction", "predictions", "guess", "output", "response"}
 CHANCE_NAMES = ("probability", "prob", "p")
 MAX_FAULTS = 20
 
@@ -85,20 +83,20 @@ class ItemTable:
             reading.broken(place, "it has no id")
         return cls(path, table, column, ids)
 
-    def key_column(self, given: str | None, usual: Iterable[str]) -> str:
+    def key_column(self, given: str | None, usual: Sequence[str]) -> str:
         """Never a guess between two: scoring the input, or a copy of the key, would make every system perfect."""
         rest = self._spare()
         if given:
             return self._single([_called(rest, [given])], f"has no column '{given}'", "answer")
-        choices = [list(filter(KEY_NAME.search, rest)), _called(rest, usual), rest]
+        choices = [_marked(rest, KEY_MARKS, usual), _called(rest, usual), rest]
         return self._single(choices, "has no single column of answers", "answer")
 
-    def response_column(self, given: str | None, in_key: str | None, usual: Iterable[str]) -> str:
+    def response_column(self, given: str | None, in_key: str | None, usual: Sequence[str]) -> str:
         """Beside a column that is named like a prediction, the one with the key's name is the key's."""
         rest = self._spare()
         if given:
             return self._single([_called(rest, [given])], f"has no column '{given}'", "response")
-        predictions = list(filter(RESPONSE_NAME.search, rest))
+        predictions = _marked(rest, RESPONSE_MARKS, [*usual, in_key or ""])
         choices = [predictions] if predictions else [_called(rest, [in_key] if in_key else usual), rest]
         return self._single(choices, "has no single column of answers", "response")
 
@@ -131,6 +129,13 @@ class ItemTable:
 def _called(columns: list[str], names: Iterable[str]) -> list[str]:
     wanted = set(map(squeezed, names))
     return [column for column in columns if squeezed(column) in wanted]
+
+
+def _marked(columns: list[str], marks: set[str], usual: Sequence[str]) -> list[str]:
+    """Such as `prediction`, `pred_label` and `y_pred`, but not `pred_score`."""
+    words = {column: set(re.split(r"[\W_]+", column.lower())) for column in columns}
+    allowed = marks | {"y", "ground", "model", *(name.lower() for name in usual)}
+    return [column for column, own in words.items() if own & marks and own <= allowed]
 
 
 def check_key_ids(places: Iterable[str], spelled: Iterable[str], reading: Reading) -> None:

@@ -44,6 +44,8 @@ def stands_in_for(evidence: Evidence, j: int, unchanged: list[int]) -> list[dict
     """
     x, y = direction(evidence.column(j), evidence.side), direction(evidence.y, evidence.side)
     others = {evidence.features.about[k]: direction(evidence.column(k), evidence.side) for k in unchanged}
+    # What merely follows from the outcome is less like x than the outcome is.
+    others = {other: own for other, own in others.items() if abs(x @ own) > abs(x @ y)}
     rests = {other: (x - (x @ own) * own, y - (y @ own) * own) for other, own in others.items()}
     if (groups := evidence.groups) is not None and spans_both_sides(groups, evidence.side):
         apart = np.column_stack([own - (np.bincount(groups, own) / np.bincount(groups))[groups] for own in (x, y)])
@@ -57,7 +59,7 @@ def stands_in_for(evidence: Evidence, j: int, unchanged: list[int]) -> list[dict
 
 def _falls_short(x: Floats, y: Floats, before: float) -> bool:
     """Whether the slope of y on x is under half of what it was, by more than chance."""
-    if x @ x < 1e-6:
+    if x @ x < 1e-6 or not before:
         return False
     slope = x @ y / (x @ x)
     # A group's mean uses up as much as half of its rows' freedom.

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from dialexp.corpus import Corpus, Remarks
@@ -38,12 +39,17 @@ def coverage(corpus: Corpus) -> list[str]:
     if corpus.groups is None:
         return []
     ran = [set(corpus.groups[corpus.side == place].tolist()) for place in range(len(corpus.systems))]
+    runs = np.bincount(corpus.side, minlength=len(ran)) / [
+        max(len(own), 1) for own in ran
+    ]  # a small sample of callers has fewer of each
     widest = max(range(len(ran)), key=lambda place: len(ran[place]))
     return [
         f"{name} has only {len(own & ran[widest]):,} of the {len(ran[widest]):,} groups of {corpus.systems[widest]}. "
         "If the others are easier or harder, the two are not comparable; run both on the same."
-        for name, own in zip(corpus.systems, ran, strict=True)
-        if len(own - ran[widest]) <= 0.05 * len(own) and len(own) <= 0.9 * len(ran[widest])
+        for name, own, often in zip(corpus.systems, ran, runs, strict=True)
+        if often >= 0.8 * runs[widest]
+        and len(own - ran[widest]) <= 0.05 * len(own)
+        and len(own) <= 0.9 * len(ran[widest])
     ]
 
 

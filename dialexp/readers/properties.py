@@ -13,7 +13,7 @@ from dialexp.readers.moments import looks_like_dates
 
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|sid)$|^(row|index|unnamed: \d+|#|no\.?)$)|[a-z]I[dD]$")
 TIME_NAME = re.compile(r"(?i)time|date|epoch|created|updated|start|end|(^|[\W_])(at|ts)$")
-LENGTH_NAME = re.compile("(?i)dur|len|wait|queue|hold|talk|handl|elapsed|latency")
+LENGTH_NAME = re.compile("(?i)dur|len|wait|hold|talk|handl|elapsed|latency")
 CLOCK = r"\d{1,3}:\d\d(?::\d\d(?:[.,]\d+)?)?"
 MAX_CATEGORIES = 200
 

@@ -8,12 +8,23 @@ from dialexp.readers.conversation import Conversation
 from dialexp.readers.messages import CALLS, RESULTS, Message, add_message, content_of, is_input, role_of, text_of
 
 MODEL_CALLS = ("CHAT_MODEL", "LLM")
-# Parts of the names that a traced function gives to what was said, the likeliest first.
+# The last words of the names that a traced function gives to what was said, the likeliest first.
 TEXT_NAMES = {
-    "user": ("question", "query", "utterance", "message", "input", "prompt", "text", "content"),
-    "assistant": ("reply", "answer", "response", "choices", "message", "output", "text", "content", "result"),
+    "user": ("question", "query", "utterance", "message", "msg", "input", "prompt", "text", "content"),
+    "assistant": (
+        "reply",
+        "answer",
+        "response",
+        "choice",
+        "message",
+        "utterance",
+        "output",
+        "text",
+        "content",
+        "result",
+    ),
 }
-NO_TEXT = re.compile(r"(?i)(id|session|version|model|status|locale|language|role|type)$|system|instruction")
+NO_TEXT = re.compile(r"(?i)(id|session|version|model|status|locale|language|role|type|system_?(prompt|message)?)$")
 
 
 def add_trace(conversation: Conversation, trace: Any) -> None:
@@ -89,11 +100,13 @@ def _last_text(value: Any, speaker: str) -> str | None:
     if value.get("type") in (*CALLS, *RESULTS, "tool"):
         return None
 
-    def unlikeliness(key: str) -> tuple[int, bool]:
-        rank = next((k for k, name in enumerate(TEXT_NAMES[speaker]) if name in key.lower()), None)
-        return (99 if rank is None or "history" in key else rank), not isinstance(value[key], str)
-
-    keys = sorted((key for key in value if not NO_TEXT.search(key)), key=unlikeliness)
+    names, keys = TEXT_NAMES[speaker], [key for key in value if not NO_TEXT.search(key)]
+    ranks = {key: names.index(word) for key in keys if (word := _last_word(key)) in names}
     # Where a usual name holds nothing said, as in a response with only tool calls, the other keys are no text.
-    usual = [key for key in keys if unlikeliness(key)[0] < 99]
-    return next((text for key in usual or keys if (text := _last_text(value[key], speaker)) is not None), None)
+    keys = sorted(ranks or keys, key=lambda key: (ranks.get(key, 0), not isinstance(value[key], str)))
+    return next((text for key in keys if (text := _last_text(value[key], speaker)) is not None), None)
+
+
+def _last_word(name: str) -> str:
+    """`message`, of `user_messages` or `userMessage`."""
+    return re.split(r"[\W_]|(?<=[a-z])(?=[A-Z])", name)[-1].lower().removesuffix("s")

@@ -164,7 +164,7 @@ def _causes(gap: Row, findings: list[Row]) -> str:
     way = gap["difference"] if gap["significant"] else clear[0]["contribution"]
     along = [finding for finding in clear if finding["contribution"] * way > 0]
     against = [finding for finding in clear if finding["contribution"] * way <= 0]
-    rest = _hidden_rest(gap, clear, way)
+    rest = _hidden_rest(gap, findings, way)
     if not gap["significant"]:
         if against:
             return f"Changes that go with it pull both ways: {named(along[:1])} against {named(against[:1])}{rest}."
@@ -177,7 +177,12 @@ def _causes(gap: Row, findings: list[Row]) -> str:
 
 
 def _hidden_rest(gap: Row, findings: list[Row], way: float) -> str:
-    """Easier traffic can hide a system that is worse in every kind of dialogue (Simpson's paradox)."""
+    """Easier traffic can hide a system that is worse in every kind of dialogue (Simpson's paradox).
+
+    Only for yes-or-no findings: beside any other, the rest may be what a straight line misses of a curved effect.
+    """
+    if any(finding["unit"] != "share of dialogues" for finding in findings):
+        return ""
     if max(end * way for end in gap["unexplained_interval"]) >= 0:
         return ""
     units, rest = Units(gap), gap["unexplained"]

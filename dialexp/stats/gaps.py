@@ -10,6 +10,7 @@ from dialexp.arrays import Floats, Ints, Matrix
 from dialexp.stats.slopes import slopes, two_sided
 
 POWER = 0.8
+SKEWED = 1
 FEW = 5  # expected successes or failures on a side, below which only an exact test is trusted
 
 
@@ -27,40 +28,54 @@ class Gap:
 
 def gap(y: Floats, side: Ints, groups: Ints | None, binary: bool, alpha: float) -> Gap:
     """`side` is 0 for the baseline and 1 for the alternate. The interval excludes 0 exactly when p < alpha."""
-    sizes = np.bincount(side)
-    means = np.array([y[side == 0].mean(), y[side == 1].mean()])
+    sizes, means = np.bincount(side), np.array([y[side == 0].mean(), y[side == 1].mean()])
     difference = float(means[1] - means[0]) if np.ptp(means) > 1e-12 * abs(means).max() else 0.0
     variance, freedom, design = _variance(y, side, groups)
     plain = _variance(y, side, None)[0]
     if binary:
         # Half a disagreement each way keeps the variance above 0 when paired systems always agree.
         effect = (variance + 1 / sizes.prod()) / (plain + 1 / sizes.prod())
-        variance, test = effect * _score_variance(means, sizes, 0.0), "score"
+        errors, test = np.sqrt([effect * _score_variance(means, sizes, 0.0)] * 2), "score"
         freedom = math.inf if groups is None else freedom
     else:
-        # A small side seldom holds a skewed outcome's tail, and then understates its own noise.
-        pooled = ((y - means[side]) ** 2).sum() / (len(y) - 2) * (1 / sizes).sum()
-        variance *= max(pooled / plain, 1) if plain else 1
-        test = "welch" if groups is None else "t"
-    test, usual = test + design, float(special.stdtrit(freedom, 1 - alpha / 2))
-    p, critical = float(two_sided(difference, variance, freedom)), usual
-    exact, test = _exact_test(y, side, groups, binary) or (0.0, test)
-    if not binary and variance <= 1e-20 * difference**2:
+        errors, test = np.sqrt(variance * _unseen_tail(y, side, plain)), "welch" if groups is None else "t"
+    error = float(errors[int(difference < 0)])  # towards 0
+    p, usual = float(two_sided(difference, error**2, freedom)), float(special.stdtrit(freedom, 1 - alpha / 2))
+    exact, test = _exact_test(y, side, groups, binary) or (0.0, test + design)
+    if not binary and error <= 1e-10 * abs(difference):
         exact = max(exact, 2.0**-freedom)  # without any spread, only the signs are evidence
-    if p < alpha <= exact and variance > 0:  # the interval follows the test that decides
-        critical *= abs(difference) / math.sqrt(variance) / max(float(special.stdtrit(freedom, 1 - exact / 2)), 0.5)
+    critical = usual
+    if p < alpha <= exact and error > 0:  # the interval follows the test that decides
+        critical *= abs(difference) / error / max(float(special.stdtrit(freedom, 1 - exact / 2)), 0.5)
     p = max(p, exact)
 
     if binary:
         low, high = _score_interval(means, sizes, critical**2 * effect)
     else:
-        low, high = difference - critical * math.sqrt(variance), difference + critical * math.sqrt(variance)
+        low, high = difference - critical * errors[0], difference + critical * errors[1]
     if p >= alpha:
         low, high = min(low, 0.0), max(high, 0.0)
-    reach = (usual + float(special.ndtri(POWER))) * math.sqrt(variance)
+    reach = (usual + float(special.ndtri(POWER))) * float(errors.max())
+    if reach <= abs(difference) and p >= alpha:  # too few groups for any gap
+        return Gap(means[0], means[1], difference, (low, high), p, test, None, None)
     needed = math.ceil(len(y) * (reach / difference) ** 2) if difference else None
-    detectable = _detectable_share(float(y.mean()), sizes, effect, usual) if binary else reach or None
+    detectable = _detectable_share(float(y.mean()), sizes, effect, usual) if binary else reach
     return Gap(means[0], means[1], difference, (low, high), p, test, detectable, needed)
+
+
+def _unseen_tail(y: Floats, side: Ints, plain: float) -> Floats:
+    """Factors for the variance below and above the gap.
+
+    A small side seldom holds a skewed outcome's tail. Its mean may then lie further that way than its own spread says.
+    """
+    sizes, factors = np.bincount(side), np.ones(2)
+    large = y[side == sizes.argmax()]
+    centred = large - large.mean()
+    if plain and abs((centred**3).mean()) > SKEWED * centred.std() ** 3:
+        pooled = sum((sizes[own] - 1) * y[side == own].var(ddof=1) for own in (0, 1)) / (len(y) - 2)
+        upwards = ((centred**3).mean() > 0) == (sizes.argmax() == 0)
+        factors[int(upwards)] = max(pooled * (1 / sizes).sum() / plain, 1)
+    return factors
 
 
 def _exact_test(y: Floats, side: Ints, groups: Ints | None, binary: bool) -> tuple[float, str] | None:

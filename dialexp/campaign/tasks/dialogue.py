@@ -41,13 +41,18 @@ class Dialogue(DialogueSettings, JudgedTask):
         remarks.add(corpus.remarks)
         kinds = corpus.properties.select_dtypes("category").groupby(self._items())
         fields = kinds.first().loc[:, (kinds.nunique() <= 1).all()]
+        sides = corpus.dialogues["system"].groupby(self._items(), sort=False)
         if self.same_items is None:
-            self.same_items = corpus.groups is not None and bool(TASK_NAME.search(self.group_field or ""))
+            fewest = self._items().groupby(corpus.side).nunique().min()
+            self.same_items = bool(
+                TASK_NAME.search(self.group_field or "") and (sides.nunique() > 1).sum() > fewest / 2
+            )
+            if self.same_items and sides.nunique().min() < len(corpus.systems):
+                remarks.notes.append(f"Each system was to run every {self.group_field}; task.same_items changes that.")
         if self.same_items and corpus.groups is None:
             raise DialexpError("task.same_items needs to know which dialogues had the same task. Set dataset.group.")
         if not self.same_items:
             remarks.warnings += doubts.coverage(corpus)
-        sides = corpus.dialogues["system"].groupby(self._items(), sort=False)
         return Key((sides.size() / sides.nunique()).to_dict(), fields, simulated=corpus.simulated)
 
     def entrants(self, key: Key) -> list[Entrant]:

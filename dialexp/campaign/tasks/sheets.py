@@ -64,12 +64,16 @@ class Sheet:
 def _roles(file: Path, columns: list[str], task: RatingsSettings) -> tuple[str | None, str | None]:
     """The system's column and the rater's. A participant is a system in a campaign, and a listener in a lab."""
     rater = needed(task.rater, columns, "task.rater") if task.rater else first_of(RATER_NAMES, columns)
+    if task.system == "file":
+        return None, rater or first_of(["participant"], columns)
     system = needed(task.system, columns, "task.system") if task.system else first_of(["system"], columns)
     if system:
         return system, rater or first_of(["participant"], set(columns) - {system})
     found = [name for name in columns if name != rater and first_of(SYSTEM_NAMES, [name])]
-    if len(found) > 1:
-        raise DialexpError(f"In {file}, the system could be any of {listing(found)}. Set task.system and task.rater.")
+    if len(found) > 1 or first_of(["condition"], found):
+        raise DialexpError(
+            f"In {file}, the system could be {' or '.join(found)}, or the file. Set task.system to one, or to file."
+        )
     return next(iter(found), None), rater
 
 

@@ -2,11 +2,13 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 from dialexp.readers.messages import Message
 from dialexp.readers.otel.spans import Span
 
+PARTS = re.compile(r'\[\{"(text|toolUse|toolResult|reasoningContent|type": ?"(text|tool_use|tool_result))"')
 DETAILS = "gen_ai.client.inference.operation.details"
 
 
@@ -57,6 +59,7 @@ def _from_events(span: Span) -> tuple[list[Message], list[Message]]:
 def _message(fields: dict[str, Any], role: str) -> Message:
     """An attribute cannot hold a list of parts, so that comes as JSON."""
     content = fields.get("content")
-    if isinstance(content, str) and re.match(r'\[\{"(text|toolUse|toolResult|reasoningContent|type)"', content):
-        content = json.loads(content)
+    if isinstance(content, str) and PARTS.match(content):
+        with suppress(ValueError):  # an exporter may have cut it short
+            content = json.loads(content)
     return fields | {"role": role, "content": content}

@@ -42,6 +42,9 @@ def replay(spans: list[Span]) -> Conversation:
         conversation.spend(**meter.own_usage(span))
         if opening is None and not inner:
             conversation.turn.system_end = max(conversation.turn.system_end or 0, span.end)
+    if not any(turn.text or turn.system_text for turn in conversation.turns):  # the content was not captured
+        for turn in conversation.turns:
+            turn.text = turn.system_text = None
     return conversation
 
 
