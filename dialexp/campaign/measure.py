@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from dialexp.arrays import Floats
 from dialexp.errors import DialexpError, explained
@@ -34,8 +35,11 @@ class Measure:
 
     def table(self, keys: Sequence[Any], responses: Sequence[Any]) -> Floats:
         """(items, statistics)."""
+        # Many items hold the very same key and response, such as one of a few labels; each pair is scored once.
+        first, second = (pd.factorize(np.fromiter(map(id, own), np.int64))[0] for own in (keys, responses))
+        _, distinct, place = np.unique(first * len(keys) + second, return_index=True, return_inverse=True)
         try:
-            table = np.array(list(map(self.statistics, keys, responses)), dtype=float)
+            table = np.array([self.statistics(keys[k], responses[k]) for k in distinct.tolist()], dtype=float)[place]
         except Exception as error:
             raise DialexpError(
                 f"The measure {type(self).__name__} failed ({explained(error)}). Its statistics() must give "

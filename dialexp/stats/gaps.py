@@ -154,10 +154,13 @@ def _score_interval(rates: Floats, sizes: Ints, limit: float) -> tuple[float, fl
 
 def sign_flip_test(differences: Matrix) -> float:
     """The exact two-sided p-value of a sum of whole numbers with random signs; for ±1, the sign test."""
+    sizes, counts = np.unique(abs(differences[differences != 0]).astype(int), return_counts=True)
+    lesser = int(min(differences[differences > 0].sum(), -differences[differences < 0].sum()))
+    if len(sizes) == 1:
+        return min(1.0, 2 * float(special.bdtr(lesser // sizes[0], counts[0], 0.5)))
     chances = np.ones(1)  # of each sum of the positive ones
-    for size, count in zip(*np.unique(abs(differences[differences != 0]).astype(int), return_counts=True), strict=True):
+    for size, count in zip(sizes, counts, strict=True):
         own = np.zeros(size * count + 1)
         own[::size] = stats.binom.pmf(np.arange(count + 1), count, 0.5)
         chances = np.convolve(chances, own)
-    lesser = min(differences[differences > 0].sum(), -differences[differences < 0].sum())
-    return min(1.0, 2 * float(chances[: int(lesser) + 1].sum()))
+    return min(1.0, 2 * float(chances[: lesser + 1].sum()))
