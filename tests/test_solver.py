@@ -126,3 +126,13 @@ def test_refit_matches_scikit_learn(loss, model):
     expected = np.append(model.coef_, model.intercept_)
     np.testing.assert_allclose(ridge(X.T, Y[:, 0], loss == "logistic", 3), expected, atol=1e-5)
     np.testing.assert_allclose(ridge(X.T, Y[:, 0], loss == "logistic", 3, np.full(7, 9.0)), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("losses", [["logistic"] * 2, ["logistic", "squared", "logistic"]])
+def test_thin_and_full_sparse_columns_give_the_dense_answer(losses):
+    rng = np.random.default_rng(0)
+    X = rng.normal(1, 1, (700, 30)) * (rng.random((700, 30)) < np.where(np.arange(30) % 3, 0.04, 0.5))
+    Y = np.sign(X @ rng.normal(size=(30, len(losses))) + rng.logistic(size=(700, len(losses))))
+    thin, dense = (multitask_path(own, Y, [30, 5, 1], losses=losses, tol=1e-9) for own in (sparse.csc_array(X), X))
+    assert len(dense.supports()[-1]) > 25
+    np.testing.assert_allclose(thin.coef, dense.coef, atol=1e-6)

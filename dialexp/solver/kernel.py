@@ -1,8 +1,9 @@
 """The compiled path: proximal Newton steps on a small working set, checked against all features.
 
 Arrays have the rows last: Y, eta and residual are (tasks, rows), columns is (working set, rows) and
-coef is (working set, tasks). A residual is minus the loss's derivative. These functions share a
-file because numba's cache does not notice a change in another one.
+coef is (working set, tasks). A residual is minus the loss's derivative. A working column is *thin* if it has
+the value `base[a]` outside a few rows, `indices[spans[a, 0] : spans[a, 1]]`; the span of any other is empty.
+These functions share a file because numba's cache does not notice a change in another one.
 """
 
 import math
@@ -16,7 +17,9 @@ from dialexp.solver.jit import compiled, inlined
 NEWTON_STEPS = 200
 SWEEPS = 2000
 CHUNK = 512  # rows that stay in the cache while the Hessian is summed
+THIN = 0.1  # the share of the rows up to which a sparse column is read by its stored rows
 NEWCOMERS = 6  # the fewest features that may join the working set at once
+Working = tuple[Floats, Floats, Ints, Ints]  # columns, base, spans, indices
 
 
 @inlined
@@ -191,9 +194,16 @@ def fill_residual(y: Floats, eta: Floats, move: Floats, step: float, logistic: b
         residual[i] = y[i] / (1 + odds**128)
 
 
+@inlined
+def bend_of(residual: float, logistic: bool) -> float:
+    """The loss's second derivative."""
+    return max(abs(residual) * (1 - abs(residual)), 1e-14) if logistic else 1.0
+
+
 @compiled
-def fill_gram(columns: Floats, residual: Floats, logistic: bool, gram: Floats, centre: Floats) -> float:
+def fill_gram(work: Working, residual: Floats, logistic: bool, gram: Floats, centre: Floats) -> float:
     """One task's Hessian with the intercept eliminated. Returns the intercept's own curvature."""
+    columns, base, spans, indices = work
     size, mass = len(centre), 0.0
     weight, weighted = np.empty(CHUNK), np.empty(CHUNK)
     gram.fill(0.0)
@@ -202,19 +212,34 @@ def fill_gram(columns: Floats, residual: Floats, logistic: bool, gram: Floats, c
         last = min(first + CHUNK, len(residual))
         part = residual[first:last]
         for i in range(len(part)):
-            weight[i] = max(abs(part[i]) * (1 - abs(part[i])), 1e-14) if logistic else 1.0
+            weight[i] = bend_of(part[i], logistic)
             mass += weight[i]
         for a in range(size):
+            if spans[a, 1]:
+                continue
             column, total = columns[a, first:last], 0.0
             for i in range(len(column)):
                 weighted[i] = weight[i] * column[i]
                 total += weighted[i]
             centre[a] += total
             for b in range(a + 1):
-                total = 0.0
-                for i in range(np.uint64(last - first)):
-                    total += weighted[i] * columns[b, np.uint64(first) + i]
-                gram[a, b] += total
+                if not spans[b, 1]:
+                    total = 0.0
+                    for i in range(np.uint64(last - first)):
+                        total += weighted[i] * columns[b, np.uint64(first) + i]
+                    gram[a, b] += total
+    for a in range(size):
+        if spans[a, 1]:
+            centre[a] = base[a] * mass
+            for i in indices[spans[a, 0] : spans[a, 1]]:
+                own = (columns[a, i] - base[a]) * bend_of(residual[i], logistic)
+                centre[a] += own
+                for b in range(size):
+                    if b <= a or not spans[b, 1]:
+                        gram[max(a, b), min(a, b)] += own * columns[b, i]
+            for b in range(size):
+                if b <= a or not spans[b, 1]:
+                    gram[max(a, b), min(a, b)] += base[a] * centre[b]
     for a in range(size):
         centre[a] /= mass
         floor = max(1e-12 * gram[a, a], 1e-300)
@@ -224,9 +249,38 @@ def fill_gram(columns: Floats, residual: Floats, logistic: bool, gram: Floats, c
     return mass
 
 
+@inlined
+def column_dot(work: Working, a: int, vector: Floats, total: float) -> float:
+    """`total` is the vector's sum."""
+    columns, base, spans, indices = work
+    if not spans[a, 1]:
+        return dot(columns[a], vector)
+    product: float = base[a] * total
+    for at in range(spans[a, 0], spans[a, 1]):
+        product += (columns[a, indices[at]] - base[a]) * vector[indices[at]]
+    return product
+
+
+@inlined
+def fill_move(work: Working, change: Floats, shift: float, move: Floats) -> None:
+    """Set `move` to shift + change @ columns."""
+    columns, base, spans, indices = work
+    shift += dot(change, base)
+    for i in range(len(move)):
+        move[i] = shift
+    for a in range(len(change)):
+        column, own = columns[a], change[a]
+        if spans[a, 1]:
+            for at in range(spans[a, 0], spans[a, 1]):
+                move[indices[at]] += own * (column[indices[at]] - base[a])
+        elif own != 0:
+            for i in range(len(move)):
+                move[i] += own * column[i]
+
+
 @compiled
 def newton(
-    columns: Floats,
+    work: Working,
     Y: Floats,
     logistic: Bools,
     lam: float,
@@ -244,7 +298,7 @@ def newton(
     gram = np.empty((tasks, size, size))
     centre = np.empty((tasks, size))
     move = np.empty((tasks, rows))
-    total, mass, shift = np.empty(tasks), np.empty(tasks), np.empty(tasks)
+    total, mass, shift, change = np.empty(tasks), np.empty(tasks), np.empty(tasks), np.empty(size)
     reach, last = math.inf, math.inf
     for _ in range(NEWTON_STEPS):
         level = True
@@ -252,7 +306,7 @@ def newton(
             total[t] = add_up(residual[t])
             level = level and abs(total[t]) <= intercept_goal
             for a in range(size):
-                gradient[a, t] = dot(columns[a], residual[t])
+                gradient[a, t] = column_dot(work, a, residual[t], total[t])
         worst = worst_violation(coef, gradient, lam, infinity)
         if worst <= goal and level:
             return True
@@ -262,7 +316,7 @@ def newton(
         last = worst
         for t in range(tasks):
             if stale:
-                mass[t] = fill_gram(columns, residual[t], logistic[t], gram[t], centre[t])
+                mass[t] = fill_gram(work, residual[t], logistic[t], gram[t], centre[t])
             for a in range(size):
                 gradient[a, t] -= centre[t, a] * total[t]
                 target[a, t] = coef[a, t]
@@ -274,16 +328,11 @@ def newton(
         for t in range(tasks):
             shift[t] = total[t] / mass[t]
             for a in range(size):
-                shift[t] -= centre[t, a] * (target[a, t] - coef[a, t])
-            moved = move[t]
-            moved.fill(shift[t])
-            for a in range(size):
-                change, column = target[a, t] - coef[a, t], columns[a]
-                if change != 0:
-                    for i in range(rows):
-                        moved[i] += change * column[i]
+                change[a] = target[a, t] - coef[a, t]
+                shift[t] -= centre[t, a] * change[a]
+            fill_move(work, change, shift[t], move[t])
             if logistic[t]:
-                reach = max(reach, largest(moved))
+                reach = max(reach, largest(move[t]))
 
         # A step that moves no log-odds by more than 1 always descends; a longer one must still slope down.
         step = 1.0
@@ -320,6 +369,16 @@ def fill_column(X: Design, j: int, out: Floats) -> float:
 
 
 @compiled
+def working_set(X: Design, members: Ints, means: Floats, columns: Floats) -> Working:
+    base, spans = np.zeros(len(members)), np.zeros((len(members), 2), np.int64)
+    for a, j in enumerate(members):
+        k = j - len(X.dense)
+        if k >= 0 and X.offset[k] == 0 and 0 < X.indptr[k + 1] - X.indptr[k] < THIN * columns.shape[1]:
+            base[a], spans[a, 0], spans[a, 1] = -means[a], X.indptr[k], X.indptr[k + 1]
+    return columns, base, spans, X.indices
+
+
+@compiled
 def refresh(
     X: Design, residual: Floats, lam: float, infinity: bool, score: Floats, exact: Bools, length: Floats
 ) -> None:
@@ -338,6 +397,11 @@ def refresh(
         for m in range(len(X.masks)):
             masked[t, m] = dot(X.masks[m], centred[t])
     dense, data, indices, indptr, offset, mask_of, _ = X
+    # A sparse column jumps between rows, and then finds two tasks side by side.
+    pairs = np.empty(((tasks + 1) // 2, rows if len(offset) else 0), np.complex128)
+    for t in range(0, tasks, 2):
+        for i in range(pairs.shape[1]):
+            pairs[t // 2, i] = complex(centred[t, i], centred[min(t + 1, tasks - 1), i])
     for j in range(len(score)):
         if exact[j] or score[j] <= lam:
             continue
@@ -353,8 +417,8 @@ def refresh(
                 first = -offset[k] * masked[t, mask_of[k]]
                 second = -offset[k] * masked[u, mask_of[k]]
                 for at in range(np.uint64(indptr[k]), np.uint64(indptr[k + 1])):
-                    x, row = data[at], np.uint32(indices[at])
-                    first, second = first + x * centred[t, row], second + x * centred[u, row]
+                    x, pair = data[at], pairs[np.uint32(t // 2), np.uint32(indices[at])]
+                    first, second = first + x * pair.real, second + x * pair.imag
             gradient[t], gradient[u] = first, second
         if length[j] < 0:
             stored = dense[j] if k < 0 else data[indptr[k] : indptr[k + 1]]
@@ -446,8 +510,9 @@ def solve_path(
 
             before = residual.copy()
             intercept_goal = max(goal / (far * tasks), rounding)
+            work = working_set(X, members[:size], means, columns)
             converged[k] = newton(
-                columns, Y, logistic, lam, infinity, goal, intercept_goal, coef[:size], intercept, eta, residual
+                work, Y, logistic, lam, infinity, goal, intercept_goal, coef[:size], intercept, eta, residual
             )
             for t in range(tasks):
                 total = 0.0
@@ -468,6 +533,7 @@ def solve_path(
                 for i in range(rows):
                     columns[a, i] = columns[size, i]
         sizes[k] = size
+        coefs[k].fill(0.0)
         for t in range(tasks):
             intercepts[k, t] = intercept[t]
             for a in range(size):

@@ -1,5 +1,6 @@
 """The regularisation path of the multi-task problem."""
 
+import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -57,12 +58,12 @@ def multitask_path(
     X = X if sparse.issparse(X) else np.asarray(X, dtype=float)
     labels = np.asarray(Y, dtype=float)
     grid = np.array(lambdas, dtype=float, ndmin=1)
-    labels = labels[:, None] if labels.ndim == 1 else labels
+    labels = np.asfortranarray(labels[:, None] if labels.ndim == 1 else labels)
     if X.ndim != 2 or labels.ndim != 2 or X.shape[0] != len(labels) or not labels.size:
         raise DialexpError(f"X must be (rows, features) and Y (rows, tasks), not {X.shape} and {labels.shape}.")
     if not np.isfinite(labels).all():
         raise DialexpError("Y holds NaN or infinity. Drop or impute those values.")
-    if grid.ndim != 1 or not (np.isfinite(grid) & (grid > 0)).all():
+    if grid.ndim != 1 or not all(0 < lam < math.inf for lam in grid.tolist()):
         raise DialexpError("lambdas must be a list of positive numbers.")
     if norm not in (2, np.inf, "inf"):
         raise DialexpError(f"norm must be 2 or inf, not {norm!r}.")
@@ -71,7 +72,7 @@ def multitask_path(
 
     limit = X.shape[1] if max_features is None else int(max_features)
     path, sizes = trace(Design.of(X), labels, _logistic_tasks(labels, losses), grid, limit, float(norm), tol=tol)
-    kept = int((sizes <= limit).sum())
+    kept = np.count_nonzero(sizes <= limit)
     return Path(path.lambdas[:kept], path.coef[:kept], path.intercept[:kept])
 
 
@@ -88,34 +89,35 @@ def trace(
 ) -> tuple[Path, Ints]:
     """The path for checked input, up to and with the first model over `limit`, and the models' sizes."""
     lambdas, steps, tasks = np.array(lambdas, dtype=float), len(lambdas), Y.shape[1]
-    coef = np.zeros((steps, X.shape[1], tasks))
-    intercept = np.zeros((steps, tasks))
-    converged, sizes = np.ones(steps, bool), np.zeros(steps, np.int64)
+    coef = np.empty((steps, X.shape[1], tasks))
+    intercept = np.empty((steps, tasks))
+    converged, sizes = np.empty(steps, bool), np.empty(steps, np.int64)
     labels = np.array(Y.T, dtype=float, order="C")
     count = solve_path(
         X, labels, logistic, lambdas, relative, norm != 2, limit, float(tol), coef, intercept, converged, sizes
     )
     if count < 0:
         raise DialexpError("X holds NaN or infinity. Drop or impute those values.")
+    lambdas, converged = lambdas[:count], converged[:count]
     if not converged.all():
         from sklearn.exceptions import ConvergenceWarning
 
         missed = listing(f"{lam:.4g}" for lam in lambdas[~converged])
         message = f"The solver did not converge to tol={tol:g} at λ = {missed}. Scale X, or raise λ or tol."
         warnings.warn(message, ConvergenceWarning, stacklevel=3)
-    return Path(lambdas[:count], coef[:count], intercept[:count]), sizes[:count]
+    return Path(lambdas, coef[:count], intercept[:count]), sizes[:count]
 
 
 def _logistic_tasks(Y: Floats, losses: str | Sequence[str] | None) -> Bools:
     names = [losses or "logistic"] * Y.shape[1] if losses is None or isinstance(losses, str) else list(losses)
     if len(names) != Y.shape[1] or not set(names) <= {"logistic", "squared"}:
         raise DialexpError(f"losses must be 'logistic' or 'squared' for each of {Y.shape[1]} tasks, not {names}.")
+    signs, one_class = (abs(Y) == 1).all(axis=0).tolist(), (abs(Y.sum(axis=0)) == len(Y)).tolist()
     for task, name in enumerate(names):
-        y = Y[:, task]
-        if name == "logistic" and not ((abs(y) == 1).all() and y.min() < y.max()):
+        if name == "logistic" and (one_class[task] or not signs[task]):
             raise DialexpError(
                 f"Task {task} has the logistic loss, so Y must hold both -1 and +1 and nothing else; "
-                f"it holds {listing(np.unique(y), 5)}. Recode it, or use the 'squared' loss."
+                f"it holds {listing(np.unique(Y[:, task]), 5)}. Recode it, or use the 'squared' loss."
             )
     return np.array([name == "logistic" for name in names])
 
