@@ -51,7 +51,7 @@ class Comparison:
                 assignment = self.folds.assign(tasks, self.seed, corpus.remarks)
                 features = screen(self.features.extract(corpus), corpus)
                 features = features if self.transcripts else without_words(features)
-            with step("Loading the solver (the first run compiles it, in about 15 s)"):
+            with step("Loading the solver (the first run compiles it, in about 20 s)"):
                 warm_up()
             with step("Cross-validating"):
                 own = {self.selector_name: self.selector}
