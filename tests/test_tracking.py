@@ -3,13 +3,17 @@ import re
 import signal
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from helpers import runs_in
 
 import dialexp
-from dialexp.tracking.entries import key
+from dialexp.tracking.entries import Entry, key
+from dialexp.tracking.store import mlflow_settings
+from dialexp.tracking.tracker import Tracker
 
 
 def test_a_run_is_logged_whole(store):
@@ -75,3 +79,17 @@ def test_the_ui_lists_and_compares_runs(store, browser):
 
 def test_the_ui_says_when_there_are_no_runs(cli):
     assert "no runs" in cli("ui")[2]
+
+
+def test_runs_that_bring_the_same_new_dataset_at_once_all_finish(store):
+    tracker, together = Tracker(None, "dialexp"), threading.Barrier(4)
+
+    def log(digest):
+        run = tracker.start(Entry("job"))
+        together.wait(60)
+        tracker.finish(run, Entry("job", dataset=("calls", digest)))
+
+    with mlflow_settings(), ThreadPoolExecutor(4) as pool:
+        assert tracker.opened
+        list(pool.map(log, [str(k // 4) for k in range(40)]))
+    assert [(run.info.status, len(run.inputs.dataset_inputs)) for run in runs_in(store)] == [("FINISHED", 1)] * 40

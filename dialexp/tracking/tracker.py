@@ -55,7 +55,7 @@ class Tracker:
         """The status comes last, so a run that is cut short never reads as finished."""
         client, _ = self.opened
         with self._talking():
-            from mlflow.entities import Dataset, DatasetInput, Metric, Param, RunTag
+            from mlflow.entities import Metric, Param, RunTag
 
             now = int(time.time() * 1000)
             tables = [{"path": f"tables/{name}.json", "type": "table"} for name in entry.tables]
@@ -70,9 +70,7 @@ class Tracker:
                 tags=[RunTag(key, value[:5000]) for key, value in tags.items()],
             )
             if entry.dataset:
-                client.log_inputs(
-                    run, [DatasetInput(Dataset(*entry.dataset, source_type="code", source='{"tags": {}}'))]
-                )
+                _log_dataset(client, run, *entry.dataset)
             # Not `log_table`, which rounds small p-values to 0.
             for name, table in entry.tables.items():
                 client.log_text(run, json.dumps(table), f"tables/{name}.json")
@@ -126,3 +124,15 @@ class Tracker:
             raise
         except Exception as error:
             raise DialexpError(f"MLflow at {self.store.uri} failed: {explained(error).rstrip('.')}.") from error
+
+
+def _log_dataset(client: Any, run: str, name: str, digest: str) -> None:
+    from mlflow.entities import Dataset, DatasetInput
+    from mlflow.exceptions import MlflowException
+
+    inputs = [DatasetInput(Dataset(name, digest, source_type="code", source='{"tags": {}}'))]
+    try:
+        client.log_inputs(run, inputs)
+    except MlflowException:
+        # Of runs that bring a new dataset at the same moment, MLflow refuses all but one. Now it is there.
+        client.log_inputs(run, inputs)
