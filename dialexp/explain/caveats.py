@@ -37,15 +37,14 @@ def giveaways(corpus: Corpus, evidence: Evidence, binary: bool) -> list[int]:
     return found
 
 
-def stands_in_for(evidence: Evidence, j: int, unchanged: list[int]) -> list[dict[str, str]]:
+def stands_in_for(evidence: Evidence, j: int, unchanged: dict[Feature, Floats]) -> list[dict[str, str]]:
     """Of the `unchanged` features and the groups that both systems share, those beside which j loses its tie.
 
     A reply's length goes with failure if hard tasks get long replies, and yet longer replies do no harm.
     """
-    x, y = direction(evidence.column(j), evidence.side), direction(evidence.y, evidence.side)
-    others = {evidence.features.about[k]: direction(evidence.column(k), evidence.side) for k in unchanged}
+    x, y = evidence.direction(j), direction(evidence.y, evidence.side)
     # What merely follows from the outcome is less like x than the outcome is.
-    others = {other: own for other, own in others.items() if abs(x @ own) > abs(x @ y)}
+    others = {other: own for other, own in unchanged.items() if abs(x @ own) > abs(x @ y)}
     rests = {other: (x - (x @ own) * own, y - (y @ own) * own) for other, own in others.items()}
     if (groups := evidence.groups) is not None and spans_both_sides(groups, evidence.side):
         apart = np.column_stack([own - (np.bincount(groups, own) / np.bincount(groups))[groups] for own in (x, y)])
@@ -68,7 +67,6 @@ def _falls_short(x: Floats, y: Floats, before: float) -> bool:
 
 
 def is_one_sided(evidence: Evidence, j: int) -> bool:
-    """Whether a logged quantity is always 0 in one system. A word, tool or category may well be."""
-    x = np.nan_to_num(evidence.raw(j))
-    logged = j < evidence.features.dense.shape[1] and not evidence.features.about[j].traffic
-    return logged and evidence.features.names[j] != "crashed" and not np.bincount(evidence.side, x != 0).all()
+    """Whether it is always 0 in one system, which may not log it."""
+    seen = np.bincount(evidence.side, np.nan_to_num(evidence.raw(j)) != 0)
+    return bool(evidence.features.may_be_unlogged[j] and not seen.all())

@@ -42,7 +42,7 @@ def find_clusters(evidence: Evidence, preferred: Collection[int], alpha: float) 
     leads = np.empty((min(len(passed), MAX_FITTED), len(evidence.rows)))
     model, overflow = _Model(direction(tamed(evidence.y), evidence.side), len(leads)), 0
     for j in passed:
-        column = direction(evidence.column(j), evidence.side) * np.sign(evidence.tie[j])
+        column = evidence.direction(j) * np.sign(evidence.tie[j])
         likeness, adds = abs(leads[: len(clusters)] @ column), model.would_gain(column)
         measure = (evidence.features.about[j].measures, bool(evidence.shift[j] > 0), bool(evidence.tie[j] > 0))
         home = by_measure.get(measure)

@@ -8,6 +8,7 @@ from scipy import sparse
 from dialexp.arrays import Bools, Floats, Ints
 from dialexp.corpus import Corpus
 from dialexp.features.table import Features
+from dialexp.stats.contributions import direction
 from dialexp.stats.slopes import slopes
 from dialexp.stats.tails import best_view, tamed, with_tail
 
@@ -39,6 +40,9 @@ class Evidence:
     def column(self, j: int) -> Floats:
         """Without the extreme values that its tests left out."""
         return with_tail(self.raw(j)) if self.tailed[j] else tamed(self.raw(j))
+
+    def direction(self, j: int) -> Floats:
+        return direction(self.column(j), self.side)
 
 
 def weigh(corpus: Corpus, features: Features, outcome: str) -> Evidence:

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from dialexp.arrays import Bools
+from dialexp.arrays import Bools, Floats
 from dialexp.corpus import Corpus
 from dialexp.errors import counted, listing
 from dialexp.explain import caveats
 from dialexp.explain.clusters import Cluster, find_clusters
 from dialexp.explain.evidence import Evidence, weigh
 from dialexp.explain.profiles import ROLES, pick_examples, profile, transcript
-from dialexp.features.table import Features
+from dialexp.features.table import Feature, Features
 from dialexp.selection.stability import Choice
 from dialexp.stats.contributions import Split, split_gap
 from dialexp.stats.gaps import gap
@@ -89,8 +89,10 @@ class Explanation:
         return listed
 
     @cached_property
-    def unchanged(self) -> list[int]:
-        return [j for j in self._clearest("outcome_only") if j not in self.giveaways]
+    def unchanged(self) -> dict[Feature, Floats]:
+        """The directions of the features that a finding may stand in for."""
+        chosen = [j for j in self._clearest("outcome_only") if j not in self.giveaways]
+        return {self.features.about[j]: self.evidence.direction(j) for j in chosen}
 
     @cached_property
     def kinds(self) -> Any:

@@ -21,7 +21,6 @@ def screen(features: Features, corpus: Corpus) -> Features:
     flat = np.array([high - low <= close, other_high - other_low <= close])
     # A state that only one system has is a change in the system, and `in_state` measures it.
     general = np.array([not feature.scope.startswith("state:") for feature in features.about], bool)
-    logged = np.array([not own.traffic and own.name != "crashed" for own in features.about], bool)
 
     def named(marked: Bools) -> str:
         own = (features.about[j].measures for j in np.flatnonzero(marked & kept & general))
@@ -32,7 +31,8 @@ def screen(features: Features, corpus: Corpus) -> Features:
         if names := named(absent[1 - side] & ~absent[side]):
             remarks.warnings.append(f"Logged on one side only ({system}), and so left out: {names}.")
         zero = (low, other_low)[1 - side] == 0
-        if names := named(logged & flat[1 - side] & zero & ~flat[side] & _often_set(features, corpus.side == side)):
+        varies = ~flat[side] & _often_set(features, corpus.side == side)
+        if names := named(features.may_be_unlogged & flat[1 - side] & zero & varies):
             remarks.warnings.append(f"Always 0 in {other}, so perhaps logged on one side only ({system}): {names}.")
     one_sided, fixed = absent[0] != absent[1], flat.all(axis=0)
     remarks.leave_out(int((kept & one_sided).sum()), "of the features as observed on one side only")

@@ -59,6 +59,12 @@ class Features:
     def names(self) -> list[str]:
         return [feature.name for feature in self.about]
 
+    @cached_property
+    def may_be_unlogged(self) -> Bools:
+        """Where a constant 0 may mean "not logged". A word, a tool, a weekend or a crash may really never occur."""
+        plain = np.array([not own.traffic and own.name != "crashed" for own in self.about], bool)
+        return np.asarray(plain & (np.arange(len(self)) < self.dense.shape[1]))
+
     def values(self, chosen: Ints | list[int]) -> Floats:
         """(dialogues, chosen), NaN where missing."""
         out = np.zeros((len(self.dense), len(chosen)), order="F")

@@ -2,7 +2,6 @@
 
 import re
 
-import numpy as np
 import pandas as pd
 
 from dialexp.corpus import Corpus, Remarks
@@ -36,12 +35,12 @@ def groups(logs: Logs, settings: DatasetSettings) -> None:
 
 def coverage(corpus: Corpus) -> list[str]:
     """A system that ran only some of another's tasks may have been spared the hard ones."""
-    if corpus.groups is None:
+    if (numbers := corpus.groups) is None:
         return []
-    ran = [set(corpus.groups[corpus.side == place].tolist()) for place in range(len(corpus.systems))]
-    runs = np.bincount(corpus.side, minlength=len(ran)) / [
-        max(len(own), 1) for own in ran
-    ]  # a small sample of callers has fewer of each
+    sides = [numbers[corpus.side == place].tolist() for place in range(len(corpus.systems))]
+    ran = list(map(set, sides))
+    # A small sample of callers has fewer dialogues of each.
+    runs = [len(side) / max(len(own), 1) for side, own in zip(sides, ran, strict=True)]
     widest = max(range(len(ran)), key=lambda place: len(ran[place]))
     return [
         f"{name} has only {len(own & ran[widest]):,} of the {len(ran[widest]):,} groups of {corpus.systems[widest]}. "

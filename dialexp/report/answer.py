@@ -136,7 +136,7 @@ def side_line(result: Result, role: str) -> str:
 
 def _gap(result: Result, gap: Row) -> str:
     units = Units(gap)
-    (old, new) = (result["data"][role]["name"] for role in ("baseline", "alternate"))
+    old, new = (result["data"][role]["name"] for role in ("baseline", "alternate"))
     levels = f"from {units.level(gap['baseline'])} ({old}) to {units.level(gap['alternate'])} ({new})"
     if not gap["significant"]:
         return f"There is no detectable gap in {gap['outcome']}: it went {levels}, which chance could explain."

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import optimize, special, stats
 
 from dialexp.arrays import Floats, Ints, Matrix
-from dialexp.stats.slopes import slopes, two_sided
+from dialexp.stats.slopes import Slopes, slopes, two_sided
 
 POWER = 0.8
-SKEWED = 1
+SKEWED = 1  # the skewness from which an outcome has a tail
 FEW = 5  # expected successes or failures on a side, below which only an exact test is trusted
 
 
@@ -30,8 +30,11 @@ def gap(y: Floats, side: Ints, groups: Ints | None, binary: bool, alpha: float) 
     """`side` is 0 for the baseline and 1 for the alternate. The interval excludes 0 exactly when p < alpha."""
     sizes, means = np.bincount(side), np.array([y[side == 0].mean(), y[side == 1].mean()])
     difference = float(means[1] - means[0]) if np.ptp(means) > 1e-12 * abs(means).max() else 0.0
-    variance, freedom, design = _variance(y, side, groups)
-    plain = _variance(y, side, None)[0]
+    plain = float(_fit(y, side, None).robust_variance[0])
+    if groups is None:
+        variance, freedom, design = plain, _welch_freedom(y, side), ""
+    else:
+        (variance, freedom), design = _clustered(y, side, groups, plain), "_clustered"
     if binary:
         # Half a disagreement each way keeps the variance above 0 when paired systems always agree.
         effect = (variance + 1 / sizes.prod()) / (plain + 1 / sizes.prod())
@@ -104,19 +107,19 @@ def _detectable_share(rate: float, sizes: Ints, effect: float, critical: float) 
     return float(optimize.brentq(excess, 0, rate)) if excess(0) < 0 < excess(rate) else None
 
 
-def _variance(y: Floats, side: Ints, groups: Ints | None) -> tuple[float, float, str]:
+def _fit(y: Floats, side: Ints, groups: Ints | None) -> Slopes:
     fit = slopes(y[:, None], side.astype(float), None, groups)
     assert fit is not None
-    if groups is None:
-        return float(fit.robust_variance[0]), _welch_freedom(y, side), ""
+    return fit
+
+
+def _clustered(y: Floats, side: Ints, groups: Ints, plain: float) -> tuple[float, float]:
+    """The variance and its degrees of freedom."""
+    fit = _fit(y, side, groups)
     variance = float(fit.robust_variance[0])
-    freedom = min(fit.freedom, len(np.unique(groups)) - 1)
-    # Groups within one system can only add noise; a smaller estimate would be luck.
-    return (
-        (variance if spans_both_sides(groups, side) else max(variance, _variance(y, side, None)[0])),
-        freedom,
-        "_clustered",
-    )
+    if not spans_both_sides(groups, side):
+        variance = max(variance, plain)  # such groups can only add noise; a smaller estimate would be luck
+    return variance, min(fit.freedom, len(np.unique(groups)) - 1)
 
 
 def spans_both_sides(groups: Ints, side: Ints) -> bool:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from dialexp.campaign.inputs import Checking
 from dialexp.campaign.tasks.base import Answers, Entrant, Key
-from dialexp.campaign.tasks.judgements import JudgedTask, Mean
+from dialexp.campaign.tasks.judgements import JudgedTask, Mean, constant_fields
 from dialexp.corpus import Corpus, Remarks
 from dialexp.errors import DialexpError, listing
 from dialexp.readers import doubts
@@ -39,8 +39,7 @@ class Dialogue(DialogueSettings, JudgedTask):
             worst, best = ends[::-1] if name in corpus.lower_is_better else ends
             self.means[name] = Mean(name, worst, best, corpus.is_binary(name))
         remarks.add(corpus.remarks)
-        kinds = corpus.properties.select_dtypes("category").groupby(self._items())
-        fields = kinds.first().loc[:, (kinds.nunique() <= 1).all()]
+        fields = constant_fields(corpus.properties.select_dtypes("category"), self._items())
         sides = corpus.dialogues["system"].groupby(self._items(), sort=False)
         if self.same_items is None:
             fewest = self._items().groupby(corpus.side).nunique().min()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from dialexp.campaign.measure import Measure
 from dialexp.campaign.tasks.base import Answers, ControlTask, Key
@@ -57,3 +58,9 @@ class JudgedTask(JudgedSettings, ControlTask):
             }
             for weight, merit in zip(answers, merits, strict=True)
         ]
+
+
+def constant_fields(rows: pd.DataFrame, items: pd.Series | pd.Index) -> pd.DataFrame:
+    """The columns that are the same in all rows of each item, by item."""
+    grouped = rows.groupby(items)
+    return grouped.first().loc[:, (grouped.nunique() <= 1).all()]

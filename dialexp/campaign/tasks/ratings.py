@@ -12,7 +12,7 @@ import pandas as pd
 from dialexp.campaign.annotation import agreement
 from dialexp.campaign.inputs import Checking, ItemTable
 from dialexp.campaign.tasks.base import Answers, Entrant, Key
-from dialexp.campaign.tasks.judgements import JudgedTask, Mean
+from dialexp.campaign.tasks.judgements import JudgedTask, Mean, constant_fields
 from dialexp.campaign.tasks.sheets import Sheet
 from dialexp.corpus import Remarks
 from dialexp.errors import DialexpError, listing
@@ -90,8 +90,8 @@ class Ratings(RatingsSettings, JudgedTask):
             self.found[0].read(self.reading(remarks))
         if not ratings:
             raise DialexpError("There are no ratings. Add 'task.submissions=[FILE,FILE]', or a folder.")
-        items = pd.concat(fields).groupby(level=0)
-        return pd.concat(ratings), items.first().loc[:, (items.nunique() <= 1).all()]
+        others = pd.concat(fields)
+        return pd.concat(ratings), constant_fields(others, others.index)
 
     def _per_item(self, ratings: pd.DataFrame, key: Key, reading: Checking) -> Answers:
         """Each item weighs the same, however many people rated it."""

@@ -14,7 +14,7 @@ DETAILS = "gen_ai.client.inference.operation.details"
 
 def messages_of(span: Span) -> tuple[list[Message], list[Message]]:
     """The input and the output. What is said inside a tool, as to another agent, is no part of the dialogue."""
-    if any(own.operation == "execute_tool" for own in [span, *span.ancestors()]):
+    if any(own.is_tool for own in [span, *span.ancestors()]):
         return [], []
     inputs, outputs = _from_events(span)
     return (

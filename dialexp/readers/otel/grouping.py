@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from dialexp.readers.otel.spans import Span
+from dialexp.readers.otel.spans import Span, in_order
 
 VERSION = "service.version"
 
@@ -51,7 +51,7 @@ def conversations(traces: list[Group]) -> list[Group]:
         if (home := _home(trace, alike)) is None:
             alike.append(trace)
         else:
-            home.spans = sorted(home.spans + trace.spans, key=lambda span: (span.start, -span.end))
+            home.spans = in_order(home.spans + trace.spans)
     return [own for alike in found.values() for own in alike]
 
 

@@ -62,11 +62,7 @@ class Otel(FileDataset):
             except MISSHAPEN as error:
                 reading.broken(genai[0].place, error)
                 continue
-            last = [
-                span
-                for span in genai
-                if span.operation != "execute_tool" and not any(up.is_genai for up in span.ancestors())
-            ]
+            last = [span for span in genai if not span.is_tool and span.is_outermost]
             known = {"id": name, "place": genai[0].place, "file": genai[0].file, "time": genai[0].start}
             yield known | {"crashed": bool(last) and last[-1].failed}, fields, conversation
 

@@ -15,10 +15,10 @@ def replay(spans: list[Span]) -> Conversation:
     said = {id(span): messages_of(span) for span in spans}
     with_text = {span.trace for span in spans if any(map(is_input, said[id(span)][0]))}
     opening: Span | None = None  # the first span of a trace whose turn has not begun yet
-    if all(span.failed and span.operation != "execute_tool" for span in spans) and not with_text:
+    if all(span.failed and not span.is_tool for span in spans) and not with_text:
         return conversation  # it crashed before anything happened
     for span in spans:
-        outermost_agent = span.operation == "invoke_agent" and not any(up.is_genai for up in span.ancestors())
+        outermost_agent = span.operation == "invoke_agent" and span.is_outermost
         if span.trace not in traces or outermost_agent:
             traces.add(span.trace)
             opening = span
@@ -37,7 +37,7 @@ def replay(spans: list[Span]) -> Conversation:
         if not any(own[1] for own in inner):
             for message in outputs:
                 add_message(conversation, message)
-        if span.operation == "execute_tool":
+        if span.is_tool:
             _add_tool(conversation, span)
         conversation.spend(**meter.own_usage(span))
         if opening is None and not inner:
@@ -68,7 +68,7 @@ def _add_tool(conversation: Conversation, span: Span) -> None:
     own = span.attributes
     name = own.get("gen_ai.tool.name", "unnamed")
     id = own.get("gen_ai.tool.call.id")
-    wrapper = span.parent.attributes if span.parent and span.parent.operation == "execute_tool" else {}
+    wrapper = span.parent.attributes if span.parent and span.parent.is_tool else {}
     if name in (MERGED, wrapper.get("gen_ai.tool.name")):
         return
     call = conversation.waiting(id, name) or conversation.call(name, own.get("gen_ai.tool.call.arguments"), id)

@@ -47,6 +47,15 @@ class Span:
     def is_genai(self) -> bool:
         return any(key.startswith(GENAI) for key in self.attributes)
 
+    @property
+    def is_tool(self) -> bool:
+        return self.operation == "execute_tool"
+
+    @property
+    def is_outermost(self) -> bool:
+        """Whether no GenAI span holds it."""
+        return not any(span.is_genai for span in self.ancestors())
+
     def ancestors(self) -> Iterator["Span"]:
         span = self.parent
         while span is not None:
@@ -119,7 +128,12 @@ def link(spans: list[Span]) -> list[Span]:
             strays.append(record)
         elif record.events[0] not in owner.events:
             owner.events += record.events
-    return sorted([*unique.values(), *strays], key=lambda span: (span.start, -span.end))
+    return in_order([*unique.values(), *strays])
+
+
+def in_order(spans: list[Span]) -> list[Span]:
+    """Of time; a span comes before those inside it."""
+    return sorted(spans, key=lambda span: (span.start, -span.end))
 
 
 def _seconds(nanoseconds: Any) -> float:
