@@ -6,15 +6,14 @@ from functools import lru_cache
 from typing import Any
 
 from dialexp.errors import DialexpError
-from dialexp.readers import cells, moments
+from dialexp.readers import cells, moments, wrappers
 from dialexp.readers.conversation import Conversation, gather
 from dialexp.readers.files import FileDataset
 from dialexp.readers.logs import ID_NAMES, Logs, find, first_of
-from dialexp.readers.messages import add_message, tokens_of
-from dialexp.readers.records import JSON_ENDINGS, MISSHAPEN, Reading, documents, scalars
-from dialexp.readers.sources import Source, unpacked_name
+from dialexp.readers.messages import tokens_of
+from dialexp.readers.records import JSON_ENDINGS, MISSHAPEN, Reading, scalars
+from dialexp.readers.sources import unpacked_name
 
-MESSAGE_KEYS = ("messages", "traj", "trajectory", "conversation", "items", "input")
 # A record's other fields may tell the outcome, so only these become features unless dataset.include says more.
 MEASURES = ("input_tokens", "output_tokens", "cost", "latency")
 
@@ -35,16 +34,16 @@ class Chat(FileDataset):
     def _conversations(self, reading: Reading) -> Iterator[tuple[dict[str, Any], dict[str, Any], Conversation]]:
         for file, source in self.sources(JSON_ENDINGS):
             number, stem = -1, unpacked_name(source.name).stem
-            for number, (place, record) in enumerate(_records(source, reading)):
+            for number, (place, record) in enumerate(wrappers.records(source, reading)):
                 try:
-                    conversation, fields = _conversation(record), _fields(record)
+                    conversation, fields = wrappers.conversation_in(record), _fields(record)
                     known = {"id": self._id(fields) or f"{stem}:{number + 1}", "place": place, "file": file}
                 except DialexpError:
                     raise
                 except MISSHAPEN as error:
                     reading.broken(place, error)
                     continue
-                yield known | {"crashed": _crashed(record)}, fields, conversation
+                yield known | {"crashed": wrappers.crashed(record)}, fields, conversation
             if number < 0:
                 raise DialexpError(f"{source.name} is empty: it holds no dialogue. Check the path.")
 
@@ -62,44 +61,6 @@ def _id_field(given: str | None, names: tuple[str, ...]) -> str | None:
     return find(given, names) if given else first_of(ID_NAMES, names)
 
 
-def _records(source: Source, reading: Reading) -> Iterator[tuple[str, Any]]:
-    for place, document in documents(source, reading):
-        if isinstance(document, dict) and not any(key in document for key in MESSAGE_KEYS[:-2]):
-            document = next((value for value in document.values() if _holds_conversations(value)), document)
-        if not isinstance(document, list):
-            yield place, document
-        elif document and isinstance(document[0], dict) and "role" in document[0]:
-            yield place, {"messages": document}
-        else:
-            for number, record in enumerate(document, 1):
-                yield f"{place} record {number}", {"messages": record} if isinstance(record, list) else record
-
-
-def _holds_conversations(value: Any) -> bool:
-    return isinstance(value, list) and any(
-        isinstance(own, dict) and own.keys() & MESSAGE_KEYS[:-1] for own in value[:20]
-    )
-
-
-def _conversation(record: Any) -> Conversation:
-    if not isinstance(record, dict):
-        raise ValueError("it is not a JSON object")
-    if "resourceSpans" in record or "batches" in record:
-        raise DialexpError("These records are OpenTelemetry spans, not messages. Use dataset=otel.")
-    key = next((key for key in MESSAGE_KEYS if key in record), None)
-    if key is None and not _crashed(record):
-        raise ValueError(f"it has no list of messages ({', '.join(MESSAGE_KEYS)})")
-    messages, conversation = record.get(key) or [], Conversation()
-    if key == "input":  # a request of the Responses API, with its response
-        messages = [{"role": "user", "content": messages}] if isinstance(messages, str) else messages
-        messages = messages + (record["output"] if isinstance(record.get("output"), list) else [])
-    if not isinstance(messages, list) or not all(isinstance(message, dict) for message in messages):
-        raise ValueError(f"its {key} is not a list of messages")
-    for message in messages:
-        add_message(conversation, message)
-    return conversation
-
-
 def _fields(record: dict[str, Any]) -> dict[str, Any]:
     fields = scalars(record)
     # Anthropic's requests keep the prompt under the name that is ours for the version.
@@ -109,14 +70,6 @@ def _fields(record: dict[str, Any]) -> dict[str, Any]:
         or (" " in system and (system[-1] in ".!" or system.count(" ") > 3 or system.startswith("You ")))
     ):
         del fields["system"]
-    if isinstance(record.get("usage"), dict):
-        fields |= {name: count for name, count in tokens_of(record["usage"]).items() if count is not None}
+    if usage := wrappers.usage_in(record):
+        fields |= {name: count for name, count in tokens_of(usage).items() if count is not None}
     return fields
-
-
-def _crashed(record: dict[str, Any]) -> bool:
-    info = record.get("info")
-    said = record.get("crashed") or record.get("error") or (isinstance(info, dict) and info.get("error"))
-    return (bool(said) and str(said).lower() not in (*cells.NO, "0", "none")) or str(
-        record.get("termination_reason")
-    ).endswith("_error")

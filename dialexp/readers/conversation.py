@@ -57,7 +57,7 @@ class Conversation:
     turns: list[Turn] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     made: set[tuple[str, Any]] = field(default_factory=set)
-    unknown: list[str] = field(default_factory=list)  # the types of the parts that were not understood
+    unknown: list[str] = field(default_factory=list)  # the parts and fields that were not understood
     greeted: bool = False  # the system spoke first; that joins the first turn
 
     @property
@@ -174,7 +174,7 @@ def gather(dialogues: Iterable[tuple[dict[str, Any], dict[str, Any], Conversatio
     if unknown:
         logs.remarks.skip("parts of messages that were not understood", unknown.total())
         logs.remarks.warnings.append(
-            f"Parts of messages were not understood: {listing(unknown)}. If they are tool calls or results, "
-            "features of tools and turns are wrong; convert the log to OpenAI's or Anthropic's messages."
+            f"Parts of messages were not understood: {listing(unknown)}. If they hold words, tool calls or results, "
+            "features of those are wrong; convert the log to OpenAI's or Anthropic's messages."
         )
     return logs

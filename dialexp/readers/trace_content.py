@@ -5,7 +5,8 @@ import re
 from typing import Any
 
 from dialexp.readers.conversation import Conversation
-from dialexp.readers.messages import CALLS, RESULTS, Message, add_message, content_of, is_input, role_of, text_of
+from dialexp.readers.messages import Message, add_message, content_of, is_input, role_of
+from dialexp.readers.parts import CALLS, RESULTS, text_of
 
 MODEL_CALLS = ("CHAT_MODEL", "LLM")
 # The last words of the names that a traced function gives to what was said, the likeliest first.

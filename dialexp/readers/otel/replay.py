@@ -1,10 +1,11 @@
 """A conversation from its spans."""
 
 from dialexp.readers.conversation import Conversation
-from dialexp.readers.messages import Message, add_message, content_of, is_input, role_of, text_of
+from dialexp.readers.messages import Message, add_message, content_of, is_input, role_of
 from dialexp.readers.otel.content import messages_of
 from dialexp.readers.otel.spans import Span
 from dialexp.readers.otel.usage import Meter
+from dialexp.readers.parts import text_of
 
 MERGED = "(merged tools)"  # Google ADK's summary of parallel calls, each of which has a span too
 
