@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import submitit
 from helpers import QUICK, planted, process, runs_in
 from statsmodels.stats.multitest import multipletests
 
@@ -67,6 +68,46 @@ def test_failed_jobs_leave_the_others_running(cli, store, readings):
     assert all(f"no file or folder '{name}.csv'" in printed for name in ("gone", "lost"))
     assert [run.info.status for run in runs_in(store)] == ["FAILED", "FAILED", "FINISHED", "FAILED"]
     assert [job["status"] for job in summary_in("out")["jobs"]] == ["failed", "finished", "failed"]
+
+
+DOOMED = """
+import os, signal, time
+from pathlib import Path
+from dialexp.readers import Table
+
+def wait_for(name):
+    for _ in range(1200):
+        time.sleep(0 if Path(name).exists() else 0.05)
+
+class Doomed(Table):
+    def load(self, logs=None):
+        Path(f"started{self.seed}").touch()
+        if self.seed == 0:
+            wait_for("started1")
+            Path("killed").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        wait_for("killed")
+        time.sleep(2 * (self.seed == 1))
+        return super().load(logs)
+"""
+
+
+@pytest.mark.parametrize(
+    "launcher", [["joblib", "hydra.launcher.n_jobs=2"], ["submitit_local"]], ids=lambda own: own[0]
+)
+def test_a_killed_job_leaves_the_others_running(cli, store, readings, launcher, monkeypatch):
+    monkeypatch.setattr(submitit.Job, "_results_timeout_s", 0)
+    Path("doomed.py").write_text(DOOMED)
+    dataset = ["dataset=table", "dataset.path=calls.csv", "dataset._target_=doomed.Doomed", "significance=none"]
+    status, printed, _ = cli(
+        "-m", *dataset, "seed=0,1,2", "hydra.sweep.dir=out", f"hydra/launcher={launcher[0]}", *launcher[1:]
+    )
+    assert (status, "lack of memory" in printed) == (1, True)
+    assert [job["status"] for job in summary_in("out")["jobs"]] == ["failed", "finished", "finished"]
+    assert sorted(run.info.status for run in runs_in(store) if run.info.status != "KILLED") == [
+        *["FAILED"] * 2,
+        *["FINISHED"] * 2,
+    ]
 
 
 def test_a_mistake_in_every_job_is_refused_before_any_starts(cli):

@@ -3,9 +3,7 @@
 import shlex
 import shutil
 import uuid
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -13,16 +11,14 @@ from hydra.errors import HydraException
 from omegaconf import DictConfig
 
 from dialexp import credentials, progress
-from dialexp.errors import DialexpError, explained
+from dialexp.errors import DialexpError
 from dialexp.runner.checks import check_composed
-from dialexp.runner.command import Command, quote
-from dialexp.sweep.records import Record, finished_near, read_records, swept_keys
+from dialexp.runner.command import Command
+from dialexp.runner.launch import Launch
+from dialexp.sweep.records import Record, finished_near, swept_keys
 from dialexp.tracking.entries import Entry, sweep_entry
 from dialexp.tracking.tracker import Tracker
 from dialexp.version import code_version
-
-if TYPE_CHECKING:
-    from dialexp.runner.sweep_job import SweepJob
 
 
 def run_sweep(command: Command, config: DictConfig) -> int:
@@ -48,7 +44,8 @@ def run_sweep(command: Command, config: DictConfig) -> int:
             unlogged = error
             progress.warn(f"{error} The sweep goes on, and its results will be on disk.")
 
-        records, interrupted = _launch(command, job, planned)
+        launch = Launch(command, job, planned)
+        records = launch.run()
         about = {
             "command": shlex.join([*command.program, "-m", *command.overrides]),
             "version": code_version(),
@@ -62,10 +59,9 @@ def run_sweep(command: Command, config: DictConfig) -> int:
         unlogged = unlogged or next((DialexpError(record.unlogged) for record in records if record.unlogged), None)
         try:
             if job.parent:
-                for record in records:
-                    if record.run:
-                        tracker.finish(record.run, Entry(" ".join(record.overrides), status="FAILED"))
-                entry.status = "KILLED" if interrupted else "FAILED" if unlogged else entry.status
+                _close(tracker, launch.abandoned, job.swept, "KILLED")
+                _close(tracker, records, job.swept, "FAILED")
+                entry.status = "KILLED" if launch.interrupted else "FAILED" if unlogged else entry.status
                 tracker.finish(job.parent, entry)
                 say("MLflow", tracker.directions(entry.name))
         except DialexpError as error:
@@ -73,6 +69,14 @@ def run_sweep(command: Command, config: DictConfig) -> int:
     if unlogged:
         raise Tracker.later(unlogged, folder)
     return 1 if entry.status != "FINISHED" else 3 if summary["tripped"] else 0
+
+
+def _close(tracker: Tracker, records: list[Record], swept: list[str], status: str) -> None:
+    """The runs that their jobs left open."""
+    for record in records:
+        if record.run:
+            tags = {"error": record.error} if record.error else {}
+            tracker.finish(record.run, Entry(" ".join(record.varied(swept)) or "job", tags=tags, status=status))
 
 
 def _plan(command: Command, config: DictConfig) -> list[list[str]]:
@@ -103,27 +107,3 @@ def _plan(command: Command, config: DictConfig) -> list[list[str]]:
         except DialexpError as error:
             mistakes.append(error)
     raise mistakes[0] if mistakes else DialexpError("The sweep has no jobs. Check its ranges and globs.")
-
-
-def _launch(command: Command, job: "SweepJob", planned: list[list[str]]) -> tuple[list[Record], bool]:
-    """Every job's record, and whether the user interrupted."""
-    stopped: BaseException | None = None
-    try:
-        with progress.shown(animated=False):
-            overrides = [*command.anchored, f"hydra.sweep.dir={quote(str(job.folder))}"]
-            command.hydra.multirun(command.config_name, job, overrides, with_log_configuration=False)
-    except (Exception, KeyboardInterrupt) as error:
-        stopped = error
-    finally:
-        with suppress(OSError):
-            shutil.rmtree(job.folder / ".cache")
-    interrupted = isinstance(stopped, KeyboardInterrupt)
-    reported = {record.number: record for record in read_records(job.folder) if record.sweep == job.sweep}
-    records = [reported.get(number, Record(number, own, job.sweep)) for number, own in enumerate(planned)]
-    for record in records:
-        if record.status == "running":
-            record.status = "interrupted"
-        elif record.status != "not run":
-            continue
-        record.error = credentials.public(explained(stopped)) if stopped and not interrupted else None
-    return records, interrupted

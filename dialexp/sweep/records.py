@@ -24,6 +24,15 @@ class Record:
     run: str | None = None  # in MLflow, until that run is closed
     unlogged: str | None = None  # why it is not in MLflow
 
+    @property
+    def under_way(self) -> bool:
+        """Computing, or still logging its result."""
+        return self.status == "running" or bool(self.run and not self.unlogged)
+
+    def varied(self, swept: list[str]) -> list[str]:
+        """The overrides that tell this job from the others."""
+        return [own for own in self.overrides if own.partition("=")[0].lstrip("+") in swept]
+
     def save(self, sweep: Path) -> None:
         """On a full disk the job just reads as unfinished."""
         with suppress(OSError):
