@@ -66,12 +66,12 @@ class Launch:
             waiting = [record for record in self._records() if record.status == "not run"]
 
     def _attempt(self, records: list[Record]) -> None:
-        job = replace(self.job, only={record.number for record in records})
+        job = replace(self.job, only=frozenset(record.number for record in records))
         overrides = [*self.command.anchored, f"hydra.sweep.dir={quote(str(job.folder))}"]
         try:
             self.command.hydra.multirun(self.command.config_name, job, overrides, with_log_configuration=False)
         except (Exception, KeyboardInterrupt) as stopped:
-            _see_through(_submitted(stopped), cancel=isinstance(stopped, KeyboardInterrupt))
+            _see_through(_submitted(stopped), wait=not isinstance(stopped, KeyboardInterrupt))
             raise
 
     def _records(self) -> list[Record]:
@@ -87,10 +87,12 @@ def _submitted(stopped: BaseException) -> list[Any]:
     return next((names["jobs"] for names in own if "jobs" in names), [])
 
 
-def _see_through(jobs: list[Any], *, cancel: bool) -> None:
+def _see_through(jobs: list[Any], *, wait: bool) -> None:
+    """Whatever is not waited for is cancelled, also on Ctrl-C during the wait."""
     try:
-        for job in [] if cancel else jobs:
-            job.wait()
+        if wait:
+            for job in jobs:
+                job.wait()
     finally:
         for job in jobs:
             if not job.done():

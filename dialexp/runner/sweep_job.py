@@ -38,11 +38,11 @@ class SweepJob:
     swept: list[str]
     parent: str | None  # the sweep's MLflow run
     finished: dict[str, Path]  # earlier jobs that may be reused, by key
-    only: set[int] | None = None  # the numbers of the jobs to run; Hydra always launches all
+    only: frozenset[int] = frozenset()  # the numbers of the jobs to run; Hydra always launches all
 
     def __call__(self, config: DictConfig) -> None:
         hydra = HydraConfig.get()
-        if self.only is not None and int(hydra.job.num) not in self.only:
+        if int(hydra.job.num) not in self.only:
             return
         record = Record(int(hydra.job.num), list(hydra.overrides.task), self.sweep, "running")
         record.folder = os.path.relpath(hydra.runtime.output_dir, self.folder)
