@@ -9,6 +9,7 @@ import pandas as pd
 
 import dialexp
 
+EXAMPLES = Path(__file__).parents[1] / "examples"
 QUICK = ["tracking=none", "significance=none"]
 
 

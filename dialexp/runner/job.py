@@ -1,5 +1,6 @@
 """One job: builds the parts that its config names, runs them, and hands the result on."""
 
+import re
 import shlex
 from pathlib import Path
 from typing import Any
@@ -71,6 +72,10 @@ def load_corpus(config: DictConfig, cache: Path | None = None) -> Corpus:
 def describe(config: DictConfig, choices: Any, command: str | None) -> dict[str, Any]:
     """How a result came about."""
     chosen = {group: option for group, option in choices.items() if option and not group.startswith("hydra")}
+    # A config that a run saved has no groups left, only their parts.
+    for group in ("dataset", "selector", "task"):
+        if group not in chosen and config.get(group):
+            chosen[group] = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", config[group]._target_.rpartition(".")[2]).lower()
     return {"choices": chosen, "command": command, "config": plain(config), "version": code_version()}
 
 

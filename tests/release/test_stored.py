@@ -1,0 +1,66 @@
+"""What users stored with a release opens whole. Each release wrote the files in its folder, on simulated data."""
+
+import json
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+from helpers import EXAMPLES, campaign, runs_in
+
+import dialexp
+from dialexp.tracking.tracker import Tracker
+
+RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/surface.json"))
+
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name, autouse=True)
+def project(request, in_scratch_folder):
+    shutil.copytree(request.param, ".", dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("folder", "said", "table"),
+    [
+        ("comparison", "solved fell by 31.7 points", "findings"),
+        ("sweep/1", "The alternate is better", "accuracy"),
+        ("campaign", "amber", "scores"),
+        ("handout", "training", None),
+    ],
+)
+def test_a_result_opens_whole(folder, said, table):
+    result = dialexp.Result.load(folder)
+    assert result.to_dict() == json.loads(Path(folder, "results.json").read_text("utf-8"))
+    assert all(said in shown for shown in (result.to_html(), result.to_markdown(), repr(result)))
+    assert table is None or len(result.tables()[table])
+
+
+def test_a_comparisons_transcripts_are_still_shown():
+    page = dialexp.Result.load("comparison").to_html()
+    assert "Found it. Shall I go ahead?" in page
+    assert "find_order, find_order" in page
+
+
+def test_a_saved_config_runs_again():
+    for name in ("old.jsonl", "new.jsonl"):
+        shutil.copy(EXAMPLES / name, name)
+    again = dialexp.run(["--config-path", "comparison/.hydra", "tracking.enabled=false"])
+    assert again["gaps"][0]["p"] == pytest.approx(dialexp.Result.load("comparison")["gaps"][0]["p"])
+
+
+def test_an_earlier_campaign_can_be_compared_with():
+    files = ["task.gold=example/key.trn", "task.items=example/items.csv", "task.submissions=example/submissions"]
+    impact = campaign(*files, "released=handout", "phase=test", "earlier=campaign", "coherence.tries=1")["impact"]
+    assert impact["same_items"]
+    assert {row["change"] for row in impact["changes"]} == {0}
+
+
+def test_a_store_shows_its_runs_and_takes_those_that_were_only_on_disk(cli):
+    with tarfile.open("mlruns.tar.xz") as archive:
+        archive.extractall(filter="data")
+    client, _ = Tracker(None, "dialexp").opened
+    before = runs_in(client)
+    downloaded = client.download_artifacts(before[0].info.run_id, "results.json")
+    assert dialexp.Result.load(downloaded).to_dict() == dialexp.Result.load("comparison").to_dict()
+    assert cli("log", "comparison", "sweep", "campaign")[0] == 0
+    assert [run.info.status for run in runs_in(client)] == ["FINISHED"] * 2 * len(before)
