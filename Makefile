@@ -5,7 +5,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: run test lint ui lock
+.PHONY: run test quick lint ui lock
 
 run: $(READY)
 	$(BIN)/python -m dialexp $(ARGS)
@@ -13,9 +13,13 @@ run: $(READY)
 test: $(READY)
 	$(BIN)/python -m pytest -n 2 $(ARGS)
 
+quick: $(READY)
+	$(BIN)/python -m pytest -n 2 -m "not slow" $(ARGS)
+
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy
 
 ui: $(READY)

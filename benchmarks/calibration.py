@@ -16,6 +16,7 @@ from scipy import special
 import dialexp
 from dialexp.comparison import Comparison
 from dialexp.features import FeatureSet
+from dialexp.model.stored import strict
 from dialexp.readers import Simulated
 from dialexp.selection import CalibratedTests, Folds, Jedi, PaperTests, RelativeGrid
 
@@ -93,7 +94,11 @@ NO_SIGNAL = {
 def compare(frame, seed, *tests):
     """`dialexp.compare`, less the time that composing a config takes."""
     corpus = dialexp.make_corpus(frame, group="caller" if "caller" in frame else None)
-    return Comparison(FeatureSet(), Jedi(), "jedi", RelativeGrid(), Folds(), tests, seed, alpha=0.05).run(corpus)
+    return run(corpus, seed, *tests)
+
+
+def run(contrast, seed, *tests):
+    return strict(Comparison(FeatureSet(), Jedi(), "jedi", RelativeGrid(), Folds(), tests, seed, 0.05).run(contrast))
 
 
 def false_finding(name, seed):
@@ -137,8 +142,8 @@ def found(name, seed):
         "SERENA on the system": set(dialexp.SERENA().fit(columns, Y).get_feature_names_out()),
         "SERENA on the outcome": set(dialexp.SERENA(select_on="outcome").fit(columns, Y).get_feature_names_out()),
     }
-    return {f"{key}: found": len(own & true) / 3 for key, own in lists.items()} | {
-        f"{key}: false": len(own - true) / max(len(own), 1) for key, own in lists.items()
+    return {f"{key}: found": len(named & true) / 3 for key, named in lists.items()} | {
+        f"{key}: false": len(named - true) / max(len(named), 1) for key, named in lists.items()
     }
 
 
@@ -158,8 +163,8 @@ def covered(name, seed):
     outcome = chance * rng.gamma(2, 0.5, rows) if "numeric" in name else rng.random(rows) < chance
     result = compare(table(side, X, outcome, **({"caller": caller} if grouped else {})), seed)
     truth, (low, high) = covered.truth[name], result["gaps"][0]["interval"]
-    own = [finding["interval"] for finding in result["findings"] if finding["feature"] in ("x0", "x1", "x2")]
-    return {"gap": low <= truth <= high, "contributions": [low <= truth / 3 <= high for low, high in own]}
+    intervals = [finding["interval"] for finding in result["findings"] if finding["feature"] in ("x0", "x1", "x2")]
+    return {"gap": low <= truth <= high, "contributions": [low <= truth / 3 <= high for low, high in intervals]}
 
 
 covered.truth = {}
@@ -167,10 +172,8 @@ covered.truth = {}
 
 def named(name, seed):
     corpus = Simulated(seed=seed, **SETS[name]).load()
-    findings = Comparison(FeatureSet(), Jedi(), "jedi", RelativeGrid(), Folds(), [], seed, alpha=0.05).run(corpus)[
-        "findings"
-    ]
-    members = " ".join(own for finding in findings for own in [finding["feature"], *finding["related"]])
+    findings = run(corpus, seed)["findings"]
+    members = " ".join(member for finding in findings for member in [finding["feature"], *finding["related"]])
     return {"any finding": bool(findings)} | {
         key: key in members for key in ("parse_errors", "user_machine_pause", "power")
     }
@@ -201,8 +204,8 @@ def main():
         print(f"\n{part}, {options.runs} simulated runs each\n")
         for number, name in enumerate(settings):
             seeds = np.array_split(np.arange(options.runs), 4)
-            batches = Parallel(options.jobs)(delayed(batch)(measure, name, own) for own in seeds)
-            runs = pd.DataFrame([run for own in batches for run in own])
+            batches = Parallel(options.jobs)(delayed(batch)(measure, name, part) for part in seeds)
+            runs = pd.DataFrame([row for rows in batches for row in rows])
             if number == 0:
                 print("| setting |", " | ".join(runs), "|\n|" + "---|" * (len(runs.columns) + 1))
             print(f"| {name} |", " | ".join(f"{runs[key].explode().mean():.1%}" for key in runs), "|", flush=True)

@@ -30,10 +30,10 @@ def problem(rows, features, density, seed):
     """Blocks of ten features correlate at about 0.5, and twenty features carry signal."""
     rng = np.random.default_rng(seed)
     if density:
-        shared, own = (
+        shared, separate = (
             sparse.random(rows, n, density / 2, "csc", random_state=rng) > 0 for n in (features // 10, features)
         )
-        X = sparse.csc_matrix(shared[:, np.arange(features) // 10] + own, dtype=float)
+        X = sparse.csc_matrix(shared[:, np.arange(features) // 10] + separate, dtype=float)
         X = sparse.csc_matrix(X / np.sqrt(density))
     else:
         X = rng.normal(size=(rows, features // 10))[:, np.arange(features) // 10] + rng.normal(size=(rows, features))
@@ -132,7 +132,7 @@ def main(python):
     for size in SIZES:
         times = 1000 * np.array([race(python, size, seed) for seed in range(SEEDS)])
         name = f"{size[0]:,} x {size[1]:,}" + (f", {size[2]:.0%} dense" if size[2] else "")
-        theirs = (f"{np.median(own):.3g} ms, {np.median(own / times[:, 0]):.1f}x" for own in times.T[1:])
+        theirs = (f"{np.median(peer):.3g} ms, {np.median(peer / times[:, 0]):.1f}x" for peer in times.T[1:])
         print(f"| {name} | {np.median(times[:, 0]):.3g} ms | {' | '.join(theirs)} |", flush=True)
 
 

@@ -7,8 +7,8 @@ from dialexp.errors import DialexpError
 from dialexp.version import __version__
 
 if TYPE_CHECKING:
-    from dialexp.api import compare, run
-    from dialexp.readers.frames import make_corpus
+    from dialexp.api import compare, load, run
+    from dialexp.dataset.frames import make_corpus
     from dialexp.result import Result
     from dialexp.selection.estimators import JEDI, SERENA
     from dialexp.solver.path import multitask_path
@@ -20,6 +20,7 @@ __all__ = [
     "Result",
     "__version__",
     "compare",
+    "load",
     "make_corpus",
     "multitask_path",
     "run",
@@ -31,7 +32,8 @@ _HOMES = {
     "SERENA": "selection.estimators",
     "Result": "result",
     "compare": "api",
-    "make_corpus": "readers.frames",
+    "load": "api",
+    "make_corpus": "dataset.frames",
     "multitask_path": "solver.path",
     "run": "api",
 }

@@ -2,34 +2,46 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from os import PathLike
 from typing import Any
 
 import pandas as pd
-from omegaconf import OmegaConf, open_dict
+from hydra.utils import get_class
+from omegaconf import DictConfig, OmegaConf, open_dict
 
-from dialexp.errors import DialexpError
-from dialexp.readers.frames import make_corpus
-from dialexp.result import Result, strict
+from dialexp.dataset.frames import make_corpus
+from dialexp.errors import DialexpError, suggestion
+from dialexp.io.names import find
+from dialexp.io.options import ReadOptions
+from dialexp.model.corpus import Corpus
+from dialexp.model.stored import strict
+from dialexp.readers.recognise import recognise
+from dialexp.result import Result
 from dialexp.runner.checks import check, plain
 from dialexp.runner.command import Command, importable
 from dialexp.runner.job import build_comparison, describe
 from dialexp.runner.single import run_single
 from dialexp.settings import DatasetSettings, as_list
 
+Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
+
+
+class _Default(str):
+    """An argument that was not given, and so yields to an override."""
+
+
+SYSTEM, SUCCESS = _Default("system"), _Default("success")
+
 
 def run(overrides: Sequence[str] = ()) -> Result:
     """One run of the command line, such as `run(["dataset=setB", "tracking=none"])`, without its printing."""
-    command = Command.parse(as_list(overrides))
-    config = command.compose()
-    if command.is_sweep(config):
-        raise DialexpError("run() gives one result. Call it once per job, or sweep from the command line.")
-    return run_single(command, config)
+    return run_single(*_composed("run", overrides))
 
 
 def compare(
     frame: pd.DataFrame,
-    system: str = "system",
-    outcome: str | Sequence[str] = "success",
+    system: str = SYSTEM,
+    outcome: str | Sequence[str] = SUCCESS,
     baseline: Any = None,
     group: str | None = None,
     overrides: Sequence[str] = (),
@@ -37,22 +49,52 @@ def compare(
     """What `dataset=table` gives for a DataFrame with a row per dialogue. Writes nothing.
 
     `overrides` are settings as on the command line, such as `["alpha=0.01", "dataset.exclude=[rating]"]`.
+    An argument that is given wins over them.
     """
-    command = Command.parse(["dataset=table", "tracking=none", *as_list(overrides)])
-    config = command.compose()
-    if command.is_sweep(config):
-        raise DialexpError("compare() gives one result. Call it once per job, or sweep from the command line.")
+    command, config = _composed("compare", ["dataset=table", "tracking=none", *as_list(overrides)])
     command.check_single()
     importable(config.hydra)
     choices = dict(config.hydra.runtime.choices)
-    given = {"system": system, "outcome": outcome, "baseline": baseline, "group": group}
-    keys = {key: OmegaConf.select(config.dataset, key) for key in asdict(DatasetSettings()) if key != "_target_"}
-    keys |= {key: value for key, value in strict(given).items() if value != getattr(DatasetSettings, key)}
+    arguments = {"system": system, "outcome": outcome, "baseline": baseline, "group": group}
+    keys = {key: plain(OmegaConf.select(config.dataset, key)) for key in asdict(DatasetSettings()) if key != "_target_"}
+    keys |= {key: strict(value) for key, value in arguments.items() if not isinstance(value, _Default | None)}
     with open_dict(config):
         del config["hydra"]
         config.dataset = None
     check(config)
-    keys = {key: plain(value) for key, value in keys.items()}
-    run = describe(config, choices, None)
-    run["config"]["dataset"] = keys
-    return Result(build_comparison(config, choices["selector"]).run(make_corpus(frame, **keys)) | {"run": run})
+    about = describe(config, choices, None)
+    about["config"]["dataset"] = keys
+    compared = build_comparison(config, choices["selector"]).run(make_corpus(frame, **keys))
+    return Result(compared.content() | {"run": about})
+
+
+def load(path: Paths, format: str = "auto", **keys: Any) -> Corpus:
+    """All dialogues of these logs, with their turns and tool calls. It needs no version and no outcome.
+
+    `format` is an option of `dataset`, such as `chat`, and `keys` are that option's settings.
+    """
+    paths = [str(entry) for entry in as_list(path)]
+    if format == "auto" and paths:
+        format = recognise(paths, ReadOptions(True, keys.get("encoding"), keys.get("sheet")))
+    defaults = plain(_composed("load", [f"dataset={format}"])[1].dataset)
+    kind = get_class(defaults.pop("_target_"))
+    for key in ["path", *keys]:
+        if key not in defaults:
+            raise DialexpError(f"The format {format} has no setting '{key}'. {suggestion(key, defaults)}")
+    settings = defaults | strict(keys) | {"path": paths[0] if len(paths) == 1 else paths}
+    if "columns" in keys:
+        settings["columns"] = defaults["columns"] | keys["columns"]
+    dataset = kind(**settings)
+    logs = dataset.read()
+    if "outcome" not in keys and not find(dataset.outcome, logs.fields):
+        dataset.outcome = None
+    corpus: Corpus = dataset.corpus(logs)
+    return corpus
+
+
+def _composed(function: str, overrides: Sequence[str]) -> tuple[Command, DictConfig]:
+    command = Command.parse(as_list(overrides))
+    config = command.compose()
+    if command.is_sweep(config):
+        raise DialexpError(f"{function}() gives one result. Call it once per job, or sweep from the command line.")
+    return command, config

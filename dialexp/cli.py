@@ -45,7 +45,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
 
         return serve(arguments[1:])
     if arguments[:1] == ["log"]:
-        from dialexp.tracking.later import log_later
+        from dialexp.tracking.backfill import log_later
 
         return log_later(arguments[1:])
     if "--version" in arguments:
@@ -68,7 +68,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
 
         return run_sweep(command, config)
     result = run_single(command, config, aloud=True)
-    invalid = config.get("step") == "validate" and any(own["errors"] for own in result["participants"])
+    invalid = config.get("step") == "validate" and any(participant["errors"] for participant in result["participants"])
     return 1 if invalid else 3 if result.tripped else 0
 
 

@@ -1,19 +1,20 @@
-"""Two systems compared: corpus, features, selection, explanation, result."""
+"""Two sides compared: contrast, features, selection, explanation, result."""
 
 from collections.abc import Callable, Sequence
-from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
-from dialexp.corpus import Corpus
 from dialexp.explain.explanation import Explanation
 from dialexp.explain.gate import judge, margins_for
 from dialexp.features import Features, FeatureSet
+from dialexp.features.families.tool_calls import with_released_columns
 from dialexp.features.privacy import without_words
 from dialexp.features.screen import screen
+from dialexp.model.contrast import Contrast
+from dialexp.model.notices import Notice, skip_counts, texts
+from dialexp.model.results import ChosenFeature, Compared, Data, JediChoice, Side
 from dialexp.progress import step
 from dialexp.selection.evaluation import Evaluation
 from dialexp.selection.folds import Folds
@@ -21,9 +22,9 @@ from dialexp.selection.grids import Grid
 from dialexp.selection.held_out import HeldOut
 from dialexp.selection.selectors import REFERENCES, Selector
 from dialexp.selection.significance import AccuracyTests
-from dialexp.selection.stability import jedi_choice
+from dialexp.selection.stability import Choice, jedi_choice
 from dialexp.selection.summary import summarise
-from dialexp.selection.tasks import Tasks
+from dialexp.selection.targets import Targets
 from dialexp.solver.path import warm_up
 
 
@@ -40,87 +41,105 @@ class Comparison:
     gate: float | dict[str, float] | None = None
     transcripts: bool = True
 
-    def run(self, corpus: Corpus, keep: Callable[[HeldOut], None] | None = None) -> dict[str, Any]:
-        """The content of a `Result`. `keep` gets what is needed to test this selector against another run's."""
-        corpus = replace(corpus, remarks=deepcopy(corpus.remarks))
-        margins = margins_for(self.gate, corpus)
+    def run(self, contrast: Contrast, keep: Callable[[HeldOut], None] | None = None) -> Compared:
+        """`keep` gets what is needed to test this selector against another run's."""
+        margins = margins_for(self.gate, contrast)
         # One thread gives the same sums on every machine, and leaves the other cores to a sweep's jobs.
         with threadpool_limits(1):
             with step("Extracting features"):
-                tasks = Tasks.of(corpus)
-                assignment = self.folds.assign(tasks, self.seed, corpus.remarks)
-                features = screen(self.features.extract(corpus), corpus)
-                features = features if self.transcripts else without_words(features)
-            with step("Loading the solver (the first run compiles it, in about 20 s)"):
-                warm_up()
-            with step("Cross-validating"):
-                own = {self.selector_name: self.selector}
-                evaluation = Evaluation(features, tasks, assignment, own | REFERENCES | own, self.grid, self.seed).run()
+                features = self.extract(contrast)
+            evaluation, fold_notices = self._cross_validate(contrast, features)
             if keep:
                 keep(evaluation.held_out(evaluation.subject))
             with step("Testing accuracies"):
                 significance = [row for tests in self.tests for row in tests.test(evaluation)]
             with step("Explaining the gap"):
-                answer = self._explain(corpus, evaluation)
-        named = {name for names in evaluation.models["features"] for name in names}
-        return {
-            "data": _data(corpus, features),
-            "alpha": self.alpha,
-            **answer,
-            "gate": judge(answer["gaps"], margins),
-            "warnings": corpus.remarks.warnings,
-            "notes": corpus.remarks.notes,
-            "significance": significance,
-            "features": {
-                f.name: {"description": f.description, "unit": f.unit} for f in features.about if f.name in named
-            },
-            "selection": summarise(evaluation),
-        }
+                choice = jedi_choice(evaluation)
+                explanations = [
+                    Explanation(contrast, features, outcome, choice, self.alpha, self.seed, self.transcripts)
+                    for outcome in contrast.outcomes
+                ]
+                gaps = [explanation.gap() for explanation in explanations]
+                findings = [finding for explanation in explanations for finding in explanation.findings()]
+        doubts = [notice for explanation in explanations for notice in explanation.notices()]
+        notices = [*contrast.notices, *fold_notices, *features.notices, *doubts]
+        return Compared(
+            data=_data(contrast, features),
+            alpha=self.alpha,
+            gaps=gaps,
+            findings=findings,
+            changed_only=[row for explanation in explanations for row in explanation.others("changed_only")],
+            outcome_only=[row for explanation in explanations for row in explanation.others("outcome_only")],
+            jedi=_jedi(choice, features, explanations),
+            gate=judge(gaps, margins),
+            warnings=texts(notices, "warning"),
+            notes=texts(notices, "note"),
+            significance=significance,
+            features=_selected(evaluation),
+            selection=summarise(evaluation),
+        )
 
-    def _explain(self, corpus: Corpus, evaluation: Evaluation) -> dict[str, Any]:
-        features, choice = evaluation.features, jedi_choice(evaluation)
-        outcomes = [
-            Explanation(corpus, features, name, choice, self.alpha, self.seed, self.transcripts)
-            for name in corpus.outcomes
-        ]
-        corpus.remarks.warnings += [warning for own in outcomes for warning in own.warnings()]
-        chosen = [
-            {
-                "feature": features.names[j],
-                "description": features.about[j].description,
-                "stability": choice.stability([j]),
-                "kind": {own.outcome: own.kinds[j] for own in outcomes},
-            }
-            for j in choice.features
-        ]
-        return {
-            "gaps": [own.gap() for own in outcomes],
-            "findings": [finding for own in outcomes for finding in own.findings()],
-            **{
-                kind: [row for own in outcomes for row in own.others(kind)] for kind in ("changed_only", "outcome_only")
-            },
-            "jedi": {"resamples": len(choice.resampled), "features": chosen},
-        }
+    def extract(self, contrast: Contrast) -> Features:
+        given = contrast if type(self.features) is FeatureSet else with_released_columns(contrast)
+        features = screen(self.features.extract(given), contrast)
+        return features if self.transcripts else without_words(features)
+
+    def _cross_validate(self, contrast: Contrast, features: Features) -> tuple[Evaluation, list[Notice]]:
+        targets, target_notices = Targets.of(contrast)
+        assignment, fold_notices = self.folds.assign(targets, self.seed)
+        with step("Loading the solver (the first run compiles it, in about 20 s)"):
+            warm_up()
+        with step("Cross-validating"):
+            # The run's selector comes first, and wins over a reference of the same name.
+            subject = {self.selector_name: self.selector}
+            evaluation = Evaluation(features, targets, assignment, subject | REFERENCES | subject, self.grid, self.seed)
+            return evaluation.run(), [*target_notices, *fold_notices]
 
 
-def _data(corpus: Corpus, features: Features) -> dict[str, Any]:
-    side = corpus.side[corpus.turns["dialogue"].to_numpy(dtype=np.int64)]
-    calls = features.per_turn["tool_calls"].fillna(0) if "tool_calls" in features.per_turn else np.zeros(len(side))
-    sides = {
-        role: {
-            "name": corpus.systems[place],
-            "dialogues": (corpus.side == place).sum(),
-            "turns": (side == place).sum(),
-            "crashed": (corpus.dialogues.get("crashed", False) & (corpus.side == place)).sum(),
-            "tool_calls": int(calls[side == place].sum()),
-        }
-        for place, role in enumerate(("baseline", "alternate"))
-    }
+def _jedi(choice: Choice, features: Features, explanations: list[Explanation]) -> JediChoice:
+    chosen = [
+        ChosenFeature(
+            feature=features.names[j],
+            description=features.about[j].description,
+            stability=choice.stability([j]),
+            kind={explanation.outcome: explanation.kinds[j] for explanation in explanations},
+        )
+        for j in choice.features
+    ]
+    return JediChoice(resamples=len(choice.resampled), features=chosen)
+
+
+def _selected(evaluation: Evaluation) -> dict[str, dict[str, Any]]:
+    """What each feature in any model means."""
+    used = {name for names in evaluation.models["features"] for name in names}
     return {
-        "simulated": corpus.simulated,
-        "fingerprint": corpus.fingerprint(),
-        "features": len(features),
-        "groups": None if corpus.groups is None else corpus.groups.max() + 1,
-        "skipped": corpus.remarks.skipped,
-        **sides,
+        name: {"description": feature.description, "unit": feature.unit}
+        for name, feature in zip(evaluation.features.names, evaluation.features.about, strict=True)
+        if name in used
     }
+
+
+def _data(contrast: Contrast, features: Features) -> Data:
+    return Data(
+        simulated=contrast.simulated,
+        fingerprint=contrast.fingerprint(),
+        features=len(features),
+        groups=None if contrast.groups is None else int(contrast.groups.max()) + 1,
+        design=contrast.design.kind,
+        skipped=skip_counts(contrast.notices),
+        baseline=_side(contrast, 0),
+        alternate=_side(contrast, 1),
+    )
+
+
+def _side(contrast: Contrast, side: int) -> Side:
+    dialogues = contrast.side == side
+    turns, calls = (dialogues[table["dialogue"].to_numpy()] for table in (contrast.turns, contrast.calls))
+    stated_calls = contrast.turns.get("tool_calls")
+    return Side(
+        name=contrast.versions[side],
+        dialogues=int(dialogues.sum()),
+        turns=int(turns.sum()),
+        crashed=int(contrast.dialogues["crashed"][dialogues].sum()),
+        tool_calls=int(calls.sum() if stated_calls is None else stated_calls[turns].sum()),
+    )

@@ -1,123 +1,26 @@
-"""What a run found, in the shape of results.json (docs/results.md describes it)."""
+"""The result that users get: what results.json holds, able to show itself."""
 
-import json
-import math
-from collections.abc import Mapping
-from copy import deepcopy
-from dataclasses import asdict, is_dataclass
 from html import escape
-from pathlib import Path
-from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from dialexp.errors import DialexpError, printable
-from dialexp.tables import campaign_tables, comparison_tables
-
-FORMAT = 1
+from dialexp.errors import printable
+from dialexp.model.stored import StoredResult
+from dialexp.report import views
 
 
-class Result:
+class Result(StoredResult):
     """Read it like the dictionary that `to_dict` gives. `folder` holds its files, if it has any."""
 
-    def __init__(self, content: Mapping[str, Any], folder: Path | None = None) -> None:
-        self._content: dict[str, Any] = strict({"format": FORMAT, **content})
-        self.folder = folder
-
-    @classmethod
-    def load(cls, path: str | Path) -> "Result":
-        """From a results.json, or the folder that holds one."""
-        file = Path(path) / "results.json" if Path(path).is_dir() else Path(path)
-        try:
-            content = json.loads(file.read_bytes())
-            newer = content["format"] > FORMAT
-        except (OSError, ValueError, KeyError, TypeError):
-            raise DialexpError(f"{file} is not the result of a finished run. Give a folder under outputs/.") from None
-        if newer:
-            raise DialexpError(f"{file} has format {content['format']}, from a later release. Upgrade dialexp.")
-        return cls(content, file.parent.resolve())
-
-    def to_dict(self) -> dict[str, Any]:
-        """What results.json holds."""
-        return deepcopy(self._content)
-
-    def __getitem__(self, key: str) -> Any:
-        return self._content[key]
-
-    def __contains__(self, key: str) -> bool:
-        return key in self._content
-
-    @property
-    def name(self) -> str:
-        """Such as `setB (simulated) · jedi`."""
-        return data_name(self) if is_campaign(self) else f"{data_name(self)} · {self['selection']['selector']}"
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """The tables that are written as CSV files, by name."""
-        tables = (campaign_tables if is_campaign(self) else comparison_tables)(self._content)
-        return {
-            name: table.assign(data="simulated") if self["data"]["simulated"] else table
-            for name, table in tables.items()
-        }
-
-    @property
-    def tripped(self) -> list[str]:
-        """The outcomes that tripped the gate."""
-        return list((self._content.get("gate") or {}).get("tripped", []))
-
-    @property
-    def gaps(self) -> pd.DataFrame:
-        return self.tables()["gaps"]
-
-    @property
-    def findings(self) -> pd.DataFrame:
-        return self.tables()["findings"]
-
-    # Showing itself is all that a result needs from the layers above, so they are imported on demand.
     def to_html(self) -> str:
         """The content of report.html."""
-        from dialexp.report import views
-
         return views.as_html(self)
 
     def to_markdown(self) -> str:
         """The content of summary.md."""
-        from dialexp.report import views
-
         return views.as_markdown(self)
 
     def __repr__(self) -> str:
-        from dialexp.report import views
-
         return printable(f"<Result {self.name}: {views.as_sentences(self)}>")
 
     def _repr_html_(self) -> str:
         """In a frame, so that the report's styles stay out of the notebook."""
         return f'<iframe sandbox srcdoc="{escape(self.to_html())}" style="width:100%;height:720px;border:0"></iframe>'
-
-
-def is_campaign(result: Result) -> bool:
-    return "scores" in result
-
-
-def data_name(result: Result) -> str:
-    """The dataset or the campaign, marked if it is simulated."""
-    choices = result["run"]["choices"]
-    name = f"{choices['task']} campaign" if is_campaign(result) else choices["dataset"]
-    return f"{name} (simulated)" if result["data"]["simulated"] else str(name)
-
-
-def strict(value: Any) -> Any:
-    """Plain Python values that strict JSON can hold: NaN is None, and infinity is text."""
-    if isinstance(value, np.generic | np.ndarray):
-        value = value.tolist()
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None if math.isnan(value) else str(value)
-    if value is None or isinstance(value, str | int):
-        return value
-    if isinstance(value, list | tuple):
-        return [strict(item) for item in value]
-    if isinstance(value, Mapping):
-        return {str(key): strict(item) for key, item in value.items()}
-    return strict(asdict(value)) if is_dataclass(value) and not isinstance(value, type) else str(value)

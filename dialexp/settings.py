@@ -50,6 +50,7 @@ class DatasetSettings(Part):
     failure_labels: Any = None
     lower_is_better: Any = None
     id: str | None = None
+    task: str | None = None
     group: str | None = None
     exclude: Any = None
     sample: int | None = None
@@ -59,7 +60,6 @@ class DatasetSettings(Part):
     decimal: str | None = None
 
     def __post_init__(self) -> None:
-        require(bool(as_list(self.outcome)), "dataset.outcome", self.outcome, "a field's name or a list of them")
         require(self.sample is None or self.sample >= 4, "dataset.sample", self.sample, "at least 4")
         alone = as_list(self.failure_labels) and not as_list(self.success_labels)
         require(not alone, "dataset.success_labels", self.success_labels, "set beside dataset.failure_labels")

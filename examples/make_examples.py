@@ -28,7 +28,8 @@ def chat(task, version, rng):
         messages.append({"role": "assistant", "content": manners + done})
         messages.append({"role": "user", "content": str(rng.choice(["Okay.", "Yes.", "Fine, thanks."]))})
     solved = bool(rng.logistic() < 3 - 2.2 * failures)
-    return {"simulated": True, "task": task, "solved": solved, "messages": messages}
+    cost = round(np.random.default_rng([task, len(version), failures]).uniform(0.02, 0.05) + 0.002 * failures, 3)
+    return {"simulated": True, "task": task, "solved": solved, "cost": cost, "messages": messages}
 
 
 def utterances():
@@ -38,7 +39,7 @@ def utterances():
         success = "yes" if corpus.outcomes["success"][turn.dialogue] else "no"
         shared = {
             "dialogue_id": f"call-{turn.dialogue:02}",
-            "system": corpus.systems[call["system"]],
+            "system": call["version"],
             "success": success,
         }
 

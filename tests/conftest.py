@@ -7,7 +7,8 @@ import pytest
 from hypothesis import Phase, settings
 
 from dialexp.cli import execute
-from dialexp.tracking.store import Store
+from dialexp.io.mlflow_store import Store
+from dialexp.tracking.local_store import open_client
 
 # A shell's background job ignores Ctrl-C, and the runs that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -21,6 +22,13 @@ settings.load_profile("seeded")
 
 # Resolved before any test changes the working folder.
 DATA = Path(os.environ["DIALEXP_DATA"]).resolve() if os.environ.get("DIALEXP_DATA") else None
+
+
+def pytest_collection_modifyitems(items):
+    """A real store, a browser and public data each take seconds."""
+    for item in items:
+        if {"empty_database", "browser", "data"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")
@@ -50,7 +58,7 @@ def cli(capsys):
 @pytest.fixture(scope="session")
 def empty_database(tmp_path_factory):
     store = Store.at(str(tmp_path_factory.mktemp("store")))
-    store.client()
+    open_client(store)
     return store.database
 
 
@@ -59,7 +67,7 @@ def store(empty_database):
     """A client of mlruns/ in the working folder, copied from an empty one to save the time of creating it."""
     Path("mlruns").mkdir()
     shutil.copy(empty_database, "mlruns")
-    return Store.at(None).client()
+    return open_client(Store.at(None))
 
 
 @pytest.fixture(scope="session")

@@ -116,16 +116,15 @@ def write_json(name, document):
 def utterances(dialogues):
     rows = []
     for dialogue in dialogues:
-        made = []
         rows += [] if dialogue["turns"] else [fields(dialogue)]
         for message, calls, reply, tokens in dialogue["turns"]:
             rows.append(fields(dialogue) | {"speaker": "user", "text": message})
-            repeats = 0
-            for call in calls:
-                rows.append(fields(dialogue) | {"speaker": "tool", "tool": call[0], "tool_errors": int(call[2])})
-                repeats += call[:2] in made
-                made.append(call[:2])
-            measures = {"input_tokens": tokens, "tool_errors": 0, "repeated_calls": repeats}
+            for tool, arguments, failed in calls:
+                rows.append(
+                    fields(dialogue)
+                    | {"speaker": "tool", "tool": tool, "arguments": json.dumps(arguments), "tool_errors": int(failed)}
+                )
+            measures = {"input_tokens": tokens, "tool_errors": 0}
             rows.append(fields(dialogue) | {"speaker": "assistant", "text": reply} | measures)
     return pd.DataFrame(rows)
 
@@ -140,8 +139,8 @@ def span(trace, name, start, attributes, parent=None, failed=False, **more):
         "startTimeUnixNano": str((1_770_000_000 + start) * 10**9),
         "endTimeUnixNano": str((1_770_000_001 + start) * 10**9),
     }
-    own = {"traceId": trace, "spanId": name, "parentSpanId": parent, "attributes": tagged(attributes)}
-    return own | times | {"status": {"code": 2 * failed}} | more
+    ids = {"traceId": trace, "spanId": name, "parentSpanId": parent, "attributes": tagged(attributes)}
+    return ids | times | {"status": {"code": 2 * failed}} | more
 
 
 def otlp(spans, version="1"):

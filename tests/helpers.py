@@ -8,9 +8,31 @@ import numpy as np
 import pandas as pd
 
 import dialexp
+from dialexp.features.families.tool_calls import call_flags
+from dialexp.model.notices import texts
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 QUICK = ["tracking=none", "significance=none"]
+# The rows of the paper's Table 2, but for the words themselves.
+TABLE_2 = {"turns", "reprompts", "duration", "hour", "evening", "weekend", "weekend_night", "parse_errors"}
+TABLE_2 |= {"unrecognized_words", "words", "repeated_words", "unique_words", "turn_length", "words_per_minute"}
+TABLE_2 |= {"failed_prompt_rate", "failed_prompts", "utterance_length", "barge_ins", "barge_in_seconds"}
+TABLE_2 |= {"machine_user_pause", "user_machine_pause", "power_mean", "power_max", "power_sd"}
+
+
+def warnings_of(step):
+    return texts(step.notices, "warning")
+
+
+def notes_of(step):
+    return texts(step.notices, "note")
+
+
+def turns_of(logs):
+    """Each turn with the names of its tools, and how many of their calls failed, were repeats or were malformed."""
+    flags = call_flags(logs.calls).groupby(logs.calls["turn"]).sum()
+    names = logs.calls.groupby("turn")["tool"].agg("\n".join)
+    return logs.turns.join(flags).assign(tools=names).fillna({"tools": "", **dict.fromkeys(flags, 0)})
 
 
 def quick(*overrides):

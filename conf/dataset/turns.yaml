@@ -15,6 +15,7 @@ columns: # your column for each of ours, where its name is not a usual one
   state: null
   order: null # a number that orders a dialogue's rows; else the start, else the file's order
   tool: null # the name of the tool that a row calls
+  arguments: null # those of that call
   parse_errors: null
   unrecognized_words: null
   reprompts: null

@@ -10,7 +10,8 @@ success_labels: null # the labels that mean success, if they are not yes/true/pa
 failure_labels: null # those that mean failure; all others then count as missing
 lower_is_better: null # the outcomes for which less is better, such as [cost]
 id: null # the field that identifies a dialogue, if it has no usual name
-group: null # the caller or task that several dialogues share
+task: null # the field that names the same task on both sides; null takes the format's own, or a group named like one
+group: null # the caller or anything else that several dialogues share
 exclude: null # fields or feature patterns to leave out, such as [rating, "word:*"]
 sample: null # draw this many dialogues, half from each side
 seed: ${seed}

@@ -12,10 +12,10 @@ import pandas as pd
 
 from dialexp.campaign.inputs import Checking, ItemTable
 from dialexp.errors import DialexpError, listing
-from dialexp.paths import files_in
-from dialexp.readers import cells
-from dialexp.readers.logs import first_of, needed
-from dialexp.readers.sources import unpacked_name
+from dialexp.io import cells
+from dialexp.io.names import first_of, needed
+from dialexp.io.paths import files_in
+from dialexp.io.sources import unpacked_name
 from dialexp.stats.agreement import Agreement, distances, kappa, krippendorff
 
 RATER_NAMES = ("annotator", "rater", "judge", "listener", "coder")
@@ -30,13 +30,13 @@ def plain_label(text: str) -> str:
 
 
 def read_annotations(
-    paths: list[Path], reading: Checking, id_column: str | None, label_names: Sequence[str], chosen: Sequence[Any]
+    paths: list[Path], checking: Checking, id_column: str | None, label_names: Sequence[str], chosen: Sequence[Any]
 ) -> pd.DataFrame:
     """(items, annotators), from a file per annotator, a row per label, or a column per annotator."""
     rows = []
     for file in (file for path in paths for file in files_in(path)):
-        table = ItemTable.read(file, reading, id_column, [*RATER_NAMES, *label_names])
-        columns = table.table.cells.drop(columns=table.id_column)
+        table = ItemTable.read(file, checking, id_column, [*RATER_NAMES, *label_names])
+        columns = table.table.values.drop(columns=table.id_column)
         place = table.table.origin["place"]
         label = first_of(label_names, columns)
         rater = first_of(RATER_NAMES, columns)
@@ -51,18 +51,18 @@ def read_annotations(
     # A column of texts beside the annotators' shares no label with them.
     shared = long.groupby("label")["annotator"].transform("nunique") > 1
     if not chosen and shared.any() and (strangers := sorted(set(long["annotator"]) - set(long["annotator"][shared]))):
-        reading.remarks.warnings.append(
-            f"Not taken as annotators, since they share no label with any: {listing(strangers)}."
+        checking.warn(
+            "not_annotators", f"Not taken as annotators, since they share no label with any: {listing(strangers)}."
         )
         long = long[~long["annotator"].isin(strangers)]
     for row in long[long.duplicated(["item", "annotator"])].itertuples():
-        reading.broken(row.place, f"{row.annotator} has already labelled '{row.item}'; keep one")
-    reading.conclude()
+        checking.broken(row.place, f"{row.annotator} has already labelled '{row.item}'; keep one")
+    checking.conclude()
     if long["annotator"].nunique() < 2:
         raise DialexpError("task.annotations has only one annotator. Give that file as task.gold, or add the others.")
     if not chosen:
-        reading.remarks.notes.append(
-            f"The annotators are {listing(long['annotator'].unique())}; task.annotators chooses."
+        checking.note(
+            "annotators", f"The annotators are {listing(long['annotator'].unique())}; task.annotators chooses."
         )
     return long.pivot(index="item", columns="annotator", values="label").reindex(long["item"].unique())
 
@@ -86,14 +86,14 @@ def agreement(
     nominal = distances(np.arange(len(names), dtype=float), 0)
     ordered = not np.isnan(places).any() and len(names) > 2
 
-    def row(coefficient: str, raters: str, own: Any, found: Agreement) -> dict[str, Any]:
-        own = own[(own >= 0).sum(axis=1) > 1]
-        same = ((own == own.max(axis=1, initial=-1)[:, None]) | (own < 0)).all(axis=1)
-        facts = {"about": about, "coefficient": coefficient, "raters": raters, "items": len(own)}
-        return facts | {"agreement": same.mean() if len(own) else None, **found._asdict()}
+    def row(coefficient: str, raters: str, given: Any, found: Agreement) -> dict[str, Any]:
+        given = given[(given >= 0).sum(axis=1) > 1]
+        same = ((given == given.max(axis=1, initial=-1)[:, None]) | (given < 0)).all(axis=1)
+        facts = {"about": about, "coefficient": coefficient, "raters": raters, "items": len(given)}
+        return facts | {"agreement": same.mean() if len(given) else None, **found._asdict()}
 
     kinds = {"alpha": nominal} | ({"alpha, interval": distances(places, 2)} if ordered else {})
-    rows = [row(name, "all", ratings, krippendorff(ratings, own, alpha, seed)) for name, own in kinds.items()]
+    rows = [row(name, "all", ratings, krippendorff(ratings, distance, alpha, seed)) for name, distance in kinds.items()]
     kinds = {"kappa": nominal} | (
         {"kappa, linear": distances(places, 1), "kappa, quadratic": distances(places, 2)} if ordered else {}
     )
@@ -103,15 +103,15 @@ def agreement(
     for pair in pairs:
         raters = " and ".join(map(str, labels.columns[list(pair)]))
         both = ratings[:, pair]
-        rows += [row(name, raters, both, kappa(both, own, alpha, seed)) for name, own in kinds.items()]
+        rows += [row(name, raters, both, kappa(both, distance, alpha, seed)) for name, distance in kinds.items()]
     return rows
 
 
 def vote(items: Sequence[str], labels: Sequence[Sequence[str | None]]) -> list[dict[str, Any]]:
     """For each item, the labels with the most votes, and the votes. `labels` has a row per item."""
     rows = []
-    for item, own in zip(items, labels, strict=True):
-        votes = Counter(filter(None, own))
+    for item, ballots in zip(items, labels, strict=True):
+        votes = Counter(filter(None, ballots))
         most = max(votes.values(), default=0)
         rows.append(
             {

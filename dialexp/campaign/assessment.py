@@ -31,13 +31,13 @@ def capacities_from(
     declared: dict[str, Any] | None, measures: dict[str, Measure], marks: dict[str, float] | None
 ) -> dict[str, Capacity]:
     """If none is declared, each measure is one."""
-    capacities, keys = {}, [own.name for own in fields(Capacity)]
+    capacities, keys = {}, [attribute.name for attribute in fields(Capacity)]
     for name, given in (declared or {name: {} for name in measures}).items():
         key = f"capacities.{name}"
         require(isinstance(given, dict), key, given, "like {measure: wer, worst: 0.5, best: 0}")
-        for own_key in given:
-            if own_key not in keys:
-                raise DialexpError(f"There is no setting {key}.{own_key}. {suggestion(own_key, keys)}")
+        for given_key in given:
+            if given_key not in keys:
+                raise DialexpError(f"There is no setting {key}.{given_key}. {suggestion(given_key, keys)}")
         if (measure := given.get("measure", name)) not in measures:
             raise DialexpError(f"{key}: there is no measure '{measure}'. {suggestion(measure, measures)}")
         usual: dict[str, Any] = {
@@ -46,12 +46,17 @@ def capacities_from(
             "best": measures[measure].best,
             "marks": marks or MARKS,
         }
-        own = capacities[name] = Capacity(**usual | given)
-        numbers = [own.worst, own.best, own.weight, *(own.marks.values() if isinstance(own.marks, dict) else [None])]
+        capacity = capacities[name] = Capacity(**usual | given)
+        numbers = [
+            capacity.worst,
+            capacity.best,
+            capacity.weight,
+            *(capacity.marks.values() if isinstance(capacity.marks, dict) else [None]),
+        ]
         valid = (
             all(isinstance(number, int | float | np.number) for number in numbers)
-            and own.worst != own.best
-            and own.weight > 0
+            and capacity.worst != capacity.best
+            and capacity.weight > 0
         )
         require(
             valid, key, given, "a worst and a best that differ, a positive weight, and marks like {good: 0.8, poor: 0}"
@@ -60,9 +65,9 @@ def capacities_from(
 
 
 def assess(scores: dict[str, float | None], capacities: dict[str, Capacity], summary: str | None) -> dict[str, Any]:
-    judged = {name: own.judge(scores.get(own.measure)) for name, own in capacities.items()}
-    ratings = np.array([own["rating"] for own in judged.values()])
-    weights = [own.weight for own in capacities.values()]
+    judged = {name: capacity.judge(scores.get(capacity.measure)) for name, capacity in capacities.items()}
+    ratings = np.array([verdict["rating"] for verdict in judged.values()])
+    weights = [capacity.weight for capacity in capacities.values()]
     summaries = {
         "minimum": ratings.min(),
         "arithmetic": np.average(ratings, weights=weights),

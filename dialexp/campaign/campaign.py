@@ -24,13 +24,14 @@ from dialexp.campaign.scoring import Scoreboard, beaten_everywhere
 from dialexp.campaign.tasks.base import ControlTask
 from dialexp.campaign.tasks.dialogue import Dialogue
 from dialexp.comparison import Comparison
-from dialexp.corpus import Remarks
 from dialexp.errors import DialexpError
-from dialexp.paths import expand
+from dialexp.io.dates import Calendar
+from dialexp.io.names import needed
+from dialexp.io.paths import expand
+from dialexp.model.notices import Notice, skip_counts, texts, warning
+from dialexp.model.results import Compared
+from dialexp.model.stored import StoredResult
 from dialexp.progress import step
-from dialexp.readers.logs import needed
-from dialexp.readers.moments import Calendar
-from dialexp.result import Result
 from dialexp.settings import CampaignSettings, as_list
 
 MAX_GROUPS = 50  # in a breakdown
@@ -42,18 +43,19 @@ class Campaign:
     settings: CampaignSettings
     folder: Path
     comparison: Comparison | None = None  # explains how dialogue systems differ
-    remarks: Remarks = field(default_factory=Remarks)
+    notices: list[Notice] = field(default_factory=list)  # as its steps return them
     participants: list[people.Participant] = field(default_factory=list)
-    comparisons: dict[str, dict[str, Any]] = field(default_factory=dict)  # each system against the reference
+    comparisons: dict[str, Compared] = field(default_factory=dict)  # each system against the reference
 
     def run(self) -> dict[str, Any]:
         """The content of a `Result`."""
         task, settings = self.task, self.settings
-        earlier = Result.load(settings.earlier) if settings.earlier else None
+        earlier = StoredResult.load(settings.earlier) if settings.earlier else None
         with step("Reading the key"):
-            self.items = items = Items.of(task, settings, self.remarks)
+            self.items = items = Items.of(task, settings)
+        self.notices += items.notices
         if settings.released and items.phases:
-            self._check_release(Result.load(settings.released))
+            self._check_release(StoredResult.load(settings.released))
         self.entrants = [] if settings.step == "release" else task.entrants(items.key)
         self.aliases = people.Aliases(
             self.entrants, [str(name) for name in as_list(settings.anonymous)] if self.entrants else []
@@ -68,7 +70,8 @@ class Campaign:
         if settings.step == "release":
             content["release"] = release(task, items.key, items.phases, items.inputs, self.folder / "release")
             if items.inputs.empty and items.key.rows is not None:
-                self.remarks.warnings.append("Participants get the items' ids only. Give their inputs in task.items.")
+                said = "Participants get the items' ids only. Give their inputs in task.items."
+                self.notices.append(warning("no_inputs", said))
         elif settings.step == "validate":
             list(self._responses())
         else:
@@ -78,10 +81,12 @@ class Campaign:
         data = {"simulated": items.key.simulated, "fingerprint": items.fingerprint(of_key), "items": len(items.scored)}
         content["data"] = data | {
             "item": task.item_name(),
-            "phases": {phase: len(own) for phase, own in items.phases.items()},
+            "phases": {phase: len(members) for phase, members in items.phases.items()},
             "split": fingerprint(items.phases) if items.phases else None,
         }
-        content["participants"] = [asdict(own) for own in sorted(self.participants, key=lambda own: own.name)]
+        content["participants"] = [
+            asdict(participant) for participant in sorted(self.participants, key=lambda participant: participant.name)
+        ]
         content["checksums"] = {
             "key": of_key,
             "items": checksum(expand(task.items, "task.items")) if task.items else None,
@@ -91,14 +96,18 @@ class Campaign:
         if earlier and settings.step == "score":
             content["impact"] = impact(content, earlier, self.aliases.names)
         public = self.aliases.within
-        content["data"]["skipped"] = {public(reason): count for reason, count in self.remarks.skipped.items()}
-        said = [line for own in sorted(self.participants, key=lambda own: own.name) for line in people.remark_on(own)]
+        content["data"]["skipped"] = {public(reason): count for reason, count in skip_counts(self.notices).items()}
+        remarks = [
+            line
+            for participant in sorted(self.participants, key=lambda participant: participant.name)
+            for line in people.remark_on(participant)
+        ]
         return content | {
-            "warnings": said + list(map(public, self.remarks.warnings)),
-            "notes": list(map(public, self.remarks.notes)),
+            "warnings": remarks + list(map(public, texts(self.notices, "warning"))),
+            "notes": list(map(public, texts(self.notices, "note"))),
         }
 
-    def _check_release(self, released: Result) -> None:
+    def _check_release(self, released: StoredResult) -> None:
         if "release" not in released:
             raise DialexpError(f"released: {released.folder} is no release. Give the folder of step=release.")
         if released["data"]["split"] != fingerprint(self.items.phases):
@@ -128,16 +137,21 @@ class Campaign:
             raise DialexpError("There are no submissions. Add 'task.submissions=[FILE,FILE]', or a folder.")
         people.known_to(self.entrants, received, "received")
         for entrant in self.entrants:
-            own = people.Participant(self.aliases.of(entrant.name), anonymous=entrant.name in self.aliases.names)
-            own.checksum = checksum([entrant.file, *entrant.more_files]) if entrant.file else None
-            own.late = people.is_late(entrant, settings.deadline, received, Calendar(settings.timezone, prefix=""))
-            self.participants.append(own)
-            answers = people.validate(self.task, entrant, items.key, own, self.remarks)
-            own.errors = list(map(self.aliases.within, own.errors))
+            participant = people.Participant(
+                self.aliases.of(entrant.name), anonymous=entrant.name in self.aliases.names
+            )
+            participant.checksum = checksum([entrant.file, *entrant.more_files]) if entrant.file else None
+            participant.late = people.is_late(
+                entrant, settings.deadline, received, Calendar(settings.timezone, prefix="")
+            )
+            self.participants.append(participant)
+            answers, notices = people.validate(self.task, entrant, items.key, participant)
+            self.notices += notices
+            participant.errors = list(map(self.aliases.within, participant.errors))
             if answers is not None:
-                own.missing = sum(item not in answers for item in items.scored)
-                own.languages = items.languages_in(answers)
-                yield own.name, [answers.get(item, self.task.EMPTY) for item in items.scored]
+                participant.missing = sum(item not in answers for item in items.scored)
+                participant.languages = items.languages_in(answers)
+                yield participant.name, [answers.get(item, self.task.EMPTY) for item in items.scored]
 
     def _score(self) -> dict[str, Any]:
         task, settings, items, measures = self.task, self.settings, self.items, self.task.scoring()
@@ -157,7 +171,9 @@ class Campaign:
 
         known = [items.key.answers[item] for item in items.phases.get("training") or items.scored]
         description, responses = next(iter(task.trivial(known, keys, np.random.default_rng(settings.seed)).items()))
-        baseline = "trivial baseline" if "baseline" in (own.name for own in self.participants) else "baseline"
+        baseline = (
+            "trivial baseline" if "baseline" in (participant.name for participant in self.participants) else "baseline"
+        )
         statistics[baseline] = {key: measure.table(keys, responses) for key, measure in measures.items()}
 
         with step("Testing the differences"):
@@ -170,7 +186,11 @@ class Campaign:
             for who in dict.fromkeys([*ranks, *sorted(statistics)])
         }
         # Nobody loses marks on a measure that does not apply to them, unless the organiser asked for it.
-        common = {name: own for name, own in measures.items() if all(s[name] is not None for s in scores.values())}
+        common = {
+            name: measure
+            for name, measure in measures.items()
+            if all(score[name] is not None for score in scores.values())
+        }
         capacities = capacities_from(
             settings.capacities, measures if settings.capacities else common or measures, settings.marks
         )
@@ -180,14 +200,14 @@ class Campaign:
             )
         return {
             "scores": scores,
-            "measures": {key: {"lower_is_better": own.best < own.worst} for key, own in measures.items()},
+            "measures": {key: {"lower_is_better": measure.best < measure.worst} for key, measure in measures.items()},
             "baseline": {"name": baseline, "description": description},
             "estimates": estimates,
             "tests": tests,
             "ranks": ranks,
             "beaten_by": beaten_everywhere(tests),
-            "capacities": {name: asdict(own) for name, own in capacities.items()},
-            "assessment": {who: assess(own, capacities, settings.summary) for who, own in scores.items()},
+            "capacities": {name: asdict(capacity) for name, capacity in capacities.items()},
+            "assessment": {who: assess(achieved, capacities, settings.summary) for who, achieved in scores.items()},
             "breakdowns": [row for name, values in breakdowns.items() for row in board.breakdown(name, values)],
             "language_rules": self._language_rules(),
             "coherence": coherence,
@@ -198,11 +218,12 @@ class Campaign:
 
     def _defined(self, measures: dict[str, Measure], statistics: dict[str, dict[str, Floats]]) -> dict[str, Measure]:
         """Without those that nobody has a score on, such as cross-entropy, unless a capacity needs them."""
-        needs = {own.get("measure", name) for name, own in (self.settings.capacities or {}).items()}
+        needs = {declared.get("measure", name) for name, declared in (self.settings.capacities or {}).items()}
         defined = {
             name: measure
             for name, measure in measures.items()
-            if name in needs or any(np.isfinite(measure.value(own[name].sum(axis=0))) for own in statistics.values())
+            if name in needs
+            or any(np.isfinite(measure.value(tables[name].sum(axis=0))) for tables in statistics.values())
         }
         if not defined:
             raise DialexpError("No measure is defined on these items. Check the key, and task.measures.")
@@ -220,12 +241,17 @@ class Campaign:
         return {name: fields[name] for name in names}
 
     def _language_rules(self) -> list[dict[str, Any]]:
-        valid = sorted((own for own in self.participants if not own.errors), key=lambda own: own.name)
-        rules = (
-            people.language_rules(valid) if len({language for own in valid for language in own.languages}) > 1 else []
+        valid = sorted(
+            (participant for participant in self.participants if not participant.errors),
+            key=lambda participant: participant.name,
         )
-        self.remarks.warnings += [
-            f"Annex A4 asks that {rule['rule']}; not met: {', '.join(rule['breaches'])}."
+        rules = (
+            people.language_rules(valid)
+            if len({language for participant in valid for language in participant.languages}) > 1
+            else []
+        )
+        self.notices += [
+            warning("language_rule", f"Annex A4 asks that {rule['rule']}; not met: {', '.join(rule['breaches'])}.")
             for rule in rules
             if not rule["met"]
         ]
@@ -234,7 +260,7 @@ class Campaign:
     def _explanations(self) -> list[dict[str, Any]] | None:
         if not isinstance(self.task, Dialogue) or self.comparison is None:
             return None
-        reference = str(self.task.corpus.systems[0] if self.task.reference is None else self.task.reference)
+        reference = str(self.task.corpus.versions[0] if self.task.reference is None else self.task.reference)
         people.known_to(self.entrants, [reference], "task.reference")
         rows, self.comparisons = against_reference(self.task.corpus, reference, self.comparison, self.aliases)
         return rows

@@ -25,43 +25,47 @@ def check_coherence(
 
     def tried(description: str, responses: list[Any]) -> Tried:
         with np.errstate(divide="ignore", invalid="ignore"):
-            scores = {name: own.value(own.table(answers, responses).sum(axis=0)) for name, own in measures.items()}
+            scores = {
+                name: measure.value(measure.table(answers, responses).sum(axis=0)) for name, measure in measures.items()
+            }
         return description, scores
 
     chains: dict[str, list[list[Tried]]] = {kind: [] for kind in task.DAMAGES}
     spoilt: list[Tried] = []
     for kind, number in product(task.DAMAGES, range(tries)):
         damaged = [task.damaged(answers, kind, share, np.random.default_rng([seed, number])) for share in SHARES]
-        chains[kind].append([tried(f"{kind} at {share:.0%}", own) for share, own in zip(SHARES, damaged, strict=True)])
+        chains[kind].append(
+            [tried(f"{kind} at {share:.0%}", responses) for share, responses in zip(SHARES, damaged, strict=True)]
+        )
         if damaged[HALF] != perfect:
             spoilt.append(chains[kind][-1][HALF])
     unskilled = [("an empty response", [task.EMPTY] * len(answers))]
     for number in range(tries):
         drawn_now = task.unskilled(answers, np.random.default_rng([seed, number])).items()
         unskilled += [pair for pair in drawn_now if pair not in unskilled]
-    poor = [tried(name, own) for name, own in unskilled if own != perfect]
-    drawn, every = chains[task.DAMAGES[0]], [own for kind in chains.values() for own in kind]
-    everything = poor + [step for own in every for step in own]
+    poor = [tried(name, responses) for name, responses in unskilled if responses != perfect]
+    drawn, every = chains[task.DAMAGES[0]], [chain for kind in chains.values() for chain in kind]
+    everything = poor + [step for chain in every for step in chain]
     return {
         "items": len(answers),
         "low": low,
         "checks": [
             {"measure": name, **check}
-            for name, own in measures.items()
+            for name, measure in measures.items()
             for check in (
-                _upper(name, own, drawn[0][0], poor + spoilt),
-                _lower(name, own, poor, low),
-                _regular(name, own, every),
+                _upper(name, measure, drawn[0][0], poor + spoilt),
+                _lower(name, measure, poor, low),
+                _regular(name, measure, every),
             )
         ],
         "indulgence": [_indulgence(pair, measures, everything) for pair in combinations(measures, 2)],
         "damage": task.DAMAGES[0],
         "curves": {
             name: [
-                (1 - share, np.mean([own.merit(chain[k][1][name]) for chain in drawn]))
+                (1 - share, np.mean([measure.merit(chain[k][1][name]) for chain in drawn]))
                 for k, share in enumerate(SHARES)
             ]
-            for name, own in measures.items()
+            for name, measure in measures.items()
         },
     }
 
@@ -107,7 +111,9 @@ def _lower(name: str, measure: Measure, poor: list[Tried], low: float) -> dict[s
 def _regular(name: str, measure: Measure, chains: list[list[Tried]]) -> dict[str, Any]:
     """More damage never scores better."""
     steps = [
-        ((b[1][name] - a[1][name]) / (measure.best - measure.worst), a, b) for own in chains for a, b in pairwise(own)
+        ((b[1][name] - a[1][name]) / (measure.best - measure.worst), a, b)
+        for chain in chains
+        for a, b in pairwise(chain)
     ]
     rises = sorted((step for step in steps if step[0] > CLOSE), key=lambda step: -step[0])
     found = [f"{b[0]} scores {b[1][name]:.3g}, better than {a[1][name]:.3g} for {a[0]}" for _, a, b in rises[:1]]

@@ -5,29 +5,32 @@ from typing import Any
 
 from dialexp.campaign.participants import Aliases
 from dialexp.comparison import Comparison
-from dialexp.corpus import Corpus
+from dialexp.dataset.sides import contrast
 from dialexp.errors import DialexpError
-from dialexp.readers.outcomes import check_outcomes
+from dialexp.model.corpus import Corpus
+from dialexp.model.results import Compared
+from dialexp.settings import DatasetSettings
 
-Content = dict[str, Any]
 BULKY = ("transcripts", "distribution")
 
 
 def against_reference(
     corpus: Corpus, reference: str, comparison: Comparison, aliases: Aliases
-) -> tuple[list[Content], dict[str, Content]]:
+) -> tuple[list[dict[str, Any]], dict[str, Compared]]:
     """A short row per system, and its whole comparison by name. The level is divided by their number."""
-    comparison = replace(comparison, alpha=comparison.alpha / (len(corpus.systems) - 1))
-    rows = []
-    whole = {}
-    for name in sorted(set(corpus.systems) - {reference}, key=aliases.of):
-        pair = replace(corpus.pair(reference, name), systems=(aliases.of(reference), aliases.of(name)))
-        row: Content = {"reference": pair.systems[0], "participant": pair.systems[1], "error": None}
+    comparison = replace(comparison, alpha=comparison.alpha / (len(corpus.versions) - 1))
+    corpus = replace(corpus, notices=())  # they are the campaign's, and may name a system that is anonymous
+    rows, whole = [], {}
+    for name in sorted(set(corpus.versions) - {reference}, key=aliases.of):
+        row: dict[str, Any] = {"reference": aliases.of(reference), "participant": aliases.of(name), "error": None}
+        sides = {aliases.of(version): corpus.rows_of(version) for version in (reference, name)}
         try:
-            check_outcomes(pair)
-            whole[pair.systems[1]] = found = comparison.run(pair)
-            row |= {key: found[key] for key in ("data", "alpha", "gaps", "warnings")}
-            row["findings"] = [{key: own[key] for key in own if key not in BULKY} for own in found["findings"]]
+            whole[aliases.of(name)] = compared = comparison.run(contrast(corpus, sides, DatasetSettings()))
+            row |= {key: getattr(compared, key) for key in ("data", "alpha", "gaps", "warnings")}
+            row["findings"] = [
+                {key: value for key, value in vars(finding).items() if key not in BULKY}
+                for finding in compared.findings
+            ]
         except DialexpError as error:
             row["error"] = str(error)
         rows.append(row)

@@ -7,17 +7,17 @@ from typing import Any
 from scipy import special
 
 from dialexp.errors import DialexpError
-from dialexp.result import Result
+from dialexp.model.stored import StoredResult
 
 
-def impact(now: dict[str, Any], earlier: Result, secret: Collection[str]) -> dict[str, Any]:
+def impact(now: dict[str, Any], earlier: StoredResult, secret: Collection[str]) -> dict[str, Any]:
     """The baseline is compared too: on other items, its change shows how much harder or easier they are."""
     if "measures" not in earlier or earlier["task"] != now["task"] or not earlier["measures"].keys() & now["measures"]:
         raise DialexpError(
             "earlier must be a scored campaign on the same task, with a measure in common. Give its folder."
         )
     names_then, names_now = (
-        {own["name"] for own in result["participants"] if not own["anonymous"]} for result in (earlier, now)
+        {entrant["name"] for entrant in result["participants"] if not entrant["anonymous"]} for result in (earlier, now)
     )
     before = {(row["participant"], row["measure"]): row for row in earlier["estimates"]}
     changes, z = [], special.ndtri(1 - now["alpha"] / 2)
@@ -25,7 +25,7 @@ def impact(now: dict[str, Any], earlier: Result, secret: Collection[str]) -> dic
         old = before.get((row["participant"], row["measure"]))
         if old and row["participant"] in names_then & names_now | {now["baseline"]["name"]}:
             # As if the two were independent, which errs on the cautious side when the items are the same.
-            margin = z * math.hypot(*(math.nan if own["error"] is None else own["error"] for own in (old, row)))
+            margin = z * math.hypot(*(math.nan if score["error"] is None else score["error"] for score in (old, row)))
             change = row["value"] - old["value"]
             interval = (change - margin, change + margin) if margin > 0 else None
             facts = {

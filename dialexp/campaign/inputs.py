@@ -9,12 +9,14 @@ from pathlib import Path
 import pandas as pd
 
 from dialexp.errors import DialexpError, counted, listing
-from dialexp.paths import files_in
-from dialexp.readers import cells
-from dialexp.readers.loader import TABLE_ENDINGS, Loaded, load_tables
-from dialexp.readers.logs import first_of, squeezed
-from dialexp.readers.records import Reading
-from dialexp.readers.sources import sources, unpacked_name
+from dialexp.io import cells
+from dialexp.io.names import first_of, squeezed
+from dialexp.io.options import Broken, ReadOptions
+from dialexp.io.paths import files_in
+from dialexp.io.sources import sources, unpacked_name
+from dialexp.io.tables import TABLE_ENDINGS, Cells, load_tables
+from dialexp.io.text import read_text
+from dialexp.model.notices import Notice, note, warning
 
 ITEM_NAMES = ("id", "item", "item_id", "utterance_id", "topic", "query_id", "document")
 KEY_MARKS = {"gold", "ref", "reference", "truth", "true"}
@@ -30,12 +32,27 @@ class Invalid(DialexpError):
         self.faults = faults
 
 
-@dataclass(frozen=True)
-class Checking(Reading):
-    """Goes on past a broken record, so that one validation shows many."""
+@dataclass
+class Checking:
+    """The inspection of one key or one submission. It goes on past a broken record, so that it shows many."""
 
-    key: str = "task"
+    options: ReadOptions
     faults: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+
+    def warn(self, code: str, text: str) -> None:
+        self.notices.append(warning(code, text))
+
+    def note(self, code: str, text: str) -> None:
+        self.notices.append(note(code, text))
+
+    def take_over(self, notices: Iterable[Notice]) -> None:
+        """What reading a file found."""
+        for notice in notices:
+            if isinstance(notice, Broken):
+                self.broken(notice.place, notice.cause)
+            else:
+                self.notices.append(notice)
 
     def broken(self, place: str, cause: object) -> None:
         self.faults.append(f"{place}: {cause}.")
@@ -51,10 +68,11 @@ def is_table(path: Path) -> bool:
     return unpacked_name(path).suffix.lower() in TABLE_ENDINGS
 
 
-def lines_of(path: Path, reading: Reading) -> Iterator[tuple[str, str]]:
-    """Each line that is not blank, after its place."""
+def lines_of(path: Path, checking: Checking) -> Iterator[tuple[str, str]]:
+    """Each line that is not blank, with its place."""
     for source in sources(path, ("",)):
-        text = reading.decode(source.read(), source.name).replace("\r\n", "\n").replace("\r", "\n")
+        text, notices = read_text(source, checking.options)
+        checking.take_over(notices)
         yield from (
             (f"{source.name} line {number}", line) for number, line in enumerate(text.split("\n"), 1) if line.strip()
         )
@@ -65,22 +83,24 @@ class ItemTable:
     """A table whose rows belong to items. Ids are matched in any letter case."""
 
     path: Path
-    table: Loaded
+    table: Cells
     id_column: str
     ids: pd.Series
 
     @classmethod
-    def read(cls, path: Path, reading: Reading, id_column: str | None, expected: Iterable[str] = ()) -> "ItemTable":
+    def read(cls, path: Path, checking: Checking, id_column: str | None, expected: Iterable[str] = ()) -> "ItemTable":
         names = [id_column] if id_column else list(ITEM_NAMES)
-        table = load_tables((("", own) for own in sources(path, TABLE_ENDINGS)), reading, [*names, *expected])
-        column = first_of([*names, *ITEM_NAMES], table.cells)
+        files = (("", source) for source in sources(path, TABLE_ENDINGS))
+        table = load_tables(files, checking.options, [*names, *expected])
+        checking.take_over(table.notices)
+        column = first_of([*names, *ITEM_NAMES], table.values)
         if column is None:
             raise DialexpError(
-                f"{path} has no column 'id' in its header ({listing(table.cells, 6)}). Add one, or set task.id."
+                f"{path} has no column 'id' in its header ({listing(table.values, 6)}). Add one, or set task.id."
             )
-        ids = cells.text(table.cells[column], blanks=False).str.lower().fillna("")
+        ids = cells.text(table.values[column], blanks=False).str.lower().fillna("")
         for place in table.origin["place"][ids == ""]:
-            reading.broken(place, "it has no id")
+            checking.broken(place, "it has no id")
         return cls(path, table, column, ids)
 
     def key_column(self, given: str | None, usual: Sequence[str]) -> str:
@@ -101,7 +121,9 @@ class ItemTable:
         return self._single(choices, "has no single column of answers", "response")
 
     def _spare(self) -> list[str]:
-        return [str(name) for name in self.table.cells if name != self.id_column and squeezed(name) not in CHANCE_NAMES]
+        return [
+            str(name) for name in self.table.values if name != self.id_column and squeezed(name) not in CHANCE_NAMES
+        ]
 
     def _single(self, choices: list[list[str]], problem: str, setting: str) -> str:
         for found in choices:
@@ -113,16 +135,16 @@ class ItemTable:
         return dict(zip(self.ids.tolist(), self.texts(self.id_column).tolist(), strict=True))
 
     def texts(self, column: str) -> pd.Series:
-        return cells.text(self.table.cells[column], blanks=False).fillna("")
+        return cells.text(self.table.values[column], blanks=False).fillna("")
 
-    def refuse_repeats(self, reading: Reading) -> None:
+    def refuse_repeats(self, checking: Checking) -> None:
         for row in self.ids.index[self.ids.duplicated()]:
-            reading.broken(self.table.origin["place"][row], f"the id '{self.ids[row]}' stands twice; keep one row")
+            checking.broken(self.table.origin["place"][row], f"the id '{self.ids[row]}' stands twice; keep one row")
 
     def fields(self, *without: str | None) -> pd.DataFrame:
         """The other columns, by item."""
         first = ~self.ids.duplicated()
-        rest = self.table.cells.drop(columns=[self.id_column, *filter(None, without)])[first]
+        rest = self.table.values.drop(columns=[self.id_column, *filter(None, without)])[first]
         return rest.set_axis(self.ids[first].to_numpy())
 
 
@@ -135,24 +157,27 @@ def _marked(columns: list[str], marks: set[str], usual: Sequence[str]) -> list[s
     """Such as `prediction`, `pred_label` and `y_pred`, but not `pred_score`."""
     words = {column: set(re.split(r"[\W_]+", column.lower())) for column in columns}
     allowed = marks | {"y", "ground", "model", *(name.lower() for name in usual)}
-    return [column for column, own in words.items() if own & marks and own <= allowed]
+    return [column for column, parts in words.items() if parts & marks and parts <= allowed]
 
 
-def check_key_ids(places: Iterable[str], spelled: Iterable[str], reading: Reading) -> None:
+def check_key_ids(places: Iterable[str], spelled: Iterable[str], checking: Checking) -> None:
     """An id that is repeated in a key gives another right answer, which must not happen by accident."""
     first: dict[str, str] = {}
     repeated: dict[str, str] = {}
-    for place, own in zip(places, spelled, strict=True):
-        if own.lower() not in first:
-            first[own.lower()] = own
-        elif first[own.lower()] == own:
-            repeated.setdefault(own, place)
+    for place, item in zip(places, spelled, strict=True):
+        if item.lower() not in first:
+            first[item.lower()] = item
+        elif first[item.lower()] == item:
+            repeated.setdefault(item, place)
         else:
-            reading.broken(place, f"the ids '{first[own.lower()]}' and '{own}' differ only in letter case; rename one")
+            checking.broken(
+                place, f"the ids '{first[item.lower()]}' and '{item}' differ only in letter case; rename one"
+            )
     if repeated:
-        reading.remarks.warnings.append(
+        checking.warn(
+            "repeated_ids",
             f"The key repeats {counted(len(repeated), 'id')} ({listing(repeated, 3)}; first at "
-            f"{next(iter(repeated.values()))}). Each repeat counts as another right answer to the same item."
+            f"{next(iter(repeated.values()))}). Each repeat counts as another right answer to the same item.",
         )
 
 

@@ -11,12 +11,11 @@ from dialexp.arrays import Ints
 from dialexp.campaign.inputs import ItemTable
 from dialexp.campaign.phases import hidden_subset, split
 from dialexp.campaign.tasks.base import Answers, ControlTask, Key
-from dialexp.corpus import Remarks
 from dialexp.errors import DialexpError, counted
-from dialexp.paths import expand
-from dialexp.readers import cells
-from dialexp.readers.dataset import says_simulated
-from dialexp.readers.logs import first_of, needed
+from dialexp.io import cells
+from dialexp.io.names import first_of, needed
+from dialexp.io.paths import expand
+from dialexp.model.notices import Notice, skipped, warning
 from dialexp.settings import CampaignSettings
 
 
@@ -28,20 +27,21 @@ class Items:
     units: pd.Series  # each item's group
     phases: dict[str, list[str]]
     scored: list[str]
+    notices: list[Notice]
 
     @classmethod
-    def of(cls, task: ControlTask, settings: CampaignSettings, remarks: Remarks) -> "Items":
-        inputs, reading = pd.DataFrame(), task.reading(remarks)
+    def of(cls, task: ControlTask, settings: CampaignSettings) -> "Items":
+        inputs, checking = pd.DataFrame(), task.checking()
         spellings: dict[str, str] = {}
         for path in expand(task.items, "task.items"):
-            table = ItemTable.read(path, reading, task.id)
-            table.refuse_repeats(reading)
+            table = ItemTable.read(path, checking, task.id)
+            table.refuse_repeats(checking)
             inputs = pd.concat([inputs, table.fields()])
             spellings = spellings | table.spellings()
-        reading.conclude()
+        checking.conclude()
         # A participant validates without the key.
         key = (
-            task.key(remarks, settings.alpha, settings.seed)
+            task.key(settings.alpha, settings.seed)
             if task.has_key() or settings.step != "validate"
             else Key(dict.fromkeys(inputs.index))
         )
@@ -49,15 +49,16 @@ class Items:
             raise DialexpError("The key has no items. Check task.gold and the task.")
 
         key.spellings |= spellings
+        notices = checking.notices + key.notices
         ids = pd.Index(list(key.answers), dtype="str")
         if len(inputs.index) and (lacking := (~ids.isin(inputs.index)).sum()):
-            remarks.warnings.append(f"task.items has no row for {counted(lacking, 'item')} of the key.")
-        fields = pd.concat([own[~own.index.duplicated()].reindex(ids) for own in (inputs, key.fields)], axis=1)
+            notices.append(warning("no_inputs", f"task.items has no row for {counted(lacking, 'item')} of the key."))
+        fields = pd.concat([part[~part.index.duplicated()].reindex(ids) for part in (inputs, key.fields)], axis=1)
         fields = fields.loc[:, ~fields.columns.duplicated()]
         units = ids.to_series()
         if task.group:
             units = cells.text(fields[needed(task.group, fields, "task.group")]).fillna("\n" + units)
-        key.simulated = key.simulated or says_simulated(fields)
+        key.simulated = key.simulated or cells.says_simulated(fields)
 
         phases = (
             split(units, settings.splits, settings.seed)
@@ -69,8 +70,8 @@ class Items:
             scored = hidden_subset(units[scored], settings.splits.scored, key, settings.seed)
         if not scored and settings.step == "score":
             raise DialexpError(f"The phase {settings.phase} has no items. Raise splits.{settings.phase}.")
-        remarks.skip("items outside the phase or its scored subset", len(ids) - len(scored))
-        return cls(key, inputs, fields, units, phases, scored)
+        notices.append(skipped("not_scored", "items outside the phase or its scored subset", len(ids) - len(scored)))
+        return cls(key, inputs, fields, units, phases, scored, notices)
 
     @property
     def groups(self) -> Ints | None:

@@ -36,7 +36,7 @@ class Measure:
     def table(self, keys: Sequence[Any], responses: Sequence[Any]) -> Floats:
         """(items, statistics)."""
         # Many items hold the very same key and response, such as one of a few labels; each pair is scored once.
-        first, second = (pd.factorize(np.fromiter(map(id, own), np.int64))[0] for own in (keys, responses))
+        first, second = (pd.factorize(np.fromiter(map(id, items), np.int64))[0] for items in (keys, responses))
         _, distinct, place = np.unique(first * len(keys) + second, return_index=True, return_inverse=True)
         try:
             table = np.array([self.statistics(keys[k], responses[k]) for k in distinct.tolist()], dtype=float)[place]

@@ -10,9 +10,9 @@ import pandas as pd
 
 from dialexp.campaign.inputs import Invalid, checksum
 from dialexp.campaign.tasks.base import Answers, ControlTask, Entrant, Key
-from dialexp.corpus import Remarks
 from dialexp.errors import DialexpError, counted, explained, listing, suggestion
-from dialexp.readers.moments import Calendar
+from dialexp.io.dates import Calendar
+from dialexp.model.notices import Notice
 
 
 @dataclass
@@ -38,9 +38,9 @@ class Aliases:
                 )
         known_to(entrants, anonymous, "anonymous")
         hidden = [entrant for entrant in entrants if entrant.name in anonymous]
-        hidden.sort(key=lambda own: checksum([own.file] if own.file else [], own.name.encode()))
-        self.names = {own.name: f"anonymous-{number}" for number, own in enumerate(hidden, 1)}
-        self.files = {str(own.file): self.names[own.name] for own in hidden if own.file}
+        hidden.sort(key=lambda entrant: checksum([entrant.file] if entrant.file else [], entrant.name.encode()))
+        self.names = {entrant.name: f"anonymous-{number}" for number, entrant in enumerate(hidden, 1)}
+        self.files = {str(entrant.file): self.names[entrant.name] for entrant in hidden if entrant.file}
 
     def of(self, name: str) -> str:
         return self.names.get(name, name)
@@ -59,16 +59,16 @@ def known_to(entrants: list[Entrant], names: Collection[str], key: str) -> None:
 
 
 def validate(
-    task: ControlTask, entrant: Entrant, key: Key, participant: Participant, remarks: Remarks
-) -> Answers | None:
-    """The responses; or None, with the participant's `errors` set."""
-    reading = task.reading(remarks)
+    task: ControlTask, entrant: Entrant, key: Key, participant: Participant
+) -> tuple[Answers | None, list[Notice]]:
+    """The responses, or None with the participant's `errors` set."""
+    checking = task.checking()
     try:
-        answers = entrant.read(reading)
-        reading.conclude()
+        answers = entrant.read(checking)
+        checking.conclude()
     except (DialexpError, OSError) as error:
-        participant.errors = error.faults if isinstance(error, Invalid) else [*reading.faults, explained(error)]
-        return None
+        participant.errors = error.faults if isinstance(error, Invalid) else [*checking.faults, explained(error)]
+        return None, checking.notices
     unknown = [item for item in answers if item not in key.answers] if key.answers else []
     if len(unknown) == len(answers):
         ids = (
@@ -77,9 +77,9 @@ def validate(
             else "it is empty"
         )
         participant.errors = [f"{entrant.file}: {ids}."]
-        return None
+        return None, checking.notices
     participant.unknown = len(unknown)
-    return answers
+    return answers, checking.notices
 
 
 def remark_on(participant: Participant) -> list[str]:
@@ -115,11 +115,13 @@ def is_late(entrant: Entrant, deadline: Any, received: dict[str, Any], calendar:
 
 def language_rules(participants: list[Participant]) -> list[dict[str, Any]]:
     """The blueprint's annex A4."""
-    spoken = Counter(language for own in participants for language in own.languages)
+    spoken = Counter(language for participant in participants for language in participant.languages)
     common = [language for language, count in spoken.items() if count == len(participants)]
     breaches = {
-        "each participant has two languages": [own.name for own in participants if len(own.languages) < 2],
+        "each participant has two languages": [
+            participant.name for participant in participants if len(participant.languages) < 2
+        ],
         "one language is common to all": [] if common else ["none is"],
         "each language has two participants": [language for language, count in spoken.items() if count < 2],
     }
-    return [{"rule": rule, "met": not own, "breaches": own} for rule, own in breaches.items()]
+    return [{"rule": rule, "met": not names, "breaches": names} for rule, names in breaches.items()]

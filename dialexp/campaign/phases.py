@@ -9,8 +9,8 @@ import pandas as pd
 from dialexp.campaign.inputs import checksum
 from dialexp.campaign.tasks.base import ControlTask, Key
 from dialexp.errors import DialexpError
-from dialexp.paths import natural, write_whole
-from dialexp.readers import cells
+from dialexp.io import cells
+from dialexp.io.paths import natural, write_whole
 from dialexp.settings import SplitSettings
 
 PHASES = ("training", "dry_run", "test")

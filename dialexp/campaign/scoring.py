@@ -10,7 +10,7 @@ import pandas as pd
 
 from dialexp.arrays import Floats, Ints
 from dialexp.campaign.measure import Measure
-from dialexp.readers import cells
+from dialexp.io import cells
 from dialexp.stats.estimates import Estimate
 from dialexp.stats.multiplicity import holm
 
@@ -30,10 +30,10 @@ class Scoreboard:
 
     def scores(self) -> list[Row]:
         return [
-            self._row(name, who, own)
-            | {"error": own.error, "details": self.measures[name].details(own.statistics.sum(axis=0))}
+            self._row(name, who, estimate)
+            | {"error": estimate.error, "details": self.measures[name].details(estimate.statistics.sum(axis=0))}
             for name, estimates in self.estimates.items()
-            for who, own in estimates.items()
+            for who, estimate in estimates.items()
         ]
 
     def tests(self) -> list[Row]:
@@ -42,14 +42,14 @@ class Scoreboard:
         for name, estimates in self.estimates.items():
             pairs = list(combinations(sorted(estimates, key=lambda who: self._order(name, who)), 2))
             p = np.array([estimates[better].against(estimates[worse]) for better, worse in pairs])
-            for (better, worse), own, adjusted in zip(pairs, p, holm(p), strict=True):
+            for (better, worse), raw, adjusted in zip(pairs, p, holm(p), strict=True):
                 pair = {
                     "measure": name,
                     "first": better,
                     "second": worse,
                     "difference": estimates[better].value - estimates[worse].value,
                 }
-                rows.append(pair | {"p": own, "adjusted_p": adjusted, "significant": adjusted < self.alpha})
+                rows.append(pair | {"p": raw, "adjusted_p": adjusted, "significant": adjusted < self.alpha})
         return rows
 
     def ranks(self, tests: list[Row]) -> dict[str, dict[str, tuple[int, int]]]:
@@ -65,10 +65,10 @@ class Scoreboard:
     def breakdown(self, field: str, values: pd.Series) -> list[Row]:
         labels = cells.labels(values).fillna("(none)").to_numpy()
         return [
-            {"field": field, "group": label, "items": len(rows)} | self._row(name, who, own)
+            {"field": field, "group": label, "items": len(rows)} | self._row(name, who, estimate)
             for label, rows in sorted(pd.Series(labels).groupby(labels).indices.items())
             for name in self.measures
-            for who, own in self._estimates(name, rows).items()
+            for who, estimate in self._estimates(name, rows).items()
         ]
 
     def per_item(self, items: list[str]) -> list[Row] | None:
@@ -77,19 +77,19 @@ class Scoreboard:
         with np.errstate(divide="ignore", invalid="ignore"):
             return [
                 {"participant": who, "item": item}
-                | {name: self.measures[name].value(own[name][k]) for name in self.measures}
-                for who, own in sorted(self.statistics.items())
+                | {name: self.measures[name].value(tables[name][k]) for name in self.measures}
+                for who, tables in sorted(self.statistics.items())
                 for k, item in enumerate(items)
             ]
 
     def _estimates(self, name: str, rows: Ints | slice) -> dict[str, Estimate]:
         estimates = {}
-        for who, own in self.statistics.items():
-            table = own[name][rows]
+        for who, tables in self.statistics.items():
+            table = tables[name][rows]
             if self.groups is not None:
                 table = np.column_stack([np.bincount(self.groups[rows], column) for column in table.T])
             estimates[who] = Estimate.of(table, self.measures[name].value)
-        return {who: own for who, own in sorted(estimates.items()) if math.isfinite(own.value)}
+        return {who: estimate for who, estimate in sorted(estimates.items()) if math.isfinite(estimate.value)}
 
     def _row(self, name: str, who: str, estimate: Estimate) -> Row:
         measure = self.measures[name]
@@ -112,7 +112,7 @@ def beaten_everywhere(tests: list[Row]) -> dict[str, list[str]]:
             pair = test["first"], test["second"]
             verdicts.setdefault(frozenset(pair), set()).add(pair if test["significant"] else None)
     beaten: dict[str, list[str]] = {}
-    for own in verdicts.values():
-        if len(own) == 1 and (verdict := own.pop()):
+    for found in verdicts.values():
+        if len(found) == 1 and (verdict := found.pop()):
             beaten.setdefault(verdict[1], []).append(verdict[0])
     return beaten

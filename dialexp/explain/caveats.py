@@ -4,22 +4,23 @@ import numpy as np
 import pandas as pd
 
 from dialexp.arrays import Floats
-from dialexp.corpus import Corpus
 from dialexp.explain.evidence import Evidence
-from dialexp.features.table import Feature
+from dialexp.model.contrast import Contrast
+from dialexp.model.feature import Feature
 from dialexp.stats.contributions import direction, within_sides
-from dialexp.stats.gaps import spans_both_sides
 from dialexp.stats.scores import class_scores
 
 GIVEAWAY_CORRELATION, GIVEAWAY_AUC = 0.9, 0.98
+# Only the strongest of the clear ties are looked at, in features that most dialogues have, or a good many.
+LOOKED_AT, CLEAR_TIE, GOOD_SHARE, GOOD_NUMBER = 20, 0.001, 0.2, 50
 GROUPS = Feature("dataset.group", "differences between the groups", "")
 
 
-def giveaways(corpus: Corpus, evidence: Evidence, binary: bool) -> list[int]:
+def giveaways(contrast: Contrast, evidence: Evidence, binary: bool) -> list[int]:
     """The features that all but tell the outcome: alone, or together as the values of one column."""
-    common = (evidence.observed > 0.5) | ((evidence.observed > 0.2) & (evidence.observed * len(evidence.y) >= 50))
-    candidates, found = np.flatnonzero(common & (evidence.tie_p < 0.001)), []
-    for j in candidates[np.argsort(-abs(evidence.tie[candidates]), kind="stable")[:20]]:
+    many = (evidence.observed > GOOD_SHARE) & (evidence.observed * len(evidence.y) >= GOOD_NUMBER)
+    candidates, found = np.flatnonzero(((evidence.observed > 0.5) | many) & (evidence.tie_p < CLEAR_TIE)), []
+    for j in candidates[np.argsort(-abs(evidence.tie[candidates]), kind="stable")[:LOOKED_AT]]:
         x = evidence.raw(j)
         x, y = x[~np.isnan(x)], evidence.y[~np.isnan(x)]
         if binary:
@@ -28,12 +29,12 @@ def giveaways(corpus: Corpus, evidence: Evidence, binary: bool) -> list[int]:
             tells = abs(pd.Series(x).rank().corr(pd.Series(y).rank())) >= GIVEAWAY_CORRELATION
         if tells or abs(evidence.tie[j]) >= GIVEAWAY_CORRELATION:
             found.append(int(j))
-    for name, column in corpus.properties.select_dtypes("category").items():
+    for name, column in contrast.properties.select_dtypes("category").items():
         kinds = column.cat.codes.to_numpy()[evidence.rows]
         fitted = pd.Series(evidence.y).groupby(kinds).transform("mean").to_numpy()
         likeness = direction(fitted, evidence.side) @ direction(evidence.y, evidence.side)
         if column.nunique() <= len(kinds) / 10 and likeness >= GIVEAWAY_CORRELATION:
-            found += [j for j, own in enumerate(evidence.features.names) if own.startswith(f"{name}=")]
+            found += [j for j, feature in enumerate(evidence.features.about) if feature.column == name]
     return found
 
 
@@ -44,15 +45,15 @@ def stands_in_for(evidence: Evidence, j: int, unchanged: dict[Feature, Floats]) 
     """
     x, y = evidence.direction(j), direction(evidence.y, evidence.side)
     # What merely follows from the outcome is less like x than the outcome is.
-    others = {other: own for other, own in unchanged.items() if abs(x @ own) > abs(x @ y)}
-    rests = {other: (x - (x @ own) * own, y - (y @ own) * own) for other, own in others.items()}
-    if (groups := evidence.groups) is not None and spans_both_sides(groups, evidence.side):
-        apart = np.column_stack([own - (np.bincount(groups, own) / np.bincount(groups))[groups] for own in (x, y)])
+    others = {other: z for other, z in unchanged.items() if abs(x @ z) > abs(x @ y)}
+    rests = {other: (x - (x @ z) * z, y - (y @ z) * z) for other, z in others.items()}
+    if (groups := evidence.design.clusters) is not None and evidence.design.crossed:
+        apart = np.column_stack([z - (np.bincount(groups, z) / np.bincount(groups))[groups] for z in (x, y)])
         rests[GROUPS] = tuple(within_sides(apart, evidence.side).T)
     return [
         {"feature": other.name, "description": other.description}
-        for other, (own, rest) in rests.items()
-        if _falls_short(own, rest, float(x @ y))
+        for other, (x_rest, y_rest) in rests.items()
+        if _falls_short(x_rest, y_rest, float(x @ y))
     ]
 
 

@@ -9,7 +9,7 @@ from dialexp.arrays import Floats
 from dialexp.explain.evidence import Evidence
 from dialexp.stats.contributions import direction
 from dialexp.stats.multiplicity import adafilter
-from dialexp.stats.tails import tamed
+from dialexp.stats.tails import winsorised
 
 # Correlations within the systems. A feature joins a finding if it is a NEAR_DUPLICATE of the lead, if the features
 # so far make it REDUNDANT, or if it has no tie of its own beyond OWN_TIE_Z and only ECHOes them.
@@ -40,11 +40,11 @@ def find_clusters(evidence: Evidence, preferred: Collection[int], alpha: float) 
     clusters: list[Cluster] = []
     by_measure: dict[tuple[str, bool, bool], Cluster] = {}
     leads = np.empty((min(len(passed), MAX_FITTED), len(evidence.rows)))
-    model, overflow = _Model(direction(tamed(evidence.y), evidence.side), len(leads)), 0
+    model, overflow = _Model(direction(winsorised(evidence.y), evidence.side), len(leads)), 0
     for j in passed:
         column = evidence.direction(j) * np.sign(evidence.tie[j])
         likeness, adds = abs(leads[: len(clusters)] @ column), model.would_gain(column)
-        measure = (evidence.features.about[j].measures, bool(evidence.shift[j] > 0), bool(evidence.tie[j] > 0))
+        measure = (evidence.features.about[j].measure, bool(evidence.shift[j] > 0), bool(evidence.tie[j] > 0))
         home = by_measure.get(measure)
         if home is None and clusters:
             nearest = clusters[likeness.argmax()]
@@ -78,21 +78,24 @@ class _Model:
         return self.size < len(self.basis)
 
     def add(self, column: Floats) -> None:
-        own = self._own(column)
-        self.basis[self.size] = own = own / np.linalg.norm(own)
-        self.rest, self.size = self.rest - (self.rest @ own) * own, self.size + 1
+        remainder = self._unexplained(column)
+        self.basis[self.size] = remainder = remainder / np.linalg.norm(remainder)
+        self.rest, self.size = self.rest - (self.rest @ remainder) * remainder, self.size + 1
 
     def would_gain(self, column: Floats) -> bool:
         """A tie that turns round beside the others is no tie of its own."""
-        own = self._own(column)
-        return bool(own @ own > 1 - REDUNDANT**2 and own @ self.rest > OWN_TIE_Z * np.linalg.norm(own * self.rest))
+        remainder = self._unexplained(column)
+        return bool(
+            remainder @ remainder > 1 - REDUNDANT**2
+            and remainder @ self.rest > OWN_TIE_Z * np.linalg.norm(remainder * self.rest)
+        )
 
     def echoed_by(self, column: Floats) -> bool:
         """Whether the model accounts for much of the column, or of its tie."""
-        own = self._own(column)
-        return bool(own @ own <= 1 - ECHO**2 or own @ self.rest < ECHO * (column @ self.outcome))
+        remainder = self._unexplained(column)
+        return bool(remainder @ remainder <= 1 - ECHO**2 or remainder @ self.rest < ECHO * (column @ self.outcome))
 
-    def _own(self, column: Floats) -> Floats:
+    def _unexplained(self, column: Floats) -> Floats:
         return np.asarray(column - (self.basis[: self.size] @ column) @ self.basis[: self.size])
 
 

@@ -6,22 +6,23 @@ import numpy as np
 from scipy import sparse
 
 from dialexp.arrays import Bools, Floats, Ints
-from dialexp.corpus import Corpus
-from dialexp.features.table import Features
+from dialexp.features.matrix import Features
+from dialexp.model.contrast import Contrast
 from dialexp.stats.contributions import direction
+from dialexp.stats.dependence import Design
 from dialexp.stats.slopes import slopes
-from dialexp.stats.tails import best_view, tamed, with_tail
+from dialexp.stats.tails import best_view, winsorised, with_tail
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """From the `rows` that have the outcome."""
+    """The tests of every feature, on the `rows` of the contrast that have the outcome `y`."""
 
     features: Features
     rows: Ints
     y: Floats
     side: Ints
-    groups: Ints | None
+    design: Design
     # One value per feature:
     shift: Floats  # correlation with being the alternate
     shift_p: Floats
@@ -38,16 +39,16 @@ class Evidence:
         return self.features.values([j])[:, 0].take(self.rows)
 
     def column(self, j: int) -> Floats:
-        """Without the extreme values that its tests left out."""
-        return with_tail(self.raw(j)) if self.tailed[j] else tamed(self.raw(j))
+        """A feature's values as its tests saw them, with the extreme ones pulled in."""
+        return with_tail(self.raw(j)) if self.tailed[j] else winsorised(self.raw(j))
 
     def direction(self, j: int) -> Floats:
         return direction(self.column(j), self.side)
 
 
-def weigh(corpus: Corpus, features: Features, outcome: str) -> Evidence:
-    y, side, groups = corpus.outcomes[outcome].to_numpy(dtype=float), corpus.side, corpus.groups
-    among, tame = ~np.isnan(y), tamed(y)
+def weigh(contrast: Contrast, features: Features, outcome: str) -> Evidence:
+    y, side, design = contrast.outcomes[outcome].to_numpy(dtype=float), contrast.side, contrast.design
+    among, pulled_in = ~np.isnan(y), winsorised(y)
     correlation, p = np.zeros((2, len(features))), np.ones((2, len(features)))
     observed, (tried, tailed) = np.zeros(len(features)), np.zeros((2, len(features)), bool)
     for columns, rows, values in features.blocks(among):
@@ -56,14 +57,23 @@ def weigh(corpus: Corpus, features: Features, outcome: str) -> Evidence:
             continue
         if not sparse.issparse(values):
             values, tried[columns], tailed[columns] = best_view(values, y[rows], side[rows])
-        own = None if groups is None else groups[rows]
-        fits = slopes(values, side[rows].astype(float), None, own), slopes(values, tame[rows], side[rows], own)
-        for test, fit in enumerate(fits):
-            if fit is not None:
-                correlation[test, columns], p[test, columns] = fit.correlation, fit.p_values()
+        clusters = design.take(rows).clusters
+        if shift := slopes(values, side[rows].astype(float), None, clusters):
+            correlation[0, columns], p[0, columns] = shift.correlation, shift.p_values(paired=design.paired)
+        if tie := slopes(values, pulled_in[rows], side[rows], clusters):
+            correlation[1, columns], p[1, columns] = tie.correlation, tie.p_values()
     tie_p = np.minimum(p[1] * (1 + tried), 1)  # the better of two views had two chances
     rows = np.flatnonzero(among)
-    own = None if groups is None else np.unique(groups[rows], return_inverse=True)[1]
     return Evidence(
-        features, rows, y[rows], side[rows], own, correlation[0], p[0], correlation[1], tie_p, observed, tailed
+        features,
+        rows,
+        y[rows],
+        side[rows],
+        design.take(rows),
+        correlation[0],
+        p[0],
+        correlation[1],
+        tie_p,
+        observed,
+        tailed,
     )

@@ -1,9 +1,8 @@
 """A verdict for pipelines."""
 
-from typing import Any
-
-from dialexp.corpus import Corpus
 from dialexp.errors import DialexpError, suggestion
+from dialexp.model.corpus import Corpus
+from dialexp.model.results import Gap, Gate
 
 
 def margins_for(gate: float | dict[str, float] | None, corpus: Corpus) -> dict[str, float]:
@@ -21,11 +20,11 @@ def margins_for(gate: float | dict[str, float] | None, corpus: Corpus) -> dict[s
     return margins
 
 
-def judge(gaps: list[dict[str, Any]], margins: dict[str, float]) -> dict[str, Any] | None:
+def judge(gaps: list[Gap], margins: dict[str, float]) -> Gate | None:
     """An outcome trips the gate when its whole interval is worse than the margin."""
     tripped = []
     for gap in gaps:
-        least_loss = gap["interval"][0] if gap["lower_is_better"] else -gap["interval"][1]
-        if least_loss > margins.get(gap["outcome"], float("inf")):
-            tripped.append(gap["outcome"])
-    return {"margins": margins, "tripped": tripped} if margins else None
+        least_loss = gap.interval[0] if gap.lower_is_better else -gap.interval[1]
+        if least_loss > margins.get(gap.outcome, float("inf")):
+            tripped.append(gap.outcome)
+    return Gate(margins=margins, tripped=tripped) if margins else None

@@ -1,6 +1,6 @@
-"""From a corpus to a table of described features."""
+"""From a contrast to a matrix of described features."""
 
 from dialexp.features.extract import FeatureSet
-from dialexp.features.table import Features
+from dialexp.features.matrix import Features
 
 __all__ = ["FeatureSet", "Features"]

@@ -1,74 +1,85 @@
 """Leaves out the features that cannot be compared, and says so."""
 
 import re
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 import numpy as np
 
 from dialexp.arrays import Bools, Floats
-from dialexp.corpus import Corpus
 from dialexp.errors import DialexpError, listing
-from dialexp.features.table import Features
+from dialexp.features.matrix import Features
+from dialexp.model.contrast import Contrast
+from dialexp.model.feature import Feature
+from dialexp.model.notices import Notice, left_out, warning
+
+ROUNDING = 1e-9  # values that differ by less than this share of their size are the same
 
 
-def screen(features: Features, corpus: Corpus) -> Features:
+def screen(features: Features, contrast: Contrast) -> Features:
     """No outcome is looked at here, so nothing leaks into cross-validation."""
-    remarks, kept = corpus.remarks, ~_excluded(features, corpus)
-    remarks.leave_out(int((~kept).sum()), "of the features as excluded, or as recording an outcome")
-    (low, high), (other_low, other_high) = (_range(features, corpus.side == side) for side in (0, 1))
-    absent = np.isnan([low, other_low])
-    close = 1e-9 * np.fmax(np.fmax(abs(low), abs(high)), np.fmax(abs(other_low), abs(other_high)))
-    flat = np.array([high - low <= close, other_high - other_low <= close])
+    excluded, notices = _excluded(features, contrast)
+    notices += left_out("excluded", int(excluded.sum()), "of the features as excluded, or as recording an outcome")
+    # Each of these has a row per side.
+    low, high = np.stack([_range(features, contrast.side == side) for side in (0, 1)], axis=1)
+    absent, noise = np.isnan(low), ROUNDING * np.fmax.reduce(abs(np.vstack([low, high])))
+    flat = high - low <= noise
     # A state that only one system has is a change in the system, and `in_state` measures it.
-    general = np.array([not feature.scope.startswith("state:") for feature in features.about], bool)
+    general = np.array([not (feature.scope and feature.scope.state) for feature in features.about], bool)
 
-    def named(marked: Bools) -> str:
-        own = (features.about[j].measures for j in np.flatnonzero(marked & kept & general))
-        return listing(dict.fromkeys(name.split(":")[0] if ":" in name else name.split("=")[0] for name in own))
+    def say(code: str, text: str, marked: Bools) -> None:
+        if families := dict.fromkeys(features.about[j].family for j in np.flatnonzero(marked & general & ~excluded)):
+            notices.append(warning(code, f"{text}: {listing(families)}."))
 
-    for side in (0, 1):
-        system, other = corpus.systems[side], corpus.systems[1 - side]
-        if names := named(absent[1 - side] & ~absent[side]):
-            remarks.warnings.append(f"Logged on one side only ({system}), and so left out: {names}.")
-        zero = (low, other_low)[1 - side] == 0
-        varies = ~flat[side] & _often_set(features, corpus.side == side)
-        if names := named(features.may_be_unlogged & flat[1 - side] & zero & varies):
-            remarks.warnings.append(f"Always 0 in {other}, so perhaps logged on one side only ({system}): {names}.")
-    one_sided, fixed = absent[0] != absent[1], flat.all(axis=0)
-    remarks.leave_out(int((kept & one_sided).sum()), "of the features as observed on one side only")
-    telling = fixed & (abs(low - other_low) > close)
-    for_columns = np.array([feature.measures.split("=")[0] in corpus.properties for feature in features.about], bool)
-    if names := named(telling & for_columns):
-        remarks.warnings.append(f"Left out, because they only tell which system it is: {names}.")
-    kept &= ~absent.any(axis=0) & ~(fixed & (~telling | for_columns))
+    for side, other in ((0, 1), (1, 0)):
+        name, other_name = contrast.versions[side], contrast.versions[other]
+        say("one_sided", f"Logged on one side only ({name}), and so left out", absent[other] & ~absent[side])
+        varies = ~flat[side] & _often_set(features, contrast.side == side)
+        always_zero = features.may_be_unlogged & flat[other] & (low[other] == 0)
+        say(
+            "always_zero",
+            f"Always 0 in {other_name}, so perhaps logged on one side only ({name})",
+            always_zero & varies,
+        )
+    one_sided = int((~excluded & (absent[0] != absent[1])).sum())
+    notices += left_out("one_sided", one_sided, "of the features as observed on one side only")
+    fixed = flat.all(axis=0)
+    tells_the_side = fixed & (abs(low[0] - low[1]) > noise)
+    of_column = np.array([feature.family in contrast.properties for feature in features.about], bool)
+    say("tells_the_side", "Left out, because they only tell which system it is", tells_the_side & of_column)
+    kept = ~excluded & ~absent.any(axis=0) & (~fixed | (tells_the_side & ~of_column))
     if not kept.any():
         raise DialexpError(
             "No feature is left that varies between dialogues. The data needs turns, or columns beside the system "
             "and the outcome; also check dataset.exclude, and the format (messages need dataset=chat)."
         )
-    return features.keep(kept)
+    return replace(features.keep(kept), notices=(*features.notices, *notices))
 
 
-def _excluded(features: Features, corpus: Corpus) -> Bools:
-    # An outcome such as `agent_cost` is the total of the turns' `cost`.
-    outcomes = [re.split(r"\W", name.casefold())[-1] for name in corpus.outcomes]
-    totals = {name for name in features.per_turn if any(f"_{own}".endswith(f"_{name}") for own in outcomes)}
-    excluded = np.array([feature.measures in totals for feature in features.about], bool)
-    for pattern in corpus.exclude:
+def _excluded(features: Features, contrast: Contrast) -> tuple[Bools, list[Notice]]:
+    outcomes = ["_" + re.split(r"\W", name.casefold())[-1] for name in contrast.outcomes]
+    excluded, notices = np.array([_adds_up_to(feature, outcomes) for feature in features.about], bool), []
+    for pattern in contrast.exclude:
         wanted = pattern.casefold()
-        hit = [
-            any(name == wanted or fnmatchcase(name, wanted) for name in _aliases(feature.name, feature.measures))
+        matches = [
+            any(name == wanted or fnmatchcase(name, wanted) for name in _known_as(feature))
             for feature in features.about
         ]
-        if not any(hit):
-            corpus.remarks.warnings.append(f"dataset.exclude: '{pattern}' matches no feature.")
-        excluded |= np.array(hit, bool)
-    return excluded
+        if not any(matches):
+            notices.append(warning("nothing_excluded", f"dataset.exclude: '{pattern}' matches no feature."))
+        excluded |= np.array(matches, bool)
+    return excluded, notices
 
 
-def _aliases(name: str, measures: str) -> set[str]:
+def _adds_up_to(feature: Feature, outcomes: list[str]) -> bool:
+    """An outcome such as `agent_cost` is the total of the turns' `cost`."""
+    of_turns = feature.source in ("turns", "calls") and feature.term is None
+    return of_turns and any(outcome.endswith(f"_{feature.family}") for outcome in outcomes)
+
+
+def _known_as(feature: Feature) -> set[str]:
     """A feature goes by its name, by its name without the scope, and by its column."""
-    return {name.casefold(), measures.casefold(), measures.split("=")[0].casefold()}
+    return {name.casefold() for name in (feature.name, feature.measure, feature.column) if name}
 
 
 def _range(features: Features, among: Bools) -> tuple[Floats, Floats]:
@@ -81,5 +92,6 @@ def _range(features: Features, among: Bools) -> tuple[Floats, Floats]:
 
 
 def _often_set(features: Features, among: Bools) -> Bools:
+    """Not 0 in over a tenth of the dialogues, and in over ten of them unless that is most."""
     often = (np.nan_to_num(features.dense[among]) != 0).sum(axis=0) > min(among.sum() / 2, max(10, among.sum() / 10))
     return np.concatenate([often, np.zeros(len(features.mask_of), bool)])

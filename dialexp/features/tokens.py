@@ -1,9 +1,7 @@
 """Words in any script, counted per text."""
 
 import unicodedata
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,17 +33,21 @@ class Counts:
     terms: list[str]  # sorted
     logged: Bools  # (texts,)
 
+    def totals(self) -> pd.Series:
+        """The number of terms in each text."""
+        return pd.Series(self.matrix.sum(axis=1), dtype=float).where(self.logged)
+
+
+def count_labels(labels: pd.Series) -> Counts:
+    """Each whole text is a term, such as the name of a tool."""
+    numbers, terms = pd.factorize(labels.where(labels != ""), sort=True)
+    ends = np.concatenate([[0], np.cumsum(numbers >= 0)])
+    return Counts(
+        _ones(numbers[numbers >= 0].astype(np.int32), ends, len(terms)), list(terms), labels.notna().to_numpy()
+    )
+
 
 def count_words(texts: pd.Series) -> Counts:
-    return _count(texts, pc.utf8_split_whitespace, tokenise)
-
-
-def count_lines(texts: pd.Series) -> Counts:
-    """Whole lines as terms, such as the names of tools."""
-    return _count(texts, lambda batch: pc.split_pattern(batch, "\n"), lambda line: [line] if line else [])
-
-
-def _count(texts: pd.Series, split: Callable[[Any], Any], terms_of: Callable[[str], list[str]]) -> Counts:
     """Arrow splits the texts into pieces; Python then looks at each distinct piece once."""
     numbers: dict[str, int] = {}
     known: dict[str, list[int]] = {}
@@ -54,12 +56,12 @@ def _count(texts: pd.Series, split: Callable[[Any], Any], terms_of: Callable[[st
         batch = pa.chunked_array(
             pa.array(texts.iloc[start : start + BATCH].astype("str").fillna(""), pa.large_string())
         )
-        pieces = split(batch.combine_chunks())
+        pieces = pc.utf8_split_whitespace(batch.combine_chunks())
         coded = pieces.flatten().dictionary_encode()
         distinct = coded.dictionary.to_pylist()
         for piece in distinct:
             if piece not in known:
-                known[piece] = [numbers.setdefault(term, len(numbers)) for term in terms_of(piece)]
+                known[piece] = [numbers.setdefault(term, len(numbers)) for term in tokenise(piece)]
         columns = np.array([number for piece in distinct for number in known[piece]], np.int32)
         ends = np.cumsum([0] + [len(known[piece]) for piece in distinct])
         piece_terms = _ones(columns, ends, len(numbers))

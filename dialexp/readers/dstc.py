@@ -1,5 +1,6 @@
 """The corpora of the Dialog State Tracking Challenges 2 and 3: a log.json and a label.json per call."""
 
+import json
 import math
 import re
 from dataclasses import dataclass
@@ -7,56 +8,65 @@ from typing import Any
 
 import pandas as pd
 
+from dialexp.dataset.file_dataset import FileDataset
+from dialexp.dataset.logs import Logs
 from dialexp.errors import DialexpError
-from dialexp.readers.files import FileDataset
-from dialexp.readers.logs import Logs
-from dialexp.readers.records import MISSHAPEN, Reading, parse_json, scalars
-from dialexp.readers.sources import MAX_RECORD
+from dialexp.io.json_records import scalars
+from dialexp.io.options import MISSHAPEN, ReadOptions
+from dialexp.io.sources import MAX_RECORD
 from dialexp.settings import DstcSettings
 
 AGREEMENT = ("strongly disagree", "disagree", "slightly disagree", "slightly agree", "agree", "strongly agree")
 # A prompt's state is the first of these acts that it holds.
 STATES = ("welcomemsg", "repeat", "canthelp", "offer", "expl-conf", "impl-conf", "select", "request")
 FEEDBACK = "task-information.feedback"
+SAME_MOMENT = 0.2  # seconds
+
+
+@dataclass
+class PhoneCall:
+    folder: str
+    index: dict[str, Any]
+    fields: dict[str, Any]
+    turns: list[dict[str, Any]]
 
 
 @dataclass(kw_only=True)
 class Dstc(DstcSettings, FileDataset):
     LATER = (*FileDataset.LATER, "split_at")
 
-    def parse(self, reading: Reading) -> Logs:
-        calls: list[tuple[str, dict[str, Any], dict[str, Any], list[dict[str, Any]]]] = []
+    def parse(self, options: ReadOptions) -> Logs:
+        calls: list[PhoneCall] = []
         feedback: dict[str, dict[str, Any]] = {}
+        notices = []
         for file, source in self.sources(("log.json", "label.json")):
             folder, _, name = source.name.replace("\\", "/").rpartition("/")
             if name not in ("log.json", "label.json"):
                 continue
-            content = source.read(MAX_RECORD)
             try:
-                record = parse_json(content, reading, source.name)
+                content = source.read(MAX_RECORD)
+                record = json.loads(content.decode(options.encoding) if options.encoding else content)
                 if name == "label.json":
                     feedback[folder] = _feedback(record)
                 else:
-                    known = {"id": str(record["session-id"]), "place": source.name, "file": file}
-                    calls.append((folder, known, _fields(record, folder), [_turn(turn) for turn in record["turns"]]))
-            except DialexpError:
-                raise
+                    index = {"id": str(record["session-id"]), "place": source.name, "file": file}
+                    calls.append(PhoneCall(folder, index, _fields(record, folder), list(map(_turn, record["turns"]))))
             except MISSHAPEN as error:
-                reading.broken(source.name, error)
+                notices.append(options.broken(source.name, error))
         if not calls:
             raise DialexpError("dataset.path holds no call (a folder with a log.json). Give DSTC's folder or archive.")
 
         # Folders and archives list the same calls in different orders.
-        order = {file: place for place, file in enumerate(dict.fromkeys(call[1]["file"] for call in calls))}
-        calls.sort(key=lambda call: (order[call[1]["file"]], call[1]["id"]))
-        fields = pd.DataFrame([own | feedback.get(folder, {}) for folder, _, own, _ in calls])
-        known_table = pd.DataFrame([call[1] for call in calls]).assign(time=self.calendar.read(fields["time"]))
-        rows = [{"dialogue": number, **turn} for number, call in enumerate(calls) for turn in call[3]]
+        order = {file: place for place, file in enumerate(dict.fromkeys(call.index["file"] for call in calls))}
+        calls.sort(key=lambda call: (order[call.index["file"]], call.index["id"]))
+        fields = pd.DataFrame([call.fields | feedback.get(call.folder, {}) for call in calls])
+        indexed = pd.DataFrame([call.index for call in calls]).assign(time=self.calendar.read(fields["time"]))
+        rows = [{"dialogue": number, **turn} for number, call in enumerate(calls) for turn in call.turns]
         turns = pd.DataFrame(rows, columns=["dialogue", *_turn(EMPTY_TURN)])
         # DSTC2 stamps a prompt's end with the moment the caller starts, which measures no pause or overlap.
-        if not ((turns["user_start"] - turns["system_end"]).abs() > 0.2).any():
+        if not ((turns["user_start"] - turns["system_end"]).abs() > SAME_MOMENT).any():
             turns = turns.drop(columns="system_end")
-        return Logs(fields, known_table, turns, system_first=True)
+        return Logs(fields, indexed, turns, system_first=True, notices=tuple(notices))
 
 
 def _fields(log: dict[str, Any], folder: str) -> dict[str, Any]:

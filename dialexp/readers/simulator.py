@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dialexp.readers.dataset import Dataset
-from dialexp.readers.logs import Logs
+from dialexp.dataset.base import Dataset
+from dialexp.dataset.logs import Logs
 from dialexp.settings import SimulatedSettings
 
 STOPS = ("forbes", "murray", "downtown", "the airport", "oakland", "shady avenue", "the museum", "penn station")
@@ -51,13 +51,13 @@ class Simulated(SimulatedSettings, Dataset):
             # Each version runs for four whole weeks, so both meet the same traffic.
             start = FIRST_MONDAY + pd.Timedelta(seconds=int(86400 * 28 * (side + rng.random())))
             weekend_night = (start - pd.Timedelta(hours=5)).day_of_week in (4, 5) and not 5 <= start.hour < 21
-            own, success = _call(VERSIONS[self.change][side], weekend_night, rng)
-            turns += [{"dialogue": number, **turn} for turn in own]
+            spoken, success = _call(VERSIONS[self.change][side], weekend_night, rng)
+            turns += [{"dialogue": number, **turn} for turn in spoken]
             dialogues.append({"system": ("old", "new")[side], "time": start, "success": success})
         fields = pd.DataFrame(dialogues)
         ids = [f"simulated-{number:03}" for number in range(self.size)]
-        known = pd.DataFrame({"id": ids, "place": ids, "time": self.calendar.read(fields["time"])})
-        return Logs(fields, known, pd.DataFrame(turns), system_first=True, simulated=True)
+        index = pd.DataFrame({"id": ids, "place": ids, "time": self.calendar.read(fields["time"])})
+        return Logs(fields, index, pd.DataFrame(turns), system_first=True, simulated=True)
 
 
 def _call(version: Version, weekend_night: bool, rng: np.random.Generator) -> tuple[list[dict[str, Any]], bool]:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from dialexp.errors import counted
+from dialexp.model.stored import StoredResult
 from dialexp.report.numbers import Units, movement, p_value, rounded
-from dialexp.result import Result
 
 Row = dict[str, Any]
 NAMED = 3  # findings in the answer
@@ -18,18 +18,18 @@ KINDS = {
 }
 
 
-def answer(result: Result) -> list[str]:
+def answer(result: StoredResult) -> list[str]:
     """A short paragraph per outcome."""
     return [" ".join(sentences(result, gap)) for gap in result["gaps"]]
 
 
-def sentences(result: Result, gap: Row) -> list[str]:
+def sentences(result: StoredResult, gap: Row) -> list[str]:
     findings = findings_of(result, gap)
     last = CAVEAT if findings else "" if gap["significant"] else reach(gap)
     return [sentence for sentence in (_gap(result, gap), _causes(gap, findings), last) if sentence]
 
 
-def findings_of(result: Result, gap: Row, key: str = "findings") -> list[Row]:
+def findings_of(result: StoredResult, gap: Row, key: str = "findings") -> list[Row]:
     return [finding for finding in result[key] if finding["outcome"] == gap["outcome"]]
 
 
@@ -44,7 +44,7 @@ def verdict(gap: Row) -> str:
     )
 
 
-def precision(result: Result, gap: Row) -> str:
+def precision(result: StoredResult, gap: Row) -> str:
     return f"{100 * (1 - result['alpha']):g}% interval {Units(gap).span(gap['interval'])}, p {p_value(gap['p'])}"
 
 
@@ -67,12 +67,12 @@ def change(finding: Row) -> str:
 
 def doubts(finding: Row) -> list[str]:
     """What a reader must know before acting on a finding."""
-    others = [own["description"] for own in finding["stands_in_for"]]
+    others = [other["description"] for other in finding["stands_in_for"]]
     said = {
         "a change in traffic, not in the system": finding["traffic"],
         "it may just record the outcome": finding["giveaway"],
         "it may be logged on one side only": finding["one_sided"],
-        "the word may only mark what the system was doing": finding["feature"].startswith("system_word:"),
+        "the word may only mark what the system was doing": finding.get("family") == "system_word",
         f"it may only reflect {' or '.join(others[:2])}": others,
         f"counted only in the {finding['observed']:.0%} of dialogues that have it": finding["observed"] < 0.8,
     }
@@ -110,7 +110,7 @@ def share_table(gap: Row, findings: list[Row]) -> tuple[list[str], list[list[str
     return ["Finding", "Baseline → alternate", "Points of the gap" if gap["binary"] else "Part of the gap"], rows
 
 
-def gate_line(result: Result) -> str | None:
+def gate_line(result: StoredResult) -> str | None:
     if result["gate"] is None:
         return None
     if not result.tripped:
@@ -124,7 +124,7 @@ def gate_line(result: Result) -> str | None:
     return f"tripped: {'; '.join(worse)}."
 
 
-def side_line(result: Result, role: str) -> str:
+def side_line(result: StoredResult, role: str) -> str:
     side = result["data"][role]
     counts = [
         counted(side[key], noun)
@@ -134,7 +134,7 @@ def side_line(result: Result, role: str) -> str:
     return ", ".join(counts)
 
 
-def _gap(result: Result, gap: Row) -> str:
+def _gap(result: StoredResult, gap: Row) -> str:
     units = Units(gap)
     old, new = (result["data"][role]["name"] for role in ("baseline", "alternate"))
     levels = f"from {units.level(gap['baseline'])} ({old}) to {units.level(gap['alternate'])} ({new})"

@@ -3,15 +3,15 @@
 from typing import Any
 
 from dialexp.errors import counted, listing
+from dialexp.model.stored import StoredResult
 from dialexp.report import answer, markdown, terminal
 from dialexp.report.numbers import plain
-from dialexp.result import Result
 
 Table = tuple[list[str], list[list[str]]]
 
 
-def sentences(result: Result) -> str:
-    valid = [own for own in result["participants"] if not own["errors"]]
+def sentences(result: StoredResult) -> str:
+    valid = [participant for participant in result["participants"] if not participant["errors"]]
     if result["step"] == "release":
         sizes = listing(f"{count:,} {phase}" for phase, count in result["data"]["phases"].items())
         return f"Participants get the folder release/: the items ({sizes}), and the training key only."
@@ -55,22 +55,22 @@ def rank(ends: list[int] | None) -> str:
     return "–" if not ends else str(ends[0]) if ends[0] == ends[1] else f"{ends[0]}–{ends[1]}"
 
 
-def label(result: Result, who: str) -> str:
-    late = any(own["late"] for own in result["participants"] if own["name"] == who)
+def label(result: StoredResult, who: str) -> str:
+    late = any(participant["late"] for participant in result["participants"] if participant["name"] == who)
     return f"{who} (late)" if late else who
 
 
-def standings(result: Result) -> Table:
+def standings(result: StoredResult) -> Table:
     first = next(iter(result["measures"]))
     rows = [
         [rank(result["ranks"].get(who, {}).get(first)), label(result, who), *map(score, scores.values())]
         for who, scores in result["scores"].items()
     ]
-    headers = [f"{name} ↓" if own["lower_is_better"] else name for name, own in result["measures"].items()]
+    headers = [f"{name} ↓" if measure["lower_is_better"] else name for name, measure in result["measures"].items()]
     return [f"Rank by {first}", "Participant", *headers], rows
 
 
-def breakdown(result: Result, field: str, measure: str) -> Table:
+def breakdown(result: StoredResult, field: str, measure: str) -> Table:
     rows = [row for row in result["breakdowns"] if (row["field"], row["measure"]) == (field, measure)]
     groups = {row["group"]: row["items"] for row in rows}
     cells = {(row["participant"], row["group"]): f"{score(row['value'])} ({span(row['interval'])})" for row in rows}
@@ -89,17 +89,19 @@ def indulgence(pair: dict[str, Any]) -> str:
     return f"neither: {examples}" if examples else f"no difference found in {pair['tries']} tries"
 
 
-def explanations(result: Result) -> list[tuple[dict[str, Any], str]]:
-    return [(row, row["error"] or " ".join(answer.answer(Result(row)))) for row in result["explanations"] or []]
+def explanations(result: StoredResult) -> list[tuple[dict[str, Any], str]]:
+    return [(row, row["error"] or " ".join(answer.answer(StoredResult(row)))) for row in result["explanations"] or []]
 
 
-def as_markdown(result: Result) -> str:
+def as_markdown(result: StoredResult) -> str:
     blocks = [f"### dialexp: {markdown.text(result.name)}", markdown.text(sentences(result))]
     blocks += [markdown.table(*standings(result))] if result["scores"] else []
-    return "\n\n".join([*blocks, *(f"> **Warning:** {markdown.text(own)}" for own in result["warnings"])]) + "\n"
+    return (
+        "\n\n".join([*blocks, *(f"> **Warning:** {markdown.text(warning)}" for warning in result["warnings"])]) + "\n"
+    )
 
 
-def show(result: Result) -> None:
+def show(result: StoredResult) -> None:
     terminal.say("Run", f"{result.name}, {counted(result['data']['items'], result['data']['item'])}")
     terminal.paragraph(sentences(result))
     if result["scores"]:
@@ -115,6 +117,6 @@ def show(result: Result) -> None:
             other = "" if result["impact"]["same_items"] else " (on other items, so not directly comparable)"
             terminal.say(f"Best {name}", f"{score(best['before'])} earlier, {score(best['now'])} now{other}")
     terminal.remarks(result)
-    for own in result["participants"]:
-        for error in own["errors"][1:]:
-            terminal.say(own["name"], error, "bold red")
+    for participant in result["participants"]:
+        for error in participant["errors"][1:]:
+            terminal.say(participant["name"], error, "bold red")

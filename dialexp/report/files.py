@@ -7,17 +7,18 @@ from typing import Any
 import pandas as pd
 
 from dialexp.errors import printable
-from dialexp.paths import write_whole
-from dialexp.result import Result
+from dialexp.io.paths import write_whole
+from dialexp.model.stored import StoredResult
+from dialexp.report import views
 
 FORMULA = re.compile(r'(^|;)([\s"]*[=+\-@＝＋－＠])')
 
 
-def write_files(result: Result) -> None:
+def write_files(result: StoredResult) -> None:
     assert result.folder is not None
     write_whole(result.folder / "results.json", as_json(result.to_dict()))
-    write_whole(result.folder / "report.html", result.to_html())
-    write_whole(result.folder / "summary.md", result.to_markdown())
+    write_whole(result.folder / "report.html", views.as_html(result))
+    write_whole(result.folder / "summary.md", views.as_markdown(result))
     for name, table in result.tables().items():
         write_whole(result.folder / f"{name}.csv", as_csv(table))
 

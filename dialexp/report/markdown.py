@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from dialexp.errors import counted, printable
+from dialexp.model.stored import StoredResult
 from dialexp.report import answer
 from dialexp.report.numbers import Units
-from dialexp.result import Result
 
 
 def text(raw: object) -> str:
@@ -19,7 +19,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def summary(result: Result) -> str:
+def summary(result: StoredResult) -> str:
     data = result["data"]
     sides = [
         f"{text(data[role]['name'])} ({counted(data[role]['dialogues'], 'dialogue')})"

@@ -9,5 +9,7 @@ def feature_counts(same_task: dict[str, Counts], jedi: Counts, folds: int) -> tu
     """Headers, and a row per feature: in how many folds each task's own classifier chose it, and JEDI."""
     columns = {f"For {task}": counts for task, counts in same_task.items() if task != "system"}
     columns |= {"For the system": same_task["system"], "JEDI": jedi}
-    names = dict.fromkeys(name for own in columns.values() for name, count in own.items() if 5 * count >= 3 * folds)
+    names = dict.fromkeys(
+        name for counts in columns.values() for name, count in counts.items() if 5 * count >= 3 * folds
+    )
     return ["Feature", *columns], [[name, *(counts.get(name, "") for counts in columns.values())] for name in names]

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from dialexp.errors import listing
-from dialexp.paths import write_whole
+from dialexp.io.paths import write_whole
 from dialexp.report import markdown, paper, terminal
 from dialexp.report.files import as_csv, as_json
 from dialexp.report.html import render
@@ -35,9 +35,9 @@ def accuracies(summary: Summary) -> Table:
             spell = percent if row["measure"] == "accuracy" else "{:.2f}".format
             spread = "" if row["spread"] is None else f" ± {spell(row['spread'])}"
             cells.setdefault((setting["name"], row["task"]), {})[row["selector"]] = spell(row["accuracy"]) + spread
-    selectors = list(dict.fromkeys(name for own in cells.values() for name in own))
+    selectors = list(dict.fromkeys(name for scores in cells.values() for name in scores))
     return ["Setting", "Task", *selectors], [
-        [*key, *(own.get(name, "–") for name in selectors)] for key, own in cells.items()
+        [*key, *(scores.get(name, "–") for name in selectors)] for key, scores in cells.items()
     ]
 
 
@@ -48,14 +48,14 @@ def counts(setting: dict[str, Any]) -> Table:
 def tests(summary: Summary, *, significant_only: bool = False) -> Table:
     rows = [
         [
-            own["setting"],
-            own["task"],
-            f"{own['first']} − {own['second']}",
-            f"{own['difference']:+.3f}",
-            p_value(own["adjusted_p"]).removeprefix("= "),
+            test["setting"],
+            test["task"],
+            f"{test['first']} − {test['second']}",
+            f"{test['difference']:+.3f}",
+            p_value(test["adjusted_p"]).removeprefix("= "),
         ]
-        for own in summary["tests"]
-        if own["adjusted_p"] < summary["alpha"] or not significant_only
+        for test in summary["tests"]
+        if test["adjusted_p"] < summary["alpha"] or not significant_only
     ]
     return ["Setting", "Task", "Pair", "Difference", "Adjusted p"], rows
 
@@ -80,8 +80,8 @@ def sections(summary: Summary) -> list[tuple[str, Table]]:
         ("Gaps", gaps(summary)),
         ("Accuracy (the paper's Figure 2)", accuracies(summary)),
         *(
-            (f"{own['name']}: folds of {own['folds']} that chose a feature (Tables 3 and 4)", counts(own))
-            for own in summary["settings"]
+            (f"{setting['name']}: folds of {setting['folds']} that chose a feature (Tables 3 and 4)", counts(setting))
+            for setting in summary["settings"]
         ),
         (f"Paired tests: {len(found[1])} of {len(summary['tests'])} are significant after Holm's correction", found),
     ]
@@ -116,14 +116,16 @@ def show(summary: Summary) -> None:
 
 def write_summary(summary: Summary, folder: Path) -> None:
     settings = summary["settings"]
-    chosen = [(own, f"same_task on {task}", found) for own in settings for task, found in own["same_task"].items()]
-    chosen += [(own, "jedi", own["jedi"]) for own in settings]
+    chosen = [
+        (setting, f"same_task on {task}", found) for setting in settings for task, found in setting["same_task"].items()
+    ]
+    chosen += [(setting, "jedi", setting["jedi"]) for setting in settings]
     tables = {
         "jobs": summary["jobs"],
-        "accuracy": [{"setting": own["name"]} | row for own in settings for row in own["accuracy"]],
+        "accuracy": [{"setting": setting["name"]} | row for setting in settings for row in setting["accuracy"]],
         "selected_features": [
-            {"setting": own["name"], "selector": selector, "feature": name, "folds": folds, "of": own["folds"]}
-            for own, selector, found in chosen
+            {"setting": setting["name"], "selector": selector, "feature": name, "folds": folds, "of": setting["folds"]}
+            for setting, selector, found in chosen
             for name, folds in found.items()
         ],
         "paired_tests": summary["tests"],

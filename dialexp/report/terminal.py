@@ -9,9 +9,9 @@ from rich.table import Table
 from rich.text import Text
 
 from dialexp.errors import listing, printable
+from dialexp.model.stored import StoredResult
 from dialexp.report import answer
 from dialexp.report.numbers import Units, percent
-from dialexp.result import Result
 
 NOTE_LENGTH = 150
 STYLES = {"better": "bold green", "worse": "bold red"}
@@ -37,7 +37,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     (console if console.is_terminal else Console(width=160)).print(grid)
 
 
-def remarks(result: Result) -> None:
+def remarks(result: StoredResult) -> None:
     if skipped := [f"{reason} ({count:,})" for reason, count in result["data"]["skipped"].items()]:
         say("Skipped", "; ".join(skipped))
     for note in result["notes"]:
@@ -46,7 +46,7 @@ def remarks(result: Result) -> None:
         say("Warning", warning, "bold yellow")
 
 
-def show(result: Result) -> None:
+def show(result: StoredResult) -> None:
     say("Run", result.name)
     for role in ("baseline", "alternate"):
         say(role.capitalize(), f"{result['data'][role]['name']} ({answer.side_line(result, role)})")
@@ -62,8 +62,8 @@ def show(result: Result) -> None:
     print()
     selection = result["selection"]
     scores = (
-        f"{task} {percent(own)} (majority {percent(selection['majority'][task])})"
-        for task, own in selection["accuracy"].items()
+        f"{task} {percent(accuracy)} (majority {percent(selection['majority'][task])})"
+        for task, accuracy in selection["accuracy"].items()
         if selection["measure"][task] == "accuracy"
     )
     say(f"Accuracy of {selection['selector']}", ", ".join(scores))

@@ -1,11 +1,11 @@
 """Each way of showing a result, for a comparison and for a campaign."""
 
+from dialexp.model.stored import StoredResult, is_campaign
 from dialexp.report import answer, campaign, markdown, terminal
 from dialexp.report.html import render
-from dialexp.result import Result, is_campaign
 
 
-def as_html(result: Result) -> str:
+def as_html(result: StoredResult) -> str:
     return (
         render("campaign", result=result, words=campaign)
         if is_campaign(result)
@@ -13,13 +13,13 @@ def as_html(result: Result) -> str:
     )
 
 
-def as_markdown(result: Result) -> str:
+def as_markdown(result: StoredResult) -> str:
     return campaign.as_markdown(result) if is_campaign(result) else markdown.summary(result)
 
 
-def as_sentences(result: Result) -> str:
+def as_sentences(result: StoredResult) -> str:
     return campaign.sentences(result) if is_campaign(result) else " ".join(answer.answer(result))
 
 
-def show(result: Result) -> None:
+def show(result: StoredResult) -> None:
     (campaign if is_campaign(result) else terminal).show(result)

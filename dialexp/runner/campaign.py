@@ -11,11 +11,12 @@ from dialexp.campaign.campaign import Campaign
 from dialexp.campaign.example import write_example
 from dialexp.campaign.tasks.dialogue import Dialogue
 from dialexp.campaign.tasks.transcription import Transcription
-from dialexp.corpus import Corpus
+from dialexp.dataset.base import Dataset
+from dialexp.dataset.scoring import scored
 from dialexp.errors import DialexpError
-from dialexp.paths import write_whole
+from dialexp.io.paths import write_whole
+from dialexp.model.corpus import Corpus
 from dialexp.progress import step, warn
-from dialexp.readers.dataset import Dataset
 from dialexp.result import Result
 from dialexp.runner.job import begin, build, build_comparison
 from dialexp.settings import CampaignSettings, CoherenceSettings, SplitSettings
@@ -40,7 +41,6 @@ def run_campaign(config: DictConfig, program: list[str]) -> Result:
                 f"task.measures.{name} is no measure. Give it the _target_ of a dialexp.campaign.Measure."
             )
     if isinstance(task, Dialogue):
-        task.group_field = config.dataset.get("group")
         task.corpus = _all_systems(config)
         comparison = build_comparison(config, run["choices"]["selector"])
     else:
@@ -58,7 +58,8 @@ def run_campaign(config: DictConfig, program: list[str]) -> Result:
         if not row["error"]:
             row["report"] = f"comparison-{number}.html"
             write_whole(
-                folder / row["report"], Result(campaign.comparisons[row["participant"]] | {"run": run}).to_html()
+                folder / row["report"],
+                Result(campaign.comparisons[row["participant"]].content() | {"run": run}).to_html(),
             )
     for name, alias in campaign.aliases.names.items():
         warn(f"{name} appears as {alias}. No file says so.")
@@ -68,7 +69,7 @@ def run_campaign(config: DictConfig, program: list[str]) -> Result:
 def _all_systems(config: DictConfig) -> Corpus:
     with step("Reading the logs"):
         dataset = build(config.dataset, "dataset")
-        corpus: Corpus = dataset.corpus(dataset.read(), two_sides=False) if isinstance(dataset, Dataset) else dataset
+        corpus: Corpus = scored(dataset.corpus()) if isinstance(dataset, Dataset) else dataset
     return corpus
 
 

@@ -4,15 +4,14 @@ from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from typing import Any
 
-from hydra.core.config_loader import ConfigLoader
-from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException, MissingConfigException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException, ValidationError
 
 from dialexp.errors import DialexpError, suggestion
-from dialexp.paths import expand
+from dialexp.io.paths import expand
+from dialexp.runner.hydra_internals import ConfigLoader, as_if_running
 
 FILE_KEYS = ("dataset.path", "dataset.join", "task.gold", "task.submissions", "task.items", "task.annotations")
 TYPE_WORDS = {"Integer": "a whole number", "Float": "a number", "bool": "true or false", "string": "one text"}
@@ -35,15 +34,11 @@ def check(config: DictConfig) -> None:
 
 def check_composed(config: DictConfig) -> None:
     """`check`, for a config that still has its `hydra` node, to which settings may refer."""
-    settings, state = config.copy(), HydraConfig.instance()
+    settings = config.copy()
     with open_dict(settings):
         del settings["hydra"]
-    before = state.cfg
-    state.set_config(config.copy())
-    try:
+    with as_if_running(config):
         check(settings)
-    finally:
-        state.cfg = before
 
 
 def plain(node: Any) -> Any:

@@ -8,14 +8,6 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import yaml
-from hydra import version
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
-from hydra._internal.hydra import Hydra
-from hydra._internal.utils import create_config_search_path, get_args_parser
-from hydra.core.config_search_path import SearchPathQuery
-from hydra.core.config_store import ConfigStore
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override, OverrideType, Quote, QuotedString
 from hydra.errors import HydraException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
@@ -23,7 +15,9 @@ from omegaconf.errors import OmegaConfBaseException
 
 from dialexp import credentials, settings
 from dialexp.errors import DialexpError
+from dialexp.runner import hydra_internals
 from dialexp.runner.checks import diagnose
+from dialexp.runner.hydra_internals import Hydra, Override, quote
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries conf/ inside the package; a checkout has it beside.
@@ -46,32 +40,29 @@ class Command:
         def refuse(message: str) -> NoReturn:
             raise DialexpError(f"{message}. Settings are written KEY=VALUE; --help lists them.")
 
-        parser = get_args_parser()
+        parser = hydra_internals.argument_parser()
         parser.error = refuse  # type: ignore[method-assign]
         flags = parser.parse_intermixed_args(list(arguments))
-        search = create_config_search_path(str(Path(flags.config_path).resolve() if flags.config_path else CONF))
-        schemas = SearchPathQuery(provider="schema")  # which Hydra wants last
-        if flags.config_path:
-            search.prepend("dialexp", f"file://{CONF}", schemas)
+        more = {"dialexp": CONF} if flags.config_path else {}
         if flags.config_dir:
-            search.prepend("command-line", f"file://{_own_folder(flags.config_dir)}", schemas)
-        _register_settings()
-        hydra = Hydra(task_name="dialexp", config_loader=ConfigLoaderImpl(search))
+            more["command-line"] = _users_folder(flags.config_dir)
+        main = Path(flags.config_path).resolve() if flags.config_path else CONF
+        hydra = hydra_internals.new_hydra(main, more, _schemas())
         overrides = [_quoted(override) for override in flags.overrides]
         return cls(hydra, flags.config_name or "config", flags, overrides, [])
 
     @property
     def parsed(self) -> list[Override]:
-        return OverridesParser.create(self.hydra.config_loader).parse_overrides(self.overrides)
+        return hydra_internals.parse_overrides(self.overrides, self.hydra.config_loader)
 
     @property
     def anchored(self) -> list[str]:
         """The overrides, with a swept group's first option before it: Hydra would not know that option's keys."""
         overrides = []
-        for text, own in zip(self.overrides, self.parsed, strict=True):
-            swept = own.is_discrete_sweep() and own.type == OverrideType.CHANGE
-            if swept and self.hydra.config_loader.get_group_options(own.key_or_group):
-                overrides.append(f"{own.key_or_group}={next(own.sweep_string_iterator())}")
+        for text, override in zip(self.overrides, self.parsed, strict=True):
+            first = hydra_internals.first_of_sweep(override)
+            if first is not None and self.hydra.config_loader.get_group_options(override.key_or_group):
+                overrides.append(f"{override.key_or_group}={first}")
             overrides.append(text)
         return overrides
 
@@ -82,7 +73,7 @@ class Command:
             uri = OmegaConf.select(config, key, throw_on_resolution_failure=False)
             if isinstance(uri, str) and credentials.public(uri) != uri:
                 self.secrets.append(uri)
-                self.overrides = [own for own in self.overrides if own.lstrip("+").partition("=")[0] != key]
+                self.overrides = [text for text in self.overrides if text.lstrip("+").partition("=")[0] != key]
                 self.overrides.append(f"{key}={quote(credentials.public(uri))}")
                 return self.compose()
         return config
@@ -131,10 +122,6 @@ class Command:
         return words
 
 
-def quote(text: str) -> str:
-    return QuotedString(text, Quote.single).with_quotes()
-
-
 def _quoted(override: str) -> str:
     """Hydra's grammar refuses accents, brackets and `=` in a bare value, though paths and headers have them."""
     key, equals, value = override.partition("=")
@@ -146,14 +133,14 @@ def _quoted(override: str) -> str:
     safe = f"[{','.join(quote(item.strip()) for item in value[1:-1].split(','))}]" if listed else quote(value)
     for attempt in (override, f"{key}={safe}"):
         try:
-            OverridesParser.create().parse_overrides([attempt])
+            hydra_internals.parse_overrides([attempt])
             return attempt
         except HydraException:
             continue
     raise DialexpError(f"'{key}' is not a setting's name. Write KEY=VALUE; --help lists the keys.")
 
 
-def _own_folder(name: str) -> Path:
+def _users_folder(name: str) -> Path:
     folder = Path(name).expanduser().resolve()
     if not folder.is_dir():
         raise DialexpError(f"--config-dir: there is no folder '{name}'. Correct the path.")
@@ -169,10 +156,10 @@ def importable(hydra: Any) -> None:
     sys.path += [folder for folder in [str(Path.cwd()), *folders] if folder not in sys.path]
 
 
-def _register_settings() -> None:
-    """`FileSettings` becomes the schema `file_settings`."""
-    version.setbase("1.3")
-    for name, kind in vars(settings).items():
-        if is_dataclass(kind) and isinstance(kind, type):
-            words = re.findall("[A-Z][a-z]+", name.removesuffix("Settings"))
-            ConfigStore.instance().store(name="_".join([*words, "settings"]).lower(), node=kind)
+def _schemas() -> dict[str, type]:
+    """The classes of settings by their names in conf/, such as `file_settings` for `FileSettings`."""
+    return {
+        "_".join([*re.findall("[A-Z][a-z]+", name.removesuffix("Settings")), "settings"]).lower(): kind
+        for name, kind in vars(settings).items()
+        if is_dataclass(kind) and isinstance(kind, type)
+    }

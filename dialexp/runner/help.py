@@ -19,7 +19,7 @@ It reads both versions' logs, selects features with JEDI, and writes its results
 Usage:
   dialexp                        an example on simulated calls
   dialexp dataset=table dataset.path=calls.csv dataset.system=version dataset.outcome=solved
-  dialexp dataset=chat 'dataset.path=[old.json,new.json]' dataset.outcome=reward dataset.group=task_id
+  dialexp dataset=chat 'dataset.path=[old.json,new.json]' dataset.outcome=reward dataset.task=task_id
   dialexp -m dataset=setA,setB,setC selector=jedi,serena
   dialexp --config-name campaign task=retrieval task.gold=qrels 'task.submissions=[run1,run2]'
   dialexp ui                     browse the runs in MLflow

@@ -5,20 +5,20 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from hydra.core.hydra_config import HydraConfig
 from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 from omegaconf import DictConfig
 
 from dialexp.comparison import Comparison
-from dialexp.corpus import Corpus
+from dialexp.dataset.cache import read_once
+from dialexp.dataset.file_dataset import FileDataset
 from dialexp.errors import DialexpError
+from dialexp.model.contrast import Contrast
 from dialexp.progress import step
-from dialexp.readers.cache import read_once
-from dialexp.readers.files import FileDataset
 from dialexp.result import Result
 from dialexp.runner.checks import plain
 from dialexp.runner.command import importable
+from dialexp.runner.hydra_internals import current_job
 from dialexp.version import code_version
 
 
@@ -58,15 +58,15 @@ def build_comparison(config: DictConfig, selector_name: str) -> Comparison:
     )
 
 
-def load_corpus(config: DictConfig, cache: Path | None = None) -> Corpus:
+def load_contrast(config: DictConfig, cache: Path | None = None) -> Contrast:
     with step("Reading the logs"):
         dataset = build(config.dataset, "dataset")
         if cache and isinstance(dataset, FileDataset):
             return dataset.load(read_once(dataset, cache))
-        corpus = dataset.load() if hasattr(dataset, "load") else dataset
-    if not isinstance(corpus, Corpus):
-        raise DialexpError(f"dataset gave a {type(corpus).__name__}. Return dialexp.make_corpus(...) instead.")
-    return corpus
+        contrast = dataset.load() if hasattr(dataset, "load") else dataset
+    if not isinstance(contrast, Contrast):
+        raise DialexpError(f"dataset gave a {type(contrast).__name__}. Return dialexp.make_corpus(...) instead.")
+    return contrast
 
 
 def describe(config: DictConfig, choices: Any, command: str | None) -> dict[str, Any]:
@@ -81,13 +81,13 @@ def describe(config: DictConfig, choices: Any, command: str | None) -> dict[str,
 
 def begin(config: DictConfig, program: list[str]) -> tuple[dict[str, Any], Path]:
     """Inside Hydra's job: its description and its folder."""
-    hydra = HydraConfig.get()
+    hydra = current_job()
     importable(hydra)
-    command = shlex.join([*program, *(own for own in hydra.overrides.task if not own.startswith("resume="))])
+    command = shlex.join([*program, *(text for text in hydra.overrides.task if not text.startswith("resume="))])
     return describe(config, hydra.runtime.choices, command), Path(hydra.runtime.output_dir)
 
 
 def run_job(config: DictConfig, program: list[str]) -> Result:
     run, folder = begin(config, program)
     comparison = build_comparison(config, run["choices"]["selector"])
-    return Result(comparison.run(load_corpus(config)) | {"run": run}, folder)
+    return Result(comparison.run(load_contrast(config)).content() | {"run": run}, folder)

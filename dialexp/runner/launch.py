@@ -1,16 +1,17 @@
 """Hands a sweep's jobs to Hydra's launcher, and sees them through when a process is killed."""
 
 import shutil
-import traceback
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from dialexp import credentials, progress
 from dialexp.errors import explained
-from dialexp.runner.command import Command, quote
-from dialexp.sweep.records import Record, read_records
+from dialexp.runner.cluster import Cluster
+from dialexp.runner.command import Command
+from dialexp.runner.hydra_internals import quote
+from dialexp.sweep.job_records import Record, read_records
 
 if TYPE_CHECKING:
     from dialexp.runner.sweep_job import SweepJob
@@ -23,6 +24,7 @@ class Launch:
     command: Command
     job: "SweepJob"
     planned: list[list[str]]
+    cluster: Cluster | None = None
     interrupted: bool = False  # by the user
     abandoned: list[Record] = field(default_factory=list)  # attempts that were made again
 
@@ -68,32 +70,17 @@ class Launch:
     def _attempt(self, records: list[Record]) -> None:
         job = replace(self.job, only=frozenset(record.number for record in records))
         overrides = [*self.command.anchored, f"hydra.sweep.dir={quote(str(job.folder))}"]
+        earlier = self.cluster.job_ids() if self.cluster else set()
         try:
             self.command.hydra.multirun(self.command.config_name, job, overrides, with_log_configuration=False)
         except (Exception, KeyboardInterrupt) as stopped:
-            _see_through(_submitted(stopped), wait=not isinstance(stopped, KeyboardInterrupt))
+            if self.cluster:
+                self.cluster.see_through(
+                    self.cluster.job_ids() - earlier, wait=not isinstance(stopped, KeyboardInterrupt)
+                )
             raise
 
     def _records(self) -> list[Record]:
         sweep = self.job.sweep
         reported = {record.number: record for record in read_records(self.job.folder) if record.sweep == sweep}
-        return [reported.get(number, Record(number, own, sweep)) for number, own in enumerate(self.planned)]
-
-
-def _submitted(stopped: BaseException) -> list[Any]:
-    """A cluster's jobs. The launcher gives up at the first that is killed, and only its frame knows the others."""
-    frames = (frame for frame, _ in traceback.walk_tb(stopped.__traceback__))
-    own = (frame.f_locals for frame in frames if "submitit_launcher" in frame.f_globals.get("__name__", ""))
-    return next((names["jobs"] for names in own if "jobs" in names), [])
-
-
-def _see_through(jobs: list[Any], *, wait: bool) -> None:
-    """Whatever is not waited for is cancelled, also on Ctrl-C during the wait."""
-    try:
-        if wait:
-            for job in jobs:
-                job.wait()
-    finally:
-        for job in jobs:
-            if not job.done():
-                job.cancel(check=False)
+        return [reported.get(number, Record(number, overrides, sweep)) for number, overrides in enumerate(self.planned)]

@@ -35,7 +35,7 @@ def run_single(command: Command, config: DictConfig, *, aloud: bool = False) -> 
             else:
                 from dialexp.runner.job import run_job as job
 
-        result: Result = command.run(lambda own: job(own, command.program))
+        result: Result = command.run(lambda composed: job(composed, command.program))
         if aloud:
             views.show(result)
         write_files(result)
@@ -53,7 +53,7 @@ def run_single(command: Command, config: DictConfig, *, aloud: bool = False) -> 
 
 
 @contextmanager
-def _logger(tracking: DictConfig, own_process: bool) -> Iterator[Callable[[Entry], str] | None]:
+def _logger(tracking: DictConfig, in_helper: bool) -> Iterator[Callable[[Entry], str] | None]:
     """A program that runs again and again imports MLflow once; the command line hides that time in a helper."""
     tracker = Tracker(tracking.uri, tracking.experiment)
     try:
@@ -61,8 +61,8 @@ def _logger(tracking: DictConfig, own_process: bool) -> Iterator[Callable[[Entry
             tracker.store.check_reachable()
     except DialexpError as error:
         warn(f"{error} The run goes on, and its results will be on disk.")
-        own_process = False
-    if tracking.enabled and own_process:
+        in_helper = False
+    if tracking.enabled and in_helper:
         with helper(tracker) as log:
             yield log
     else:

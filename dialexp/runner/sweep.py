@@ -5,17 +5,17 @@ import shutil
 import uuid
 from pathlib import Path
 
-from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
-from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 from omegaconf import DictConfig
 
 from dialexp import credentials, progress
 from dialexp.errors import DialexpError
 from dialexp.runner.checks import check_composed
+from dialexp.runner.cluster import Cluster
 from dialexp.runner.command import Command
+from dialexp.runner.hydra_internals import jobs_of_sweep, parse_overrides
 from dialexp.runner.launch import Launch
-from dialexp.sweep.records import Record, finished_near, swept_keys
+from dialexp.sweep.job_records import Record, finished_near, swept_keys
 from dialexp.tracking.entries import Entry, sweep_entry
 from dialexp.tracking.tracker import Tracker
 from dialexp.version import code_version
@@ -44,7 +44,7 @@ def run_sweep(command: Command, config: DictConfig) -> int:
             unlogged = error
             progress.warn(f"{error} The sweep goes on, and its results will be on disk.")
 
-        launch = Launch(command, job, planned)
+        launch = Launch(command, job, planned, _cluster(config, folder))
         records = launch.run()
         about = {
             "command": shlex.join([*command.program, "-m", *command.overrides]),
@@ -71,6 +71,15 @@ def run_sweep(command: Command, config: DictConfig) -> int:
     return 1 if entry.status != "FINISHED" else 3 if summary["tripped"] else 0
 
 
+def _cluster(config: DictConfig, folder: Path) -> Cluster | None:
+    launcher = str(config.hydra.runtime.choices["hydra/launcher"])
+    if not launcher.startswith("submitit"):
+        return None
+    config = config.copy()
+    config.hydra.sweep.dir = str(folder)  # as the jobs will see it, and not with the time of this moment
+    return Cluster(launcher, config.hydra.launcher.submitit_folder)
+
+
 def _close(tracker: Tracker, records: list[Record], swept: list[str], status: str) -> None:
     """The runs that their jobs left open."""
     for record in records:
@@ -85,10 +94,7 @@ def _plan(command: Command, config: DictConfig) -> list[list[str]]:
         raise DialexpError("Only comparisons can be swept. Run each campaign on its own, without -m.")
     params = [f"{key}={value}" for key, value in (config.hydra.sweeper.params or {}).items()]
     try:
-        parsed = OverridesParser.create(command.hydra.config_loader).parse_overrides(
-            [*params, *config.hydra.overrides.task]
-        )
-        planned = [list(job) for batch in BasicSweeper.split_arguments(parsed, None) for job in batch]
+        planned = jobs_of_sweep(parse_overrides([*params, *config.hydra.overrides.task], command.hydra.config_loader))
     except HydraException as error:
         raise DialexpError(f"The sweep is not valid: {' '.join(str(error).split())}") from None
     for key in swept_keys(planned):
@@ -100,9 +106,9 @@ def _plan(command: Command, config: DictConfig) -> list[list[str]]:
             "A cluster's jobs cannot share mlruns/ safely. Set tracking.uri to a server, or tracking=none."
         )
     mistakes = []
-    for own in [command.load(job) for job in planned]:
+    for job_config in [command.load(job) for job in planned]:
         try:
-            check_composed(own)
+            check_composed(job_config)
             return planned
         except DialexpError as error:
             mistakes.append(error)

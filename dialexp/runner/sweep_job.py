@@ -11,18 +11,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
 from dialexp import credentials
 from dialexp.errors import DialexpError, explained, printable
-from dialexp.paths import write_whole
+from dialexp.io.paths import write_whole
 from dialexp.report.files import write_files
 from dialexp.result import Result
 from dialexp.runner.checks import check
-from dialexp.runner.job import begin, build_comparison, load_corpus
+from dialexp.runner.hydra_internals import current_job
+from dialexp.runner.job import begin, build_comparison, load_contrast
 from dialexp.selection.held_out import HeldOut
-from dialexp.sweep.records import HELD_OUT, Record
+from dialexp.sweep.job_records import HELD_OUT, Record
 from dialexp.tracking.entries import PARENT, Entry, comparison_entry, params_of
 from dialexp.tracking.tracker import Tracker
 
@@ -41,7 +41,7 @@ class SweepJob:
     only: frozenset[int] = frozenset()  # the numbers of the jobs to run; Hydra always launches all
 
     def __call__(self, config: DictConfig) -> None:
-        hydra = HydraConfig.get()
+        hydra = current_job()
         if int(hydra.job.num) not in self.only:
             return
         record = Record(int(hydra.job.num), list(hydra.overrides.task), self.sweep, "running")
@@ -61,7 +61,10 @@ class SweepJob:
             write_files(result)
             entry, record.status = comparison_entry(result), "finished"
             entry.name = " ".join(
-                [entry.name, *(own for own in varied if own.partition("=")[0] not in ("dataset", "selector"))]
+                [
+                    entry.name,
+                    *(override for override in varied if override.partition("=")[0] not in ("dataset", "selector")),
+                ]
             )
         except KeyboardInterrupt:
             record.status, entry.status = "interrupted", "KILLED"
@@ -86,9 +89,9 @@ class SweepJob:
     def _result(self, config: DictConfig, run: dict[str, Any], folder: Path, record: Record) -> Result:
         comparison = build_comparison(config, run["choices"]["selector"])
         # The cache holds transcripts.
-        corpus = load_corpus(config, self.folder / ".cache" if config.report.transcripts else None)
+        contrast = load_contrast(config, self.folder / ".cache" if config.report.transcripts else None)
         settings = {key: value for key, value in run["config"].items() if key not in ("tracking", "resume")}
-        essence = [settings, run["choices"]["selector"], run["version"], corpus.fingerprint(), repr(corpus.remarks)]
+        essence = [settings, run["choices"]["selector"], run["version"], contrast.fingerprint(), repr(contrast.notices)]
         record.key = run["key"] = hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()[:32]
         if record.key in self.finished:
             with suppress(DialexpError, OSError):
@@ -97,7 +100,8 @@ class SweepJob:
                     HeldOut.load(self.finished[record.key] / HELD_OUT).save(folder / HELD_OUT)
                     record.reused = True
                     return Result(earlier.to_dict() | {"run": run}, folder)
-        return Result(comparison.run(corpus, lambda own: own.save(folder / HELD_OUT)) | {"run": run}, folder)
+        compared = comparison.run(contrast, lambda held_out: held_out.save(folder / HELD_OUT))
+        return Result(compared.content() | {"run": run}, folder)
 
 
 @contextmanager

@@ -27,11 +27,11 @@ class CalibratedTests(CalibratedSettings):
         tasks, features = evaluation.tasks, evaluation.features
         small = len(tasks.Y) <= self.max_dialogues and features.dense.size + features.counts.nnz <= MAX_VALUES
         folds = list(evaluation.folds(0)) if small else []
-        own, *others = map(evaluation.held_out, evaluation.selectors)
+        subject, *others = map(evaluation.held_out, evaluation.selectors)
         for task, name in enumerate(tasks.names):
             for against, other in zip(list(evaluation.selectors)[1:], others, strict=True):
                 difference = (evaluation.merits[evaluation.subject] - evaluation.merits[against])[:, :, task].mean()
-                test, (gain, p) = "corrected_t", own.against(other, task)
+                test, (gain, p) = "corrected_t", subject.against(other, task)
                 if against == "majority" and small:
                     test = "permutation"
                     p = self._permute(evaluation, folds, task) if difference > 0 else 1.0

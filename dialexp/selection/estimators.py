@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dialexp.arrays import Bools, Floats, Matrix
 from dialexp.errors import DialexpError
-from dialexp.features.table import Features
+from dialexp.features.matrix import Features
 from dialexp.selection.grids import FixedGrid, RelativeGrid
 from dialexp.selection.scaling import standardise
 from dialexp.selection.selectors import Jedi, Selector, Serena, Training, models_of
@@ -130,6 +130,7 @@ def _labels(Y: ArrayLike, rows: int) -> tuple[Floats, Bools]:
     if not binary[0]:
         raise DialexpError("The first column of Y is the system, and must have exactly two values.")
     columns = [
-        2 * pd.factorize(own)[0] - 1 if two else own for (_, own), two in zip(table.items(), binary, strict=True)
+        2 * pd.factorize(column)[0] - 1 if two else column
+        for (_, column), two in zip(table.items(), binary, strict=True)
     ]
     return np.column_stack([np.asarray(column, dtype=float) for column in columns]), binary

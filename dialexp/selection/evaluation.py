@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from dialexp.arrays import Floats, Ints
-from dialexp.features.table import Features
+from dialexp.features.matrix import Features
 from dialexp.selection.grids import Grid
 from dialexp.selection.held_out import HeldOut
 from dialexp.selection.scaling import Scaling, standardise
 from dialexp.selection.selectors import Model, Selector, Training, models_of
-from dialexp.selection.tasks import Tasks
+from dialexp.selection.targets import Targets
 from dialexp.solver.ridge import ridge
 from dialexp.stats.scores import class_scores, merit
 
@@ -64,7 +64,7 @@ class Evaluation:
     """
 
     features: Features
-    tasks: Tasks
+    tasks: Targets
     assignment: Ints
     selectors: dict[str, Selector]
     grid: Grid

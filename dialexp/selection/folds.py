@@ -7,18 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from dialexp.arrays import Ints
-from dialexp.corpus import Remarks
 from dialexp.errors import DialexpError, counted
-from dialexp.selection.tasks import Tasks
+from dialexp.model.notices import Notice, warning
+from dialexp.selection.targets import Targets
 from dialexp.settings import FoldSettings
 
 # scikit-learn places groups one by one, so beyond this many they are first bundled at random.
 MAX_GROUPS = 2000
+ATTEMPTS, JOINT_ATTEMPTS = 20, 5  # at folds that can all be trained on; the first stratify by all tasks
 
 
 @dataclass(kw_only=True)
 class Folds(FoldSettings):
-    def assign(self, tasks: Tasks, seed: int, remarks: Remarks) -> Ints:
+    def assign(self, tasks: Targets, seed: int) -> tuple[Ints, list[Notice]]:
         """(repeats, rows): the fold in which each row is tested."""
         groups = np.arange(len(tasks.Y)) if tasks.groups is None else tasks.groups
         units, task, label = min(
@@ -34,8 +35,7 @@ class Folds(FoldSettings):
                 f"There is only {rarest}: too few to cross-validate. At least 2 are needed; collect more."
             )
         folds = min(self.folds, units)
-        if folds < self.folds:
-            remarks.warnings.append(f"Using {folds} folds instead of {self.folds}, because there are only {rarest}.")
+        fewer = warning("fewer_folds", f"Using {folds} folds instead of {self.folds}, because there are only {rarest}.")
 
         assigned = []
         for repeat in range(self.repeats):
@@ -45,10 +45,10 @@ class Folds(FoldSettings):
                 raise DialexpError(
                     f"No {folds} folds leave both classes to train on, with only {rarest}. Collect more."
                 )
-        return np.array(assigned)
+        return np.array(assigned), [fewer] if folds < self.folds else []
 
 
-def _tries(tasks: Tasks, rarest: int, folds: int, rng: np.random.Generator) -> Iterator[Ints]:
+def _tries(tasks: Targets, rarest: int, folds: int, rng: np.random.Generator) -> Iterator[Ints]:
     """Stratified by all binary tasks together, or by the rarest alone when its class must reach every fold."""
     from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
@@ -57,8 +57,8 @@ def _tries(tasks: Tasks, rarest: int, folds: int, rng: np.random.Generator) -> I
     groups, joint = tasks.groups, sizes.max() >= folds and not scarce
     if groups is not None and groups.max() >= MAX_GROUPS:
         groups = rng.permutation(groups.max() + 1)[groups] % MAX_GROUPS
-    for attempt in range(20):
-        strata = cells.ravel() if joint and attempt < 5 else tasks.Y[:, rarest]
+    for attempt in range(ATTEMPTS):
+        strata = cells.ravel() if joint and attempt < JOINT_ATTEMPTS else tasks.Y[:, rarest]
         splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
         fold = np.zeros(len(strata), int)
         with warnings.catch_warnings(action="ignore", category=UserWarning):
@@ -68,6 +68,6 @@ def _tries(tasks: Tasks, rarest: int, folds: int, rng: np.random.Generator) -> I
         yield fold
 
 
-def _can_train(tasks: Tasks, fold: Ints, folds: int) -> bool:
+def _can_train(tasks: Targets, fold: Ints, folds: int) -> bool:
     binary = tasks.Y[:, tasks.binary]
     return all((fold == number).any() and np.ptp(binary[fold != number], axis=0).all() for number in range(folds))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from dialexp.arrays import Floats, Ints, Matrix
-from dialexp.features.table import Features
+from dialexp.features.matrix import Features
 from dialexp.solver.design import Design
 
 

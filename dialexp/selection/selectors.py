@@ -10,7 +10,7 @@ import numpy as np
 from dialexp.arrays import Bools, Floats, Ints
 from dialexp.errors import DialexpError
 from dialexp.selection.grids import Grid
-from dialexp.selection.tasks import on_common_scale
+from dialexp.selection.targets import on_common_scale
 from dialexp.settings import JointSettings, Part
 from dialexp.solver.design import Design
 from dialexp.solver.path import trace
@@ -50,7 +50,9 @@ class Training:
             Y = on_common_scale(self.Y[:, tasks], self.binary[tasks])
             limit = grid.target_size if self.headline_only else grid.max_features
             path, _ = trace(self.design, Y, self.binary[tasks], grid.values, limit, norm, relative=grid.relative)
-            self._paths[key] = [Model(own, float(lam)) for own, lam in zip(path.supports(), path.lambdas, strict=True)]
+            self._paths[key] = [
+                Model(used, float(lam)) for used, lam in zip(path.supports(), path.lambdas, strict=True)
+            ]
         return self._paths[key]
 
 

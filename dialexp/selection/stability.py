@@ -20,7 +20,9 @@ class Choice:
 
     def stability(self, features: Collection[int]) -> float | None:
         """The share of the halves on which any of these was chosen."""
-        return float(np.mean([not own.isdisjoint(features) for own in self.resampled])) if self.resampled else None
+        return (
+            float(np.mean([not chosen.isdisjoint(features) for chosen in self.resampled])) if self.resampled else None
+        )
 
 
 def jedi_choice(evaluation: Evaluation) -> Choice:

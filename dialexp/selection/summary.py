@@ -18,7 +18,7 @@ def along_lambda(models: pd.DataFrame) -> pd.DataFrame:
 
 def summarise(evaluation: Evaluation) -> dict[str, Any]:
     headline, tasks = evaluation.models[evaluation.models["headline"]], evaluation.tasks
-    selectors = {name: _selector(own, tasks.names) for name, own in headline.groupby("selector", sort=False)}
+    selectors = {name: _selector(models, tasks.names) for name, models in headline.groupby("selector", sort=False)}
     return {
         "selector": evaluation.subject,
         **selectors[evaluation.subject],

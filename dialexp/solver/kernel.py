@@ -232,11 +232,11 @@ def fill_gram(work: Working, residual: Floats, logistic: bool, gram: Floats, cen
         if spans[a, 1]:
             centre[a] = base[a] * mass
             for i in indices[spans[a, 0] : spans[a, 1]]:
-                own = (columns[a, i] - base[a]) * bend_of(residual[i], logistic)
-                centre[a] += own
+                bent = (columns[a, i] - base[a]) * bend_of(residual[i], logistic)
+                centre[a] += bent
                 for b in range(size):
                     if b <= a or not spans[b, 1]:
-                        gram[max(a, b), min(a, b)] += own * columns[b, i]
+                        gram[max(a, b), min(a, b)] += bent * columns[b, i]
             for b in range(size):
                 if b <= a or not spans[b, 1]:
                     gram[max(a, b), min(a, b)] += base[a] * centre[b]
@@ -269,13 +269,13 @@ def fill_move(work: Working, change: Floats, shift: float, move: Floats) -> None
     for i in range(len(move)):
         move[i] = shift
     for a in range(len(change)):
-        column, own = columns[a], change[a]
+        column, moved = columns[a], change[a]
         if spans[a, 1]:
             for at in range(spans[a, 0], spans[a, 1]):
-                move[indices[at]] += own * (column[indices[at]] - base[a])
-        elif own != 0:
+                move[indices[at]] += moved * (column[indices[at]] - base[a])
+        elif moved != 0:
             for i in range(len(move)):
-                move[i] += own * column[i]
+                move[i] += moved * column[i]
 
 
 @compiled

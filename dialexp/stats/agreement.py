@@ -29,7 +29,7 @@ def kappa(ratings: Ints, distance: Floats, alpha: float, seed: int) -> Agreement
     patterns, counts = np.unique(ratings[(ratings >= 0).all(axis=1)], axis=0, return_counts=True)
 
     def coefficient(weights: Floats) -> float:
-        first, second = (np.bincount(own, weights, len(distance)) for own in patterns.T)
+        first, second = (np.bincount(labels, weights, len(distance)) for labels in patterns.T)
         return _beyond_chance(
             weights @ distance[patterns[:, 0], patterns[:, 1]], first @ distance @ second / weights.sum()
         )

@@ -20,7 +20,7 @@ class Split(NamedTuple):
 
 def within_sides(X: Floats, side: Ints) -> Floats:
     """Columns less their own side's mean; 0 where a value is missing."""
-    means = np.array([np.nanmean(X[side == own], axis=0) for own in (0, 1)])
+    means = np.array([np.nanmean(X[side == number], axis=0) for number in (0, 1)])
     return np.asarray(np.nan_to_num(X - means[side]))
 
 
@@ -55,10 +55,10 @@ def split_gap(X: Floats, owners: Ints, y: Floats, side: Ints, groups: Ints | Non
 
     # A product of two estimates is skewed, so its interval comes from drawing both.
     intervals = []
-    for own in (owners == number for number in range(owners.max() + 1)):
-        spread = np.linalg.qr(np.hstack([on_slope[:, own], on_shift[:, own]]), mode="r")
+    for fitted in (owners == number for number in range(owners.max() + 1)):
+        spread = np.linalg.qr(np.hstack([on_slope[:, fitted], on_shift[:, fitted]]), mode="r")
         noise = np.random.default_rng(seed).normal(size=(DRAWS // 2, len(spread)))
-        drawn = np.concatenate([slope[own], shift[own]]) + stretch * np.vstack([noise, -noise]) @ spread
+        drawn = np.concatenate([slope[fitted], shift[fitted]]) + stretch * np.vstack([noise, -noise]) @ spread
         intervals.append(np.quantile(np.multiply(*np.hsplit(drawn, 2)).sum(axis=1), [alpha / 2, 1 - alpha / 2]))
     rest = float(contrast @ y - slope @ shift)
     margin = stretch * special.ndtri(1 - alpha / 2) * np.linalg.norm(on_gap - on_slope @ shift - on_shift @ slope)

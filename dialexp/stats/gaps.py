@@ -1,12 +1,14 @@
 """The difference between two systems' means, with groups respected."""
 
 import math
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import optimize, special, stats
 
-from dialexp.arrays import Floats, Ints, Matrix
+from dialexp.arrays import Floats, Ints, Matrix, numbered
+from dialexp.stats.dependence import Design
 from dialexp.stats.slopes import Slopes, slopes, two_sided
 
 POWER = 0.8
@@ -15,7 +17,7 @@ FEW = 5  # expected successes or failures on a side, below which only an exact t
 
 
 @dataclass(frozen=True)
-class Gap:
+class GapTest:
     baseline: float
     alternate: float
     difference: float
@@ -26,15 +28,15 @@ class Gap:
     dialogues_needed: int | None  # to show the observed gap with that probability
 
 
-def gap(y: Floats, side: Ints, groups: Ints | None, binary: bool, alpha: float) -> Gap:
+def gap(y: Floats, side: Ints, design: Design, binary: bool, alpha: float) -> GapTest:
     """`side` is 0 for the baseline and 1 for the alternate. The interval excludes 0 exactly when p < alpha."""
     sizes, means = np.bincount(side), np.array([y[side == 0].mean(), y[side == 1].mean()])
     difference = float(means[1] - means[0]) if np.ptp(means) > 1e-12 * abs(means).max() else 0.0
-    plain = float(_fit(y, side, None).robust_variance[0])
+    plain, groups = float(_fit(y, side, None).robust_variance[0]), design.clusters
     if groups is None:
-        variance, freedom, design = plain, _welch_freedom(y, side), ""
+        variance, freedom, suffix = plain, _welch_freedom(y, side), ""
     else:
-        (variance, freedom), design = _clustered(y, side, groups, plain), "_clustered"
+        (variance, freedom), suffix = _clustered(y, side, design, plain), "_clustered"
     if binary:
         # Half a disagreement each way keeps the variance above 0 when paired systems always agree.
         effect = (variance + 1 / sizes.prod()) / (plain + 1 / sizes.prod())
@@ -44,7 +46,7 @@ def gap(y: Floats, side: Ints, groups: Ints | None, binary: bool, alpha: float) 
         errors, test = np.sqrt(variance * _unseen_tail(y, side, plain)), "welch" if groups is None else "t"
     error = float(errors[int(difference < 0)])  # towards 0
     p, usual = float(two_sided(difference, error**2, freedom)), float(special.stdtrit(freedom, 1 - alpha / 2))
-    exact, test = _exact_test(y, side, groups, binary) or (0.0, test + design)
+    exact, test = _exact_test(y, side, groups, binary) or (0.0, test + suffix)
     if not binary and error <= 1e-10 * abs(difference):
         exact = max(exact, 2.0**-freedom)  # without any spread, only the signs are evidence
     critical = usual
@@ -60,10 +62,10 @@ def gap(y: Floats, side: Ints, groups: Ints | None, binary: bool, alpha: float) 
         low, high = min(low, 0.0), max(high, 0.0)
     reach = (usual + float(special.ndtri(POWER))) * float(errors.max())
     if reach <= abs(difference) and p >= alpha:  # too few groups for any gap
-        return Gap(means[0], means[1], difference, (low, high), p, test, None, None)
+        return GapTest(means[0], means[1], difference, (low, high), p, test, None, None)
     needed = math.ceil(len(y) * (reach / difference) ** 2) if difference else None
     detectable = _detectable_share(float(y.mean()), sizes, effect, usual) if binary else reach
-    return Gap(means[0], means[1], difference, (low, high), p, test, detectable, needed)
+    return GapTest(means[0], means[1], difference, (low, high), p, test, detectable, needed)
 
 
 def _unseen_tail(y: Floats, side: Ints, plain: float) -> Floats:
@@ -75,7 +77,7 @@ def _unseen_tail(y: Floats, side: Ints, plain: float) -> Floats:
     large = y[side == sizes.argmax()]
     centred = large - large.mean()
     if plain and abs((centred**3).mean()) > SKEWED * centred.std() ** 3:
-        pooled = sum((sizes[own] - 1) * y[side == own].var(ddof=1) for own in (0, 1)) / (len(y) - 2)
+        pooled = sum((sizes[number] - 1) * y[side == number].var(ddof=1) for number in (0, 1)) / (len(y) - 2)
         upwards = ((centred**3).mean() > 0) == (sizes.argmax() == 0)
         factors[int(upwards)] = max(pooled * (1 / sizes).sum() / plain, 1)
     return factors
@@ -113,24 +115,20 @@ def _fit(y: Floats, side: Ints, groups: Ints | None) -> Slopes:
     return fit
 
 
-def _clustered(y: Floats, side: Ints, groups: Ints, plain: float) -> tuple[float, float]:
+def _clustered(y: Floats, side: Ints, design: Design, plain: float) -> tuple[float, float]:
     """The variance and its degrees of freedom."""
-    fit = _fit(y, side, groups)
+    fit = _fit(y, side, design.clusters)
     variance = float(fit.robust_variance[0])
-    if not spans_both_sides(groups, side):
+    if not design.crossed:
         variance = max(variance, plain)  # such groups can only add noise; a smaller estimate would be luck
-    return variance, min(fit.freedom, len(np.unique(groups)) - 1)
-
-
-def spans_both_sides(groups: Ints, side: Ints) -> bool:
-    """Whether most dialogues are in a group that both systems have."""
-    return bool(np.isin(groups, np.intersect1d(groups[side == 0], groups[side == 1])).mean() > 0.5)
+    return variance, min(fit.freedom, int(numbered(design.clusters, len(y)).max()))
 
 
 def _welch_freedom(y: Floats, side: Ints) -> float:
-    sizes = np.bincount(side)
-    parts = np.array([y[side == own].var(ddof=1) for own in (0, 1)]) / sizes
-    return float(parts.sum() ** 2 / (parts**2 / (sizes - 1)).sum()) if parts.any() else len(y) - 2.0
+    if not any(np.ptp(y[side == number]) for number in (0, 1)):
+        return len(y) - 2.0
+    with warnings.catch_warnings(action="ignore"):  # of one side without any spread
+        return float(stats.ttest_ind(y[side == 0], y[side == 1], equal_var=False).df)
 
 
 def _score_variance(rates: Floats, sizes: Ints, difference: float) -> float:
@@ -163,7 +161,7 @@ def sign_flip_test(differences: Matrix) -> float:
         return min(1.0, 2 * float(special.bdtr(lesser // sizes[0], counts[0], 0.5)))
     chances = np.ones(1)  # of each sum of the positive ones
     for size, count in zip(sizes, counts, strict=True):
-        own = np.zeros(size * count + 1)
-        own[::size] = stats.binom.pmf(np.arange(count + 1), count, 0.5)
-        chances = np.convolve(chances, own)
+        of_this_size = np.zeros(size * count + 1)
+        of_this_size[::size] = stats.binom.pmf(np.arange(count + 1), count, 0.5)
+        chances = np.convolve(chances, of_this_size)
     return min(1.0, 2 * float(chances[: lesser + 1].sum()))

@@ -1,7 +1,7 @@
 """Tests of whether a mean difference is 0."""
 
 import numpy as np
-from scipy import special
+from scipy import special, stats
 
 from dialexp.arrays import Floats, Ints
 
@@ -10,8 +10,7 @@ def t_test(differences: Floats) -> float:
     """The two-sided p-value. Values that are all equal carry no evidence, and give 1."""
     if len(differences) < 2 or np.ptp(differences) < 1e-12:
         return 1.0
-    t = differences.mean() / (differences.std(ddof=1) / np.sqrt(len(differences)))
-    return float(2 * special.stdtr(len(differences) - 1, -abs(t)))
+    return float(stats.ttest_1samp(differences, 0).pvalue)
 
 
 def corrected_t_test(differences: Floats, fold: Ints, groups: Ints) -> float:
@@ -24,6 +23,6 @@ def corrected_t_test(differences: Floats, fold: Ints, groups: Ints) -> float:
         return 1.0
     centred, folds = differences - differences.mean(), int(fold.max()) + 1
     units = np.unique(groups, return_inverse=True)[1]
-    variance = max((np.bincount(own, centred) ** 2).sum() * (1 + 1 / own.max()) for own in (units, fold))
+    variance = max((np.bincount(parts, centred) ** 2).sum() * (1 + 1 / parts.max()) for parts in (units, fold))
     variance = max(variance, np.max(differences**2)) / len(fold) ** 2 * (1 + folds / (folds - 1))
     return float(2 * special.stdtr(units.max(), -abs(differences.mean()) / np.sqrt(variance)))

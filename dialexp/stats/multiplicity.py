@@ -1,6 +1,7 @@
 """Corrections for testing many things at once."""
 
 import numpy as np
+from scipy import stats
 
 from dialexp.arrays import Floats
 
@@ -14,7 +15,7 @@ def holm(p: Floats) -> Floats:
 
 def benjamini_hochberg(p: Floats) -> Floats:
     """q-values, for the false discovery rate."""
-    return _step_up(p, np.full(len(p), float(len(p))))
+    return np.asarray(stats.false_discovery_control(p))
 
 
 def adafilter(first: Floats, second: Floats) -> Floats:
@@ -25,10 +26,7 @@ def adafilter(first: Floats, second: Floats) -> Floats:
     """
     smaller = np.sort(np.minimum(first, second))
     larger = np.maximum(first, second)
-    return _step_up(larger, np.searchsorted(smaller, larger, "right").astype(float))
-
-
-def _step_up(p: Floats, tests: Floats) -> Floats:
-    order, q = np.argsort(p, kind="stable"), np.empty(len(p))
-    q[order] = np.minimum.accumulate(((p * tests)[order] / np.arange(1, len(p) + 1))[::-1])[::-1]
+    order, q = np.argsort(larger, kind="stable"), np.empty(len(larger))
+    rates = (larger * np.searchsorted(smaller, larger, "right"))[order] / np.arange(1, len(larger) + 1)
+    q[order] = np.minimum.accumulate(rates[::-1])[::-1]
     return np.minimum(q, 1)

@@ -18,16 +18,15 @@ class Slopes:
     robust_variance: Floats  # from the groups' own residuals, with Bell and McCaffrey's correction
     flipped_variance: Floats  # if each group's sum had a random sign
     freedom: float  # Satterthwaite's degrees of freedom for the last two
-    paired: bool  # whether nearly every group is balanced in the target
 
-    def p_values(self) -> Floats:
+    def p_values(self, *, paired: bool = False) -> Floats:
         """The more cautious of two tests, since each fails where the other holds.
 
         The textbook's is fooled by groups, outliers and a rare word that meets rare failures; the robust
-        one by a rare word that never meets one. Balanced groups have a sound test that keeps their power.
+        one by a rare word that never meets one. Paired sides have a sound test that keeps their power.
         """
         robust = two_sided(self.estimate, self.robust_variance, self.freedom)
-        textbook = two_sided(self.estimate, self.flipped_variance if self.paired else self.shuffled_variance, np.inf)
+        textbook = two_sided(self.estimate, self.flipped_variance if paired else self.shuffled_variance, np.inf)
         return np.where(self.correlation == 0, 1.0, np.maximum(robust, textbook))
 
 
@@ -71,13 +70,12 @@ def slopes(X: Matrix, target: Floats, strata: Ints | None, groups: Ints | None) 
         robust_variance=_group_squares(X, fitted, coefficients, weight / np.sqrt(1 - leverage), groups),
         flipped_variance=_group_squares(X, members, means, weight, groups),
         freedom=max(float(share.sum() ** 2 / (share**2 / (1 - pull)).sum()), 0.5),
-        paired=bool(abs(np.bincount(groups, weight)).sum() <= 0.1 * abs(weight).sum()),
     )
 
 
 def _group_squares(X: Matrix, fitted: Floats, coefficients: Floats, weight: Floats, groups: Ints) -> Floats:
     """Σ over groups of (Σ weight · (X - fitted @ coefficients))², without making X dense."""
     summing = sparse.csr_array((weight, (groups, np.arange(len(weight)))))
-    own, fit = summing @ X, summing @ fitted
-    rest = (coefficients * (fit.T @ fit @ coefficients - 2 * (fit.T @ own))).sum(axis=0)
-    return np.asarray(np.maximum((own * own).sum(axis=0) + rest, 0))
+    sums, fit = summing @ X, summing @ fitted
+    rest = (coefficients * (fit.T @ fit @ coefficients - 2 * (fit.T @ sums))).sum(axis=0)
+    return np.asarray(np.maximum((sums * sums).sum(axis=0) + rest, 0))

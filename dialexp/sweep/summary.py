@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dialexp.result import FORMAT, Result, data_name, strict
+from dialexp.model.stored import FORMAT, StoredResult, data_name, strict
 from dialexp.selection.held_out import HeldOut
 from dialexp.stats.multiplicity import holm
 from dialexp.stats.scores import SCORES
-from dialexp.sweep.records import HELD_OUT, Record, as_pairs, swept_keys
+from dialexp.sweep.job_records import HELD_OUT, Record, as_pairs, swept_keys
 
 SEEDS = ("seed", "dataset.seed")
 
@@ -21,14 +21,14 @@ SEEDS = ("seed", "dataset.seed")
 @dataclass
 class Job:
     swept: dict[str, str]
-    result: Result
+    result: StoredResult
     held_out: HeldOut
 
     @property
     def contender(self) -> str:
         """The selector, with its own swept settings."""
-        own = [f"{key}={value}" for key, value in self.swept.items() if key.startswith("selector.")]
-        return " ".join([self.result["selection"]["selector"], *own])
+        settings = [f"{key}={value}" for key, value in self.swept.items() if key.startswith("selector.")]
+        return " ".join([self.result["selection"]["selector"], *settings])
 
     def label(self, *without: str) -> str:
         """The swept settings other than these. The dataset is always named, and marked if it is simulated."""
@@ -40,9 +40,13 @@ class Job:
 def summarise(records: list[Record], folder: Path, about: dict[str, Any]) -> dict[str, Any]:
     swept = swept_keys([record.overrides for record in records])
     jobs = [
-        Job({key: as_pairs(record.overrides)[key] for key in swept}, Result.load(own), HeldOut.load(own / HELD_OUT))
+        Job(
+            {key: as_pairs(record.overrides)[key] for key in swept},
+            StoredResult.load(home),
+            HeldOut.load(home / HELD_OUT),
+        )
         for record in records
-        if record.status == "finished" and (own := folder / str(record.folder))
+        if record.status == "finished" and (home := folder / str(record.folder))
     ]
     settings: dict[str, list[Job]] = defaultdict(list)
     for job in jobs:
@@ -56,7 +60,7 @@ def summarise(records: list[Record], folder: Path, about: dict[str, Any]) -> dic
             **about,
             "swept": swept,
             "jobs": [{key: asdict(record)[key] for key in public} for record in records],
-            "settings": [_setting(name, own) for name, own in settings.items()],
+            "settings": [_setting(name, alike) for name, alike in settings.items()],
             "tests": _paired_tests(jobs),
             "significance": [
                 {"setting": job.label("selector"), "selector": job.contender} | row
@@ -79,8 +83,8 @@ def _setting(name: str, jobs: list[Job]) -> dict[str, Any]:
     measures = per_seed[0]["selection"]["measure"]
     scores = (
         pd.DataFrame(
-            {"selector": selector, "task": task, "measure": measures[task]} | {key: own[key][task] for key in SCORES}
-            for selector, own in contenders
+            {"selector": selector, "task": task, "measure": measures[task]} | {key: scored[key][task] for key in SCORES}
+            for selector, scored in contenders
             for task in measures
         )
         .astype(dict.fromkeys(SCORES, float))
@@ -103,17 +107,19 @@ def _setting(name: str, jobs: list[Job]) -> dict[str, Any]:
         "folds": sum(result["selection"]["folds"] * result["selection"]["repeats"] for result in per_seed),
         "accuracy": scores.mean().assign(spread=scores["accuracy"].std()).reset_index().to_dict("records"),
         "gaps": [
-            {key: own[key].iloc[0] for key in ("outcome", "binary", "lower_is_better")}
+            {key: over_seeds[key].iloc[0] for key in ("outcome", "binary", "lower_is_better")}
             | {
-                "difference": own["difference"].mean(),
-                "interval": np.mean(own["interval"].tolist(), axis=0),
-                "significant": own["significant"].sum(),
+                "difference": over_seeds["difference"].mean(),
+                "interval": np.mean(over_seeds["interval"].tolist(), axis=0),
+                "significant": over_seeds["significant"].sum(),
             }
-            for _, own in gaps
+            for _, over_seeds in gaps
         ],
         "findings": dict(
             Counter(
-                f for result in per_seed for f in dict.fromkeys(own["feature"] for own in result["findings"])
+                name
+                for result in per_seed
+                for name in dict.fromkeys(finding["feature"] for finding in result["findings"])
             ).most_common()
         ),
         "same_task": {task: added("same_task", "features_by_task", task) for task in measures},
@@ -128,7 +134,7 @@ def _paired_tests(jobs: list[Job]) -> list[dict[str, Any]]:
     for job in jobs:
         shared[job.result["data"]["fingerprint"], job.held_out.fold.tobytes()].append(job)
     rows = []
-    for one, other in (pair for own in shared.values() for pair in combinations(own, 2)):
+    for one, other in (pair for alike in shared.values() for pair in combinations(alike, 2)):
         differing = [key for key in one.swept if one.swept[key] != other.swept[key]]
         if len(differing) == 1:
             (key,) = differing

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from dialexp.settings import dotted
 
 if TYPE_CHECKING:
-    from dialexp.result import Result
+    from dialexp.model.stored import StoredResult
 
 PARENT, FOLDER = "mlflow.parentRunId", "dialexp.folder"
 Metric = tuple[str, float | None, int]  # key, value, step
@@ -53,33 +53,35 @@ def files_of(folder: Path | None) -> list[str]:
     return [str(file) for file in sorted(folder.glob("[!.]*")) if file.suffix in kinds] if folder else []
 
 
-def entry_of(result: "Result") -> Entry:
-    from dialexp.result import is_campaign
+def entry_of(result: "StoredResult") -> Entry:
+    from dialexp.model.stored import is_campaign
 
     return campaign_entry(result) if is_campaign(result) else comparison_entry(result)
 
 
-def _tags(result: "Result") -> dict[str, str]:
+def _tags(result: "StoredResult") -> dict[str, str]:
+    from dialexp.report.views import as_markdown
+
     return {
         "data": "simulated" if result["data"]["simulated"] else "logged",
         "data.fingerprint": result["data"]["fingerprint"],
         "code.version": result["run"]["version"],
-        "mlflow.note.content": result.to_markdown(),
+        "mlflow.note.content": as_markdown(result),
         "mlflow.source.name": result["run"]["command"] or "dialexp",
         FOLDER: str(result.folder),
     }
 
 
-def campaign_entry(result: "Result") -> Entry:
+def campaign_entry(result: "StoredResult") -> Entry:
     """A child per participant, and one for the baseline."""
-    facts = {own["name"]: own for own in result["participants"]}
+    facts = {participant["name"]: participant for participant in result["participants"]}
     children = [_participant(result, who, facts.get(who, {})) for who in dict.fromkeys([*result["scores"], *facts])]
     params = params_of(result["run"]) | {"checksum.key": result["checksums"]["key"]}
     counts: list[Metric] = [("participants", len(facts), 0), ("items", result["data"]["items"], 0)]
     return Entry(result.name, params, counts, _tags(result), files=files_of(result.folder), children=children)
 
 
-def _participant(result: "Result", who: str, facts: dict[str, Any]) -> Entry:
+def _participant(result: "StoredResult", who: str, facts: dict[str, Any]) -> Entry:
     entry = Entry(f"{who} (simulated)" if result["data"]["simulated"] else who, {"participant": who})
     entry.params |= {name: str(facts[name]) for name in ("checksum", "late", "missing") if name in facts}
     if facts.get("errors"):
@@ -95,14 +97,14 @@ def _participant(result: "Result", who: str, facts: dict[str, Any]) -> Entry:
     return entry
 
 
-def comparison_entry(result: "Result") -> Entry:
-    from dialexp.result import data_name, strict
+def comparison_entry(result: "StoredResult") -> Entry:
+    from dialexp.model.stored import data_name, strict
 
     data = result["data"]
     run = result["run"]
     selection = result["selection"]
     tables = result.tables()
-    own = tables["selected_features"].query("selector == @selection['selector']")
+    selected = tables["selected_features"].query("selector == @selection['selector']")
     return Entry(
         name=result.name,
         params=params_of(run) | {"selected_features": ", ".join(selection["features"])[:6000]},
@@ -112,7 +114,7 @@ def comparison_entry(result: "Result") -> Entry:
         tables={
             name: strict(table.to_dict("split", index=False))
             for name, table in {
-                "selected_features": own,
+                "selected_features": selected,
                 **{name: tables[name] for name in ("significance", "findings")},
             }.items()
         },
@@ -143,7 +145,7 @@ def sweep_entry(summary: dict[str, Any], folder: Path, note: str) -> Entry:
     )
 
 
-def _metrics(result: "Result") -> Iterator[Metric]:
+def _metrics(result: "StoredResult") -> Iterator[Metric]:
     selection = result["selection"]
     # First, because the page that compares runs plots the first metric.
     for score in ("accuracy", "balanced_accuracy", "auc", "majority"):

@@ -11,8 +11,9 @@ from functools import cached_property
 from typing import Any
 
 from dialexp.errors import DialexpError, explained
+from dialexp.io.mlflow_store import Store, mlflow_settings
 from dialexp.tracking.entries import FOLDER, PARENT, Entry
-from dialexp.tracking.store import Store, mlflow_settings
+from dialexp.tracking.local_store import lock, new_artifact_folder, open_client
 
 RUN_LIST = "{}/#/experiments/{}/runs?workflowType=machine_learning"
 
@@ -25,8 +26,8 @@ class Tracker:
     def opened(self) -> tuple[Any, str]:
         """The client, and the experiment's id."""
         self.store.check_reachable()
-        with self._talking(), self.store.lock():
-            client = self.store.client()
+        with self._talking(), lock(self.store):
+            client = open_client(self.store)
             return client, self._experiment_id(client)
 
     def log(self, entry: Entry) -> str:
@@ -109,7 +110,7 @@ class Tracker:
             client.delete_experiment(found.experiment_id)
         try:
             kind = {"mlflow.experimentKind": "custom_model_development"}
-            return str(client.create_experiment(self.experiment, self.store.new_artifact_folder(), kind))
+            return str(client.create_experiment(self.experiment, new_artifact_folder(self.store), kind))
         except MlflowException as error:
             if error.error_code != "RESOURCE_ALREADY_EXISTS":
                 raise

@@ -14,9 +14,9 @@ from typing import Any, NoReturn
 
 from dialexp import credentials
 from dialexp.errors import DialexpError, suggestion
+from dialexp.io.mlflow_store import QUIET
 from dialexp.progress import step
 from dialexp.settings import TrackingSettings
-from dialexp.tracking.store import QUIET
 from dialexp.tracking.tracker import RUN_LIST, Tracker
 
 HOST, FIRST_PORT, START_SECONDS = "127.0.0.1", 5000, 180

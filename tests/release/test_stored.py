@@ -55,6 +55,7 @@ def test_an_earlier_campaign_can_be_compared_with():
     assert {row["change"] for row in impact["changes"]} == {0}
 
 
+@pytest.mark.slow
 def test_a_store_shows_its_runs_and_takes_those_that_were_only_on_disk(cli):
     with tarfile.open("mlruns.tar.xz") as archive:
         archive.extractall(filter="data")

@@ -12,11 +12,12 @@ import pandas as pd
 
 from dialexp.campaign.inputs import Checking, ItemTable, checksum
 from dialexp.campaign.measure import Measure
-from dialexp.corpus import Remarks
 from dialexp.errors import DialexpError, listing
-from dialexp.paths import expand, files_in
-from dialexp.readers import cells
-from dialexp.readers.sources import unpacked_name
+from dialexp.io import cells
+from dialexp.io.options import ReadOptions
+from dialexp.io.paths import expand, files_in
+from dialexp.io.sources import unpacked_name
+from dialexp.model.notices import Notice
 from dialexp.settings import TaskSettings
 
 Answers = dict[str, Any]  # by item
@@ -33,6 +34,7 @@ class Key:
     agreement: dict[str, Any] | None = None
     adjudicated: dict[str, str] = field(default_factory=dict)  # each item's label, if annotators made the key
     simulated: bool = False
+    notices: list[Notice] = field(default_factory=list)
 
 
 @dataclass
@@ -50,10 +52,10 @@ class ControlTask(TaskSettings):
     ENDING: ClassVar[str] = "txt"
     LISTS_ITEMS: ClassVar[bool] = True  # whether the results give each item's scores
 
-    def read_key(self, path: Path, reading: Checking) -> Key:
+    def read_key(self, path: Path, checking: Checking) -> Key:
         raise NotImplementedError
 
-    def read_response(self, path: Path, key: Key, reading: Checking) -> Answers:
+    def read_response(self, path: Path, key: Key, checking: Checking) -> Answers:
         raise NotImplementedError
 
     def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
@@ -83,15 +85,16 @@ class ControlTask(TaskSettings):
         """Whether a column of these texts would hand participants the answers."""
         return False
 
-    def response_column(self, table: ItemTable, key: Key, usual: Sequence[str], reading: Checking) -> str:
+    def response_column(self, table: ItemTable, key: Key, usual: Sequence[str], checking: Checking) -> str:
         column = table.response_column(self.response, self.answer, usual)
         if key.rows is not None and column in key.rows and not self.response:
-            others = [name for name in table.table.cells if name not in key.rows and name != table.id_column]
+            others = [name for name in table.table.values if name not in key.rows and name != table.id_column]
             theirs = key.rows.loc[~key.rows.index.duplicated(), column].reindex(table.ids)
             if others and table.texts(column).tolist() == cells.text(theirs, blanks=False).fillna("").tolist():
-                reading.remarks.warnings.append(
+                checking.warn(
+                    "copy_of_key",
                     f"'{column}' in {table.path} is a copy of the key, and scores as perfect. "
-                    f"If the answers are in another column ({listing(others, 5)}), name it in task.response."
+                    f"If the answers are in another column ({listing(others, 5)}), name it in task.response.",
                 )
         return column
 
@@ -102,11 +105,11 @@ class ControlTask(TaskSettings):
     def digest(self, key: Key) -> str:
         return checksum(key.files)
 
-    def doubt_spelling(self, path: Path, given: set[str], known: set[str], what: str, reading: Checking) -> None:
+    def doubt_spelling(self, path: Path, given: set[str], known: set[str], what: str, checking: Checking) -> None:
         if given and known and given.isdisjoint(known):
             examples = f"{listing(sorted(given), 3)} against {listing(sorted(known), 3)}"
-            reading.remarks.warnings.append(
-                f"None of the {what} in {path} is in the key ({examples}). Letter case counts."
+            checking.warn(
+                "other_spelling", f"None of the {what} in {path} is in the key ({examples}). Letter case counts."
             )
 
     def item_name(self) -> str:
@@ -115,14 +118,14 @@ class ControlTask(TaskSettings):
     def has_key(self) -> bool:
         return bool(self.gold)
 
-    def key(self, remarks: Remarks, alpha: float, seed: int) -> Key:
+    def key(self, alpha: float, seed: int) -> Key:
         paths = expand(self.gold, "task.gold")
         if len(paths) != 1:
             raise DialexpError("task.gold must name the key: one file, or one folder. Add task.gold=FILE.")
-        reading = self.reading(remarks)
-        key = self.read_key(paths[0], reading)
-        reading.conclude()
-        key.files = paths
+        checking = self.checking()
+        key = self.read_key(paths[0], checking)
+        checking.conclude()
+        key.files, key.notices = paths, checking.notices
         return key
 
     def scoring(self) -> dict[str, Measure]:
@@ -140,9 +143,9 @@ class ControlTask(TaskSettings):
 
     def submitted(self) -> list[Path]:
         """The key may lie in the submissions' folder; it takes part only if it is named."""
-        own = {path.resolve() for path in expand(self.gold, "task.gold") + expand(self.items, "task.items")}
+        organisers = {path.resolve() for path in expand(self.gold, "task.gold") + expand(self.items, "task.items")}
         paths = expand(self.submissions, "task.submissions")
-        return [file for path in paths for file in files_in(path) if file == path or file.resolve() not in own]
+        return [file for path in paths for file in files_in(path) if file == path or file.resolve() not in organisers]
 
-    def reading(self, remarks: Remarks) -> Checking:
-        return Checking(remarks, encoding=self.encoding, sheet=self.sheet)
+    def checking(self) -> Checking:
+        return Checking(ReadOptions(skip_broken=True, encoding=self.encoding, sheet=self.sheet, key="task"))

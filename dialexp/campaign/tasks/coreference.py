@@ -40,7 +40,7 @@ class CoreferenceMeasure(Measure):
         shared = np.zeros((len(key.entities), len(response.entities)))
         for k, entity in enumerate(key.entities):
             np.add.at(shared[k], [owner[mention] for mention in entity if mention in owner], 1)
-        true, given = (np.array([len(entity) for entity in own.entities], float) for own in (key, response))
+        true, given = (np.array([len(entity) for entity in document.entities], float) for document in (key, response))
         if self.kind == "muc":
             links = np.maximum(shared - 1, 0).sum()
             return links, (true - 1).sum(), links, (given - 1).sum()
@@ -76,9 +76,9 @@ class _Draft:
     opened: dict[str, list[tuple[int, str]]] = field(default_factory=dict)
     tokens: int = 0
 
-    def add_token(self, marks: str, place: str, reading: Checking) -> None:
+    def add_token(self, marks: str, place: str, checking: Checking) -> None:
         if not re.fullmatch(r"[-_]|(?:\|?(?:\(\d+\)?|\d+\)))+", marks):
-            reading.broken(place, f"its last column, '{marks[:30]}', is neither - nor like (3, 3) or (3)")
+            checking.broken(place, f"its last column, '{marks[:30]}', is neither - nor like (3, 3) or (3)")
         for opens, number, closes in re.findall(r"(\(?)(\d+)(\)?)", marks):
             self.chains.setdefault(number, [])
             if opens:
@@ -86,17 +86,17 @@ class _Draft:
             if closes and self.opened.get(number):
                 self.chains[number].append((self.opened[number].pop()[0], self.tokens))
             elif closes:
-                reading.broken(place, f"it closes a mention of entity {number} that is not open")
+                checking.broken(place, f"it closes a mention of entity {number} that is not open")
         self.tokens += 1
 
-    def finish(self, reading: Checking) -> Document:
+    def finish(self, checking: Checking) -> Document:
         """A mention that stands twice stays with its first entity, as in the reference scorer."""
         for number, starts in self.opened.items():
             for _, place in starts:
-                reading.broken(place, f"it opens a mention of entity {number} that is never closed")
+                checking.broken(place, f"it opens a mention of entity {number} that is never closed")
         owner: dict[Mention, str] = {}
         entities = [
-            [own for own in dict.fromkeys(chain) if owner.setdefault(own, number) == number]
+            [mention for mention in dict.fromkeys(chain) if owner.setdefault(mention, number) == number]
             for number, chain in self.chains.items()
         ]
         return Document([entity for entity in entities if entity], self.tokens)
@@ -108,19 +108,19 @@ class Coreference(ControlTask):
     DAMAGES = ("misplacing mentions", "splitting mentions off", "merging entities")
     ENDING = "conll"
 
-    def read_key(self, path: Path, reading: Checking) -> Key:
-        drafts = list(_drafts(path, reading))
+    def read_key(self, path: Path, checking: Checking) -> Key:
+        drafts = list(_drafts(path, checking))
         return Key(
-            {own.name: own.finish(reading) for own in drafts},
-            written={own.name: "\n".join(own.lines) + "\n" for own in drafts},
+            {draft.name: draft.finish(checking) for draft in drafts},
+            written={draft.name: "\n".join(draft.lines) + "\n" for draft in drafts},
         )
 
-    def read_response(self, path: Path, key: Key, reading: Checking) -> Answers:
+    def read_response(self, path: Path, key: Key, checking: Checking) -> Answers:
         answers: Answers = {}
-        for draft in _drafts(path, reading):
-            answers[draft.name], expected = draft.finish(reading), key.answers.get(draft.name)
+        for draft in _drafts(path, checking):
+            answers[draft.name], expected = draft.finish(checking), key.answers.get(draft.name)
             if expected and expected.tokens != draft.tokens:
-                reading.broken(
+                checking.broken(
                     draft.place, f"this document has {draft.tokens} tokens, but the key's has {expected.tokens}"
                 )
         return answers
@@ -129,12 +129,12 @@ class Coreference(ControlTask):
         """They are given the key's mentions."""
         mentions = [list(chain(*answer.entities)) for answer in wanted]
         drawn = [
-            rng.integers(max(len(answer.entities), 1), size=len(own))
-            for answer, own in zip(wanted, mentions, strict=True)
+            rng.integers(max(len(answer.entities), 1), size=len(given))
+            for answer, given in zip(wanted, mentions, strict=True)
         ]
         return {
-            "merging all mentions": [_grouped(own, [0] * len(own)) for own in mentions],
-            "leaving every mention alone": [_grouped(own, range(len(own))) for own in mentions],
+            "merging all mentions": [_grouped(given, [0] * len(given)) for given in mentions],
+            "leaving every mention alone": [_grouped(given, range(len(given))) for given in mentions],
             "a random grouping": list(map(_grouped, mentions, drawn)),
         }
 
@@ -146,7 +146,8 @@ class Coreference(ControlTask):
             hit = rng.random(len(mentions)) < share
             if kind == self.DAMAGES[0]:
                 mentions = [
-                    (-1 - start, end) if own else (start, end) for (start, end), own in zip(mentions, hit, strict=True)
+                    (-1 - start, end) if moved else (start, end)
+                    for (start, end), moved in zip(mentions, hit, strict=True)
                 ]
             elif kind == self.DAMAGES[1]:
                 owners = np.where(hit, -1 - np.arange(len(hit)), owners)
@@ -169,27 +170,27 @@ def _grouped(mentions: list[Mention], owners: Any) -> Document:
     return Document(list(entities.values()))
 
 
-def _drafts(path: Path, reading: Checking) -> Iterator[_Draft]:
+def _drafts(path: Path, checking: Checking) -> Iterator[_Draft]:
     draft, names, last = None, set(), 0
-    for place, line in lines_of(path, reading):
+    for place, line in lines_of(path, checking):
         number = int(place.rpartition(" ")[2])
         if line.startswith("#begin document"):
             name = " ".join(line.removeprefix("#begin document").lower().split())
             if draft or name in names:
-                reading.broken(
+                checking.broken(
                     place, "the document before it has no '#end document'" if draft else f"{name} stands twice"
                 )
             draft = _Draft(name, place, [line])
             names.add(name)
         elif draft is None:
-            reading.broken(place, "it stands outside '#begin document' and '#end document'")
+            checking.broken(place, "it stands outside '#begin document' and '#end document'")
         else:
             draft.lines += [""] * (number > last + 1) + [line]  # a blank line ends a sentence
             if line.startswith("#end document"):
                 yield draft
                 draft = None
             else:
-                draft.add_token(line.split()[-1], place, reading)
+                draft.add_token(line.split()[-1], place, checking)
         last = number
     if draft:
-        reading.broken(draft.place, "this document has no '#end document'")
+        checking.broken(draft.place, "this document has no '#end document'")

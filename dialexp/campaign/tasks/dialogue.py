@@ -1,6 +1,5 @@
 """Dialogue systems as participants, scored by their dialogues' outcomes."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,12 +11,11 @@ import pandas as pd
 from dialexp.campaign.inputs import Checking
 from dialexp.campaign.tasks.base import Answers, Entrant, Key
 from dialexp.campaign.tasks.judgements import JudgedTask, Mean, constant_fields
-from dialexp.corpus import Corpus, Remarks
+from dialexp.dataset import doubts
 from dialexp.errors import DialexpError, listing
-from dialexp.readers import doubts
+from dialexp.model.corpus import Corpus
+from dialexp.model.notices import note
 from dialexp.settings import DialogueSettings
-
-TASK_NAME = re.compile("(?i)task|item|problem|question|scenario|case")
 
 
 @dataclass(kw_only=True)
@@ -26,37 +24,34 @@ class Dialogue(DialogueSettings, JudgedTask):
 
     LISTS_ITEMS = False
     corpus: Corpus = field(init=False)  # the runner reads it
-    group_field: str | None = field(default=None, init=False)
 
-    def key(self, remarks: Remarks, alpha: float, seed: int) -> Key:
+    def key(self, alpha: float, seed: int) -> Key:
         corpus = self.corpus
-        if len(corpus.systems) < 2:
+        if len(corpus.versions) < 2:
             raise DialexpError(
-                f"The data has one system only ({listing(corpus.systems)}). Set dataset.system, or give several paths."
+                f"The data has one system only ({listing(corpus.versions)}). Set dataset.system, or give several paths."
             )
         for name, column in corpus.outcomes.items():
             ends = (0, 1) if corpus.is_binary(name) else (column.min(), max(column.max(), column.min() + 1e-9))
             worst, best = ends[::-1] if name in corpus.lower_is_better else ends
             self.means[name] = Mean(name, worst, best, corpus.is_binary(name))
-        remarks.add(corpus.remarks)
+        notices = list(corpus.notices)
         fields = constant_fields(corpus.properties.select_dtypes("category"), self._items())
-        sides = corpus.dialogues["system"].groupby(self._items(), sort=False)
+        sides = corpus.dialogues["version"].groupby(self._items(), sort=False)
         if self.same_items is None:
-            fewest = self._items().groupby(corpus.side).nunique().min()
-            self.same_items = bool(
-                TASK_NAME.search(self.group_field or "") and (sides.nunique() > 1).sum() > fewest / 2
-            )
-            if self.same_items and sides.nunique().min() < len(corpus.systems):
-                remarks.notes.append(f"Each system was to run every {self.group_field}; task.same_items changes that.")
-        if self.same_items and corpus.groups is None:
-            raise DialexpError("task.same_items needs to know which dialogues had the same task. Set dataset.group.")
+            fewest = self._items().groupby(corpus.version_numbers).nunique().min()
+            self.same_items = bool(corpus.has("task") and (sides.nunique() > 1).sum() > fewest / 2)
+            if self.same_items and sides.nunique().min() < len(corpus.versions):
+                notices.append(note("same_items", "Each system was to run every task; task.same_items changes that."))
+        if self.same_items and self._items().is_unique:
+            raise DialexpError("task.same_items needs to know which dialogues had the same task. Set dataset.task.")
         if not self.same_items:
-            remarks.warnings += doubts.coverage(corpus)
-        return Key((sides.size() / sides.nunique()).to_dict(), fields, simulated=corpus.simulated)
+            notices += doubts.coverage(corpus)
+        return Key((sides.size() / sides.nunique()).to_dict(), fields, simulated=corpus.simulated, notices=notices)
 
     def entrants(self, key: Key) -> list[Entrant]:
         return [
-            Entrant(name, None, partial(self._outcomes, place, key)) for place, name in enumerate(self.corpus.systems)
+            Entrant(name, None, partial(self._outcomes, place, key)) for place, name in enumerate(self.corpus.versions)
         ]
 
     def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
@@ -66,14 +61,16 @@ class Dialogue(DialogueSettings, JudgedTask):
         return self.corpus.fingerprint()
 
     def item_name(self) -> str:
-        return "group" if "group" in self.corpus.dialogues else "dialogue"
+        return "group" if self.corpus.has("task") or self.corpus.has("group") else "dialogue"
 
     def _items(self) -> pd.Series:
-        dialogues = self.corpus.dialogues
-        return dialogues["group"].str.lower() if "group" in dialogues else dialogues.index.to_series().astype("str")
+        units = [unit for unit in ("group", "task") if self.corpus.has(unit)]
+        return (
+            self.corpus.labels(units[0]).str.lower() if units else self.corpus.dialogues.index.to_series().astype("str")
+        )
 
-    def _outcomes(self, place: int, key: Key, reading: Checking) -> Answers:
-        own = self.corpus.outcomes[self.corpus.side == place].groupby(self._items())
-        totals, counts = own.sum().to_dict("index"), own.count().to_dict("index")
-        answers = {item: {name: (own[name], counts[item][name]) for name in own} for item, own in totals.items()}
+    def _outcomes(self, place: int, key: Key, checking: Checking) -> Answers:
+        by_item = self.corpus.outcomes[self.corpus.version_numbers == place].groupby(self._items())
+        totals, counts = by_item.sum().to_dict("index"), by_item.count().to_dict("index")
+        answers = {item: {name: (sums[name], counts[item][name]) for name in sums} for item, sums in totals.items()}
         return self.completed(answers, key)

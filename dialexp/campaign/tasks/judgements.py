@@ -1,4 +1,4 @@
-"""Tasks without a key, whose responses have been judged: people's ratings, and dialogues' outcomes."""
+"""Targets without a key, whose responses have been judged: people's ratings, and dialogues' outcomes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -14,13 +14,14 @@ from dialexp.campaign.annotation import adjudicate, agreement, plain_label, read
 from dialexp.campaign.inputs import CHANCE_NAMES, Checking, ItemTable, check_key_ids
 from dialexp.campaign.measure import Measure
 from dialexp.campaign.tasks.base import Answers, ControlTask, Key
-from dialexp.corpus import Remarks
 from dialexp.errors import counted
-from dialexp.paths import expand
-from dialexp.readers import cells
-from dialexp.readers.logs import first_of
+from dialexp.io import cells
+from dialexp.io.names import first_of
+from dialexp.io.paths import expand
 from dialexp.settings import LabellingSettings, as_list
 
+ROUNDED_ONE = 1.01  # what rounded probabilities may add up to
+NEARLY_ALL = 0.95  # of the items must hold their answer for a column to tell it: most words are their own lemma
 LABEL_NAMES = ("label", "tag", "lemma", "sense", "answer", "class", "pos")
 FLOOR = 2.0**-40  # for a right answer that got no probability, which would cost infinitely many bits
 
@@ -75,26 +76,26 @@ class Labelling(LabellingSettings, ControlTask):
     def has_key(self) -> bool:
         return bool(self.gold or self.annotations)
 
-    def key(self, remarks: Remarks, alpha: float, seed: int) -> Key:
-        key = (self._from_annotators if self.annotations else super().key)(remarks, alpha, seed)
+    def key(self, alpha: float, seed: int) -> Key:
+        key = (self._from_annotators if self.annotations else super().key)(alpha, seed)
         for measure in self.measures.values():
             if isinstance(measure, CrossEntropy):
                 measure.worst = math.log2(max(len(_labels_of(key)), 2))  # a uniform guess
         return key
 
-    def _from_annotators(self, remarks: Remarks, alpha: float, seed: int) -> Key:
+    def _from_annotators(self, alpha: float, seed: int) -> Key:
         """Their labels are merged by vote; where `gold` has an item too, it is the adjudicator's decision."""
         paths = expand(self.annotations, "task.annotations")
-        reading = self.reading(remarks)
+        checking = self.checking()
         names = [*filter(None, [self.answer]), *LABEL_NAMES]
-        labels = read_annotations(paths, reading, self.id, names, as_list(self.annotators))
-        reading.conclude()
-        decided = super().key(remarks, alpha, seed) if self.gold else Key({})
+        labels = read_annotations(paths, checking, self.id, names, as_list(self.annotators))
+        checking.conclude()
+        decided = super().key(alpha, seed) if self.gold else Key({})
         answers, disputed = adjudicate(labels, decided.answers)
         answers = {
-            item: frozenset(part for label in own for part in self._split(label)) for item, own in answers.items()
+            item: frozenset(part for label in chosen for part in self._split(label)) for item, chosen in answers.items()
         }
-        written = {item: (self.separator or "|").join(sorted(own)) for item, own in answers.items()}
+        written = {item: (self.separator or "|").join(sorted(chosen)) for item, chosen in answers.items()}
         return Key(
             answers,
             decided.fields,
@@ -102,41 +103,42 @@ class Labelling(LabellingSettings, ControlTask):
             rows=pd.DataFrame({"id": list(written), "label": list(written.values())}, index=list(written)),
             agreement={"coefficients": agreement(labels, "label", self.scale, alpha, seed), "disputed": disputed},
             adjudicated=written,
+            notices=checking.notices + decided.notices,
         )
 
-    def read_key(self, path: Path, reading: Checking) -> Key:
-        table = ItemTable.read(path, reading, self.id, LABEL_NAMES)
+    def read_key(self, path: Path, checking: Checking) -> Key:
+        table = ItemTable.read(path, checking, self.id, LABEL_NAMES)
         column = table.key_column(self.answer, LABEL_NAMES)
-        check_key_ids(table.table.origin["place"].tolist(), table.texts(table.id_column).tolist(), reading)
+        check_key_ids(table.table.origin["place"].tolist(), table.texts(table.id_column).tolist(), checking)
         texts, answers = table.texts(column), dict[str, frozenset[str]]()
         accepted = {text: frozenset(self._split(text)) for text in texts.unique()}
         for row, (item, text) in enumerate(zip(table.ids.tolist(), texts.tolist(), strict=True)):
             if not accepted[text]:
-                reading.broken(table.table.origin["place"][row], "it has no label")
+                checking.broken(table.table.origin["place"][row], "it has no label")
             answers[item] = answers[item] | accepted[text] if item in answers else accepted[text]
         return Key(
-            answers, table.fields(column), rows=table.table.cells.set_axis(table.ids), spellings=table.spellings()
+            answers, table.fields(column), rows=table.table.values.set_axis(table.ids), spellings=table.spellings()
         )
 
-    def read_response(self, path: Path, key: Key, reading: Checking) -> Answers:
-        table = ItemTable.read(path, reading, self.id, LABEL_NAMES)
-        if any(_is_wide(name) for name in table.table.cells) or first_of(CHANCE_NAMES, table.table.cells):
-            answers = self._probable(table, reading)
+    def read_response(self, path: Path, key: Key, checking: Checking) -> Answers:
+        table = ItemTable.read(path, checking, self.id, LABEL_NAMES)
+        if any(_is_wide(name) for name in table.table.values) or first_of(CHANCE_NAMES, table.table.values):
+            answers = self._probable(table, checking)
         else:
-            table.refuse_repeats(reading)
-            texts = table.texts(self.response_column(table, key, LABEL_NAMES, reading))
+            table.refuse_repeats(checking)
+            texts = table.texts(self.response_column(table, key, LABEL_NAMES, checking))
             guesses = {text: Guess(self._split(text)) for text in texts.unique()}
             answers = dict(zip(table.ids.tolist(), map(guesses.__getitem__, texts.tolist()), strict=True))
-            self._doubt_separator(path, answers, key, reading)
-        given = {label for labels in {own.labels for own in answers.values()} for label in labels}
-        self.doubt_spelling(path, given, _labels_of(key), "labels", reading)
+            self._doubt_separator(path, answers, key, checking)
+        given = {label for labels in {guess.labels for guess in answers.values()} for label in labels}
+        self.doubt_spelling(path, given, _labels_of(key), "labels", checking)
         return answers
 
-    def _probable(self, table: ItemTable, reading: Checking) -> dict[str, Guess]:
+    def _probable(self, table: ItemTable, checking: Checking) -> dict[str, Guess]:
         """From a column per label, or a row per label."""
-        columns, places = table.table.cells, table.table.origin["place"]
+        columns, places = table.table.values, table.table.origin["place"]
         if wide := list(filter(_is_wide, columns)):
-            table.refuse_repeats(reading)
+            table.refuse_repeats(checking)
             labels = {name: pd.Series(name[2:], columns.index, dtype="str") for name in wide}
         else:
             column = table.response_column(self.response, self.answer, LABEL_NAMES)
@@ -146,22 +148,23 @@ class Labelling(LabellingSettings, ControlTask):
             numbers = cells.numbers(columns[name], table.table.decimal, "task").tolist()
             rows = zip(table.ids.tolist(), map(plain_label, texts.tolist()), numbers, strict=True)
             for row, (item, label, p) in enumerate(rows):
-                own = chances.setdefault(item, {})
-                if not 0 <= p <= 1 or label in own:
-                    reading.broken(places[row], f"'{label}' needs one probability from 0 to 1")
-                elif sum(own.values()) <= 1.01 < sum(own.values()) + p:
-                    reading.broken(places[row], f"the probabilities of '{item}' add up to over 1")
-                own[label] = p
-        return {item: _most_probable(own) for item, own in chances.items()}
+                of_item = chances.setdefault(item, {})
+                if not 0 <= p <= 1 or label in of_item:
+                    checking.broken(places[row], f"'{label}' needs one probability from 0 to 1")
+                elif sum(of_item.values()) <= ROUNDED_ONE < sum(of_item.values()) + p:
+                    checking.broken(places[row], f"the probabilities of '{item}' add up to over 1")
+                of_item[label] = p
+        return {item: _most_probable(of_item) for item, of_item in chances.items()}
 
-    def _doubt_separator(self, path: Path, answers: dict[str, Guess], key: Key, reading: Checking) -> None:
+    def _doubt_separator(self, path: Path, answers: dict[str, Guess], key: Key, checking: Checking) -> None:
         """Some tags hold the separator, such as `Case=Nom|Number=Sing`."""
-        undecided = [item for item, own in answers.items() if len(own.labels) > 1]
+        undecided = [item for item, guess in answers.items() if len(guess.labels) > 1]
         alike = sum(set(answers[item].labels) == key.answers.get(item) for item in undecided)
         if alike > max(len(undecided) / 3, 2):
-            reading.remarks.warnings.append(
+            checking.warn(
+                "separator",
                 f"{counted(alike, 'answer')} in {path} equal the key's, but count as undecided, and so as wrong, "
-                f"because they hold '{self.separator}'. If that is part of the labels, set task.separator=null."
+                f"because they hold '{self.separator}'. If that is part of the labels, set task.separator=null.",
             )
 
     def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
@@ -177,18 +180,19 @@ class Labelling(LabellingSettings, ControlTask):
     def damaged(self, answers: Sequence[Any], kind: str, share: float, rng: np.random.Generator) -> list[Any]:
         hit = _most_probable({"wrong label ": 1.0}) if kind == self.DAMAGES[0] else self.EMPTY
         lots = rng.random(len(answers))
-        return [hit if lot < share else _most_probable({min(own): 1.0}) for own, lot in zip(answers, lots, strict=True)]
+        return [
+            hit if lot < share else _most_probable({min(right): 1.0}) for right, lot in zip(answers, lots, strict=True)
+        ]
 
     def ballot(self, responses: Sequence[Guess]) -> list[str | None]:
-        return [own.labels[0] if _decided(own) else None for own in responses]
+        return [guess.labels[0] if _decided(guess) else None for guess in responses]
 
     def is_told_by(self, texts: Sequence[str], answers: Sequence[Any]) -> bool:
-        """Not at a lower share: most words are their own lemma."""
         told = [
-            not {own.lower() for own in answer}.isdisjoint(self._split(text.lower()))
+            not {label.lower() for label in answer}.isdisjoint(self._split(text.lower()))
             for text, answer in zip(texts, answers, strict=True)
         ]
-        return sum(told) > 0.95 * len(told)
+        return sum(told) > NEARLY_ALL * len(told)
 
     def _split(self, text: str) -> tuple[str, ...]:
         labels = map(plain_label, text.split(self.separator) if self.separator else [text])

@@ -51,40 +51,40 @@ class Retrieval(ControlTask):
     EMPTY, ENDING = None, "qrels"
     DAMAGES = ("swapping in wrong documents", "dropping right documents", "putting wrong documents first")
 
-    def read_key(self, path: Path, reading: Checking) -> Key:
+    def read_key(self, path: Path, checking: Checking) -> Key:
         answers: Answers = {}
         written: dict[str, list[str]] = {}
-        for place, line in lines_of(path, reading):
+        for place, line in lines_of(path, checking):
             parts = line.split()
             if len(parts) != 4 or not parts[3].removeprefix("-").isdecimal() or len(parts[3]) > 4:
-                reading.broken(place, "it is not 'topic 0 document relevance', with a whole number last")
+                checking.broken(place, "it is not 'topic 0 document relevance', with a whole number last")
             elif answers.setdefault(parts[0].lower(), {}).setdefault(parts[2], int(parts[3])) != int(parts[3]):
-                reading.broken(place, f"{parts[2]} already has another relevance for topic {parts[0]}; keep one")
+                checking.broken(place, f"{parts[2]} already has another relevance for topic {parts[0]}; keep one")
             written.setdefault(parts[0].lower(), []).append(f"{line}\n")
-        if empty := [topic for topic, own in answers.items() if max(own.values()) < 1]:
-            reading.remarks.notes.append(f"These topics have no relevant document, and score 0: {listing(empty)}.")
+        if empty := [topic for topic, relevance in answers.items() if max(relevance.values()) < 1]:
+            checking.note("empty_topics", f"These topics have no relevant document, and score 0: {listing(empty)}.")
         return Key(
             answers,
             written={item: "".join(lines) for item, lines in written.items()},
             spellings={item: lines[0].split()[0] for item, lines in written.items()},
         )
 
-    def read_response(self, path: Path, key: Key, reading: Checking) -> Answers:
+    def read_response(self, path: Path, key: Key, checking: Checking) -> Answers:
         answers: Answers = {}
-        for place, line in lines_of(path, reading):
+        for place, line in lines_of(path, checking):
             try:
                 topic, _, document, _, written, *_ = line.split()
                 score = float(written)
             except ValueError:
                 score = math.nan
             if not math.isfinite(score):
-                reading.broken(place, "it is not 'topic Q0 document rank score name', with a number as the score")
+                checking.broken(place, "it is not 'topic Q0 document rank score name', with a number as the score")
             elif document in answers.setdefault(topic.lower(), {}):
-                reading.broken(place, f"{document} stands twice for topic {topic}; keep one")
+                checking.broken(place, f"{document} stands twice for topic {topic}; keep one")
             else:
                 answers[topic.lower()][document] = score
         judged = set().union(*filter(None, key.answers.values()))
-        self.doubt_spelling(path, set().union(*answers.values()), judged, "documents", reading)
+        self.doubt_spelling(path, set().union(*answers.values()), judged, "documents", checking)
         return answers
 
     def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:

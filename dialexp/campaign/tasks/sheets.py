@@ -8,10 +8,9 @@ import pandas as pd
 from dialexp.campaign.annotation import RATER_NAMES
 from dialexp.campaign.inputs import Checking, ItemTable
 from dialexp.errors import DialexpError, listing
-from dialexp.readers import cells
-from dialexp.readers.logs import first_of, needed
-from dialexp.readers.properties import ID_NAME
-from dialexp.readers.sources import unpacked_name
+from dialexp.io import cells
+from dialexp.io.names import ID_NAME, first_of, needed
+from dialexp.io.sources import unpacked_name
 from dialexp.settings import RatingsSettings, as_list
 
 SYSTEM_NAMES = ("participant", "model", "condition")
@@ -24,20 +23,20 @@ class Sheet:
     fields: pd.DataFrame  # the columns that hold no ratings, by item
 
     @classmethod
-    def read(cls, file: Path, task: RatingsSettings, reading: Checking) -> "Sheet":
+    def read(cls, file: Path, task: RatingsSettings, checking: Checking) -> "Sheet":
         """The file's name stands in for the system, or else for the rater."""
-        table = ItemTable.read(file, reading, task.id, RATER_NAMES)
-        columns, places, stem = table.table.cells, table.table.origin["place"], unpacked_name(file).stem
+        table = ItemTable.read(file, checking, task.id, RATER_NAMES)
+        columns, places, stem = table.table.values, table.table.origin["place"], unpacked_name(file).stem
         system, rater = _roles(file, list(columns), task)
         criterion = first_of(["criterion"], columns)
         rows = pd.DataFrame({"item": table.ids, "system": cells.labels(columns[system]) if system else stem})
         rows["rater"] = cells.labels(columns[rater]) if rater else stem if system else None
         for place in places[rows["system"].isna()]:
-            reading.broken(place, "it has no system")
+            checking.broken(place, "it has no system")
         again = rows.assign(criterion=columns[criterion] if criterion else "").duplicated()
         if rater:
             for place in places[again & rows["rater"].notna()]:
-                reading.broken(place, "this rater has rated this item before; if for another system, set task.system")
+                checking.broken(place, "this rater has rated this item before; if for another system, set task.system")
         elif again.any():
             rows["rater"] = None
 
@@ -54,10 +53,10 @@ class Sheet:
         ratings = []
         for name in chosen:
             for row in rows.index[cells.filled(columns[name]).notna() & ~values[name].between(*task.scale)]:
-                reading.broken(places[row], f"its {name} is '{columns[name][row]}', outside task.scale={task.scale}")
+                checking.broken(places[row], f"its {name} is '{columns[name][row]}', outside task.scale={task.scale}")
             named = cells.labels(columns[criterion]).str.lower() if criterion else name.lower()
             ratings.append(rows.assign(criterion=named, rating=values[name]).dropna(subset="rating"))
-        reading.conclude()
+        checking.conclude()
         return cls(pd.concat(ratings), columns[spare].drop(columns=chosen).set_axis(table.ids.to_numpy()))
 
 

@@ -43,7 +43,7 @@ class Reference(NamedTuple):
             choices = part.split("/") if place % 2 else [part]
             if not place % 2 and "/" in part.split() and re.search("[{}]", part):
                 raise ValueError("its braces are nested or not closed; write alternatives as { a / b }")
-            slots.append(tuple(tuple(word for word in own.split() if word != null_word) for own in choices))
+            slots.append(tuple(tuple(word for word in choice.split() if word != null_word) for choice in choices))
         return cls(tuple(slot for slot in slots if any(slot)))
 
 
@@ -86,38 +86,40 @@ class ErrorRate(Measure):
 class Transcription(TranscriptionSettings, ControlTask):
     EMPTY, DAMAGES, ENDING = "", ("replacing words", "dropping words", "adding words"), "trn"
 
-    def read_key(self, path: Path, reading: Checking) -> Key:
-        key, table, column = Key({}), self._table(path, reading), None
+    def read_key(self, path: Path, checking: Checking) -> Key:
+        key, table, column = Key({}), self._table(path, checking), None
         if table:
             column = table.key_column(self.answer, TEXT_NAMES)
-            key.fields, key.rows = table.fields(column), table.table.cells.set_axis(table.ids)
+            key.fields, key.rows = table.fields(column), table.table.values.set_axis(table.ids)
         else:
             key.written = {}
-        rows = list(self._texts(path, table, column, reading))
-        check_key_ids([row[0] for row in rows], [row[1] for row in rows], reading)
+        rows = list(self._texts(path, table, column, checking))
+        check_key_ids([row[0] for row in rows], [row[1] for row in rows], checking)
         for place, spelled, text, line in rows:
             key.spellings[item := spelled.lower()] = spelled
             try:
                 reference = Reference.parse(text, self.null_word)
             except ValueError as error:
-                reading.broken(place, error)
+                checking.broken(place, error)
                 continue
             if item in key.answers:  # another right answer
-                reference = Reference((tuple(tuple(own.split()) for own in key.answers[item].texts + reference.texts),))
+                reference = Reference(
+                    (tuple(tuple(right.split()) for right in key.answers[item].texts + reference.texts),)
+                )
             key.answers[item] = reference
             if key.written is not None:
                 key.written[item] = key.written.get(item, "") + line + "\n"
         return key
 
-    def read_response(self, path: Path, key: Key, reading: Checking) -> Answers:
+    def read_response(self, path: Path, key: Key, checking: Checking) -> Answers:
         answers: Answers = {}
-        table = self._table(path, reading)
-        column = self.response_column(table, key, TEXT_NAMES, reading) if table else None
-        for place, spelled, text, _ in self._texts(path, table, column, reading):
+        table = self._table(path, checking)
+        column = self.response_column(table, key, TEXT_NAMES, checking) if table else None
+        for place, spelled, text, _ in self._texts(path, table, column, checking):
             if (item := spelled.lower()) in answers:
-                reading.broken(place, f"the id '{item}' stands twice; keep one")
+                checking.broken(place, f"the id '{item}' stands twice; keep one")
             if re.search(r"\{ [^{}]* / [^{}]* \}", text):
-                reading.broken(place, "only the key may give alternatives; choose one")
+                checking.broken(place, "only the key may give alternatives; choose one")
             answers[item] = " ".join(word for word in text.split() if word != self.null_word)
         return answers
 
@@ -147,18 +149,18 @@ class Transcription(TranscriptionSettings, ControlTask):
 
         texts = [answer.texts[0].split() for answer in answers]
         return [
-            " ".join(hit(w) if lot < share else w for w, lot in zip(own, rng.random(len(own)), strict=True))
-            for own in texts
+            " ".join(hit(w) if lot < share else w for w, lot in zip(words, rng.random(len(words)), strict=True))
+            for words in texts
         ]
 
     def size(self, answer: Any) -> int:
         return 1 + len(answer.texts[0]) // 4
 
-    def _table(self, path: Path, reading: Checking) -> ItemTable | None:
-        return ItemTable.read(path, reading, self.id, TEXT_NAMES) if is_table(path) else None
+    def _table(self, path: Path, checking: Checking) -> ItemTable | None:
+        return ItemTable.read(path, checking, self.id, TEXT_NAMES) if is_table(path) else None
 
     def _texts(
-        self, path: Path, table: ItemTable | None, column: str | None, reading: Checking
+        self, path: Path, table: ItemTable | None, column: str | None, checking: Checking
     ) -> Iterator[tuple[str, str, str, str]]:
         """Place, item, text, and the line as written."""
 
@@ -171,10 +173,10 @@ class Transcription(TranscriptionSettings, ControlTask):
                 table.table.origin["place"], table.texts(table.id_column), map(normal, texts), texts, strict=True
             )
             return
-        for place, line in lines_of(path, reading):
+        for place, line in lines_of(path, checking):
             if line.startswith(";;"):
                 continue
             if found := re.fullmatch(r"(.*)\(\s*([^()\s][^()]*?)\s*\)\s*", line, re.DOTALL):
                 yield place, found[2], normal(found[1]), line
             else:
-                reading.broken(place, "it does not end with its id in brackets, as in 'hello there (call-1)'")
+                checking.broken(place, "it does not end with its id in brackets, as in 'hello there (call-1)'")

@@ -1,0 +1,79 @@
+"""Tool calls in the form of `Corpus.calls`, whichever format logged them."""
+
+import ast
+import json
+import re
+import warnings
+from typing import Any
+
+import pandas as pd
+
+from dialexp.io.json_records import parse_json
+from dialexp.model.corpus import CALL_TYPES, no_calls
+
+# Most formats have no error flag. Some loggers print a result as an assignment: x = "Error: ...".
+ERROR = re.compile(
+    r"""[\s#"'<\[(]*(?:[\w.]+ ?= ?["'])?(?:(?i:error)|[A-Z]\w*(?:Error|Exception)|Exception|Traceback)\b"""
+    r"""|\s*An error occurred\b|\s*\{\s*["'](?:status["']\s*:\s*["']error\b|(?:success|ok)["']\s*:\s*[Ff]alse)"""
+    r"""|\s*\{\s*["']error["']\s*:\s*(?!null|None|false|False|0|""|''|\[\]|\{\})\S"""
+)
+ERROR_SHOWS_WITHIN = 200  # characters
+# Of a longer result, the characters that are kept. An error's message tends to stand at one of its ends.
+RESULT_HEAD, RESULT_TAIL = 16_000, 4_000
+CUT = "\n[… cut …]\n"
+MAX_LITERAL = 2**20  # characters that Python's own parser is trusted with
+
+
+def reads_as_error(result: str) -> bool:
+    return bool(ERROR.match(result[:ERROR_SHOWS_WITHIN]))
+
+
+def kept_part(result: str) -> str:
+    too_long = len(result) > RESULT_HEAD + RESULT_TAIL + len(CUT)
+    return result[:RESULT_HEAD] + CUT + result[-RESULT_TAIL:] if too_long else result
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=repr, skipkeys=True)
+
+
+def arguments_text(arguments: Any) -> str | None:
+    """One spelling for an object, whether it came as one, as JSON or as a Python literal. Other text stays as it is."""
+    if not isinstance(arguments, str):
+        return None if arguments is None else as_json(arguments)
+    for parse in (parse_json, _python_literal):
+        try:
+            return as_json(parse(arguments.strip() or "{}"))
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    return arguments
+
+
+def _python_literal(text: str) -> Any:
+    with warnings.catch_warnings(action="ignore"):
+        return parse_json(json.dumps(ast.literal_eval(text[:MAX_LITERAL]), default=repr))
+
+
+def calls_from_rows(rows: pd.DataFrame) -> pd.DataFrame:
+    """`rows` are in order, with `dialogue`, `turn`, `tool` and any other columns of `Corpus.calls`."""
+    calls = rows.reindex(columns=list(CALL_TYPES)).reset_index(drop=True)
+    results = calls["result"].map(lambda result: result if isinstance(result, str) else as_json(result), "ignore")
+    results = results.astype("str")
+    flags = calls["failed"].astype(float)
+    return calls.assign(
+        step=calls.groupby("dialogue").cumcount(),
+        arguments=calls["arguments"].map(arguments_text, "ignore"),
+        result=results.map(kept_part, "ignore"),
+        result_length=results.str.len().fillna(0),
+        answered=results.notna() | flags.notna(),
+        failed=(flags > 0).where(flags.notna(), results.fillna("").map(reads_as_error).astype(bool)),
+    ).astype(CALL_TYPES)
+
+
+def calls_of_named_tools(turns: pd.DataFrame) -> pd.DataFrame:
+    """From turns whose column `tools` has a line per call, if they have that column."""
+    if "tools" not in turns:
+        return no_calls()
+    rows = turns[["dialogue"]].assign(turn=turns.groupby("dialogue").cumcount())
+    rows = rows.assign(tool=turns["tools"].astype("str").str.split("\n")).explode("tool")
+    return calls_from_rows(rows[rows["tool"].fillna("") != ""])

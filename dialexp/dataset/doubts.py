@@ -1,0 +1,69 @@
+"""Warnings of settings that the data suggests and the user may have forgotten."""
+
+import re
+from collections.abc import Collection, Iterator
+
+import pandas as pd
+
+from dialexp.dataset.logs import Logs
+from dialexp.errors import listing
+from dialexp.io import cells
+from dialexp.io.names import squeezed
+from dialexp.model.corpus import Corpus
+from dialexp.model.notices import Notice, warning
+from dialexp.settings import DatasetSettings
+
+USUALLY_BAD = re.compile(r"(?i)cost|price|latenc|duration|tokens|error|escalat|abandon|churn|complain|fail")
+USUALLY_SHARED = re.compile(r"(?:^|\.)(user|caller|customer|client|account|speaker|task|ticket)(?:id)?$")
+# A field groups dialogues if it has enough values to be no category, and few enough that they repeat.
+FEWEST_GROUPS, MOST_GROUPS_PER_DIALOGUE = 10, 0.8
+PIECES = 0.15  # a larger difference in the share of unanswered inputs looks like another way of logging
+
+
+def direction(outcomes: pd.DataFrame, settings: DatasetSettings) -> Iterator[Notice]:
+    if settings.lower_is_better is None and not settings.success_labels:
+        for name in filter(USUALLY_BAD.search, outcomes):
+            yield warning("direction", f"More {name} counts as better. If less is, set dataset.lower_is_better={name}.")
+
+
+def ungrouped(logs: Logs, unit_fields: Collection[str]) -> Iterator[Notice]:
+    for name in [] if unit_fields else logs.fields:
+        if usual := USUALLY_SHARED.search(squeezed(name)):
+            values = cells.text(logs.fields[name]).dropna()
+            if FEWEST_GROUPS <= values.nunique() <= MOST_GROUPS_PER_DIALOGUE * len(values):
+                yield warning(
+                    "ungrouped",
+                    f"{len(values):,} dialogues share {values.nunique():,} values of {name}, yet count as independent, "
+                    f"which can give false findings. Set dataset.{'task' if usual[1] == 'task' else 'group'}={name}.",
+                )
+
+
+def coverage(corpus: Corpus) -> Iterator[Notice]:
+    """A version that ran only some of another's tasks may have been spared the hard ones."""
+    if not corpus.has("task"):
+        return
+    ran = {name: set(tasks.dropna()) for name, tasks in corpus.dialogues.groupby("version", sort=False)["task"]}
+    widest = max(ran, key=lambda name: len(ran[name]))
+    for name, tasks in ran.items():
+        if ran[widest] - tasks:
+            yield warning(
+                "other_tasks",
+                f"{name} has only {len(tasks & ran[widest]):,} of the {len(ran[widest]):,} tasks of {widest}. "
+                "If the others are easier or harder, the two are not comparable; run both on the same.",
+            )
+
+
+def segmenting(corpus: Corpus) -> Iterator[Notice]:
+    """A log that cuts one utterance into several inflates the turns and shrinks all that is counted per turn."""
+    turns = corpus.turns
+    if "system_text" not in turns:
+        return
+    inner = turns["dialogue"].duplicated(keep="last") & turns["dialogue"].duplicated()
+    shares = turns["system_text"].isna()[inner].groupby(corpus.version_numbers[turns["dialogue"][inner]]).mean()
+    if len(shares) > 1 and shares.min() + PIECES <= shares.max() < 1:
+        said = listing(f"{share:.0%} in {corpus.versions[number]}" for number, share in shares.items())
+        yield warning(
+            "utterances_in_pieces",
+            f"The share of user inputs without the system's part differs: {said}. If one log cuts utterances into "
+            "pieces, join them first: findings on turns would show only that.",
+        )

@@ -1,0 +1,102 @@
+"""What all formats that are stored in files share."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import ClassVar
+
+from dialexp.dataset.base import Dataset
+from dialexp.dataset.joining import join
+from dialexp.dataset.logs import ID_NAMES, Logs
+from dialexp.errors import DialexpError
+from dialexp.io.names import needed
+from dialexp.io.options import Broken, ReadOptions
+from dialexp.io.paths import expand, files_in
+from dialexp.io.sources import Source, sources, unpacked_name
+from dialexp.io.tables import TABLE_ENDINGS, load_tables
+from dialexp.model.notices import warning
+from dialexp.settings import FileSettings, as_list
+from dialexp.version import code_version
+
+
+@dataclass(kw_only=True)
+class FileDataset(FileSettings, Dataset):
+    """A format implements `parse`."""
+
+    # Settings that act only after reading, so that jobs which differ in them can share one reading.
+    LATER: ClassVar[tuple[str, ...]] = (
+        "baseline",
+        "alternate",
+        "where",
+        "sample",
+        "seed",
+        "exclude",
+        "lower_is_better",
+    )
+
+    def parse(self, options: ReadOptions) -> Logs:
+        raise NotImplementedError
+
+    def read(self) -> Logs:
+        options = ReadOptions(self.skip_broken, self.encoding, self.sheet)
+        logs = self.parse(options)
+        included = [needed(name, logs.fields, "dataset.include") for name in as_list(self.include)]
+        logs = replace(logs, candidates=tuple(dict.fromkeys([*logs.candidates, *included])))
+        if self.join and not logs.index.empty:
+            paths = expand(self.join, "dataset.join")
+            files = (("", source) for path in paths for source in sources(path, TABLE_ENDINGS))
+            logs = join(logs, load_tables(files, options, [*self.expected_columns(), self.join_id or "id"]), self)
+        if first := next((notice for notice in logs.notices if isinstance(notice, Broken)), None):
+            said = f"Broken records were skipped. The first is {first.place}: {first.cause}."
+            logs = logs.noting([warning("broken_records", said)])
+        return logs
+
+    def reading_key(self) -> str:
+        """A digest of all that `read` depends on: the code, the settings, and the files' names and content."""
+        settings = {name: value for name, value in asdict(self).items() if name not in self.LATER}
+        digest = hashlib.sha256(repr((code_version(), type(self).__qualname__, settings)).encode())
+        for file in self.inputs():
+            with file.open("rb") as stream:
+                digest.update(bytes(file) + hashlib.file_digest(stream, "sha256").digest())
+        return digest.hexdigest()
+
+    def inputs(self) -> list[Path]:
+        return [
+            file
+            for path in expand(self.path, "dataset.path") + expand(self.join, "dataset.join")
+            for file in files_in(path)
+        ]
+
+    def lists_versions(self) -> bool:
+        return not re.search(r"[*?\[]", self.path) if isinstance(self.path, str) else True
+
+    def expected_columns(self) -> list[str]:
+        named = [self.id, self.system, self.group, self.task, self.time, *as_list(self.outcome)]
+        return [*(str(name) for name in named if name), *ID_NAMES]
+
+    def sources(self, endings: tuple[str, ...]) -> Iterator[tuple[str, Source]]:
+        """Each file, with the name of the path that it counts under when paths are versions."""
+        entries = [str(entry) for entry in as_list(self.path)]
+        found = [expand(entry, "dataset.path") for entry in entries]
+        if len(entries) == 1:
+            entries = [str(path) for path in found[0]]
+            found = [[path] for path in found[0]]
+        seen: set[Path] = set()
+        for name, paths in zip(short_names(entries), found, strict=True):
+            for path in paths:
+                if path.resolve() in seen:
+                    raise DialexpError(f"dataset.path names {path} twice. Give each file once.")
+                seen.add(path.resolve())
+                for source in sources(path, endings):
+                    yield name, source
+
+
+def short_names(paths: list[str]) -> list[str]:
+    """The files' stems, or their folders or whole paths where those do not tell them apart."""
+    stems = [unpacked_name(path).stem if Path(path).is_file() else Path(path).name for path in paths]
+    for names in (stems, [Path(path).parent.name for path in paths]):
+        if all(names) and len(set(names)) == len(paths):
+            return names
+    return paths

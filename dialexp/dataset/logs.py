@@ -1,0 +1,61 @@
+"""What a reader found, before any setting has given a field its role."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from dialexp.arrays import Ints
+from dialexp.io.names import needed
+from dialexp.model.corpus import no_calls, no_turns, rows_within
+from dialexp.model.notices import Notice
+
+ID_NAMES = ("dialogue_id", "dialog_id", "conversation_id", "session_id", "call_id", "chat_id", "thread_id", "id")
+
+
+@dataclass(frozen=True)
+class Logs:
+    """A reader's tables.
+
+    Attributes:
+        fields: a row per dialogue, with the log's own names and spellings.
+        index: the same rows: `id`, `place` (file and line, for messages) and, where the format has
+            them, `file` (which of the paths it came from), `time` and `crashed`.
+        turns, calls: as in `Corpus`.
+        candidates: the fields that may become features.
+        task_field: the field that names the task, if the format has one.
+        decimal: the decimal mark that the kind of file suggests.
+        numbered: whether the ids are only the rows' positions.
+    """
+
+    fields: pd.DataFrame
+    index: pd.DataFrame
+    turns: pd.DataFrame = field(default_factory=no_turns)
+    calls: pd.DataFrame = field(default_factory=no_calls)
+    candidates: tuple[str, ...] = ()
+    task_field: str | None = None
+    system_first: bool = False
+    simulated: bool = False
+    decimal: str | None = None
+    numbered: bool = False
+    notices: tuple[Notice, ...] = ()
+
+    def column(self, name: object, key: str) -> pd.Series:
+        """The field that the setting `key` names."""
+        return self.fields[needed(name, self.fields, key)]
+
+    def noting(self, notices: Iterable[Notice]) -> "Logs":
+        return replace(self, notices=(*self.notices, *notices))
+
+    def indexed(self, **columns: pd.Series) -> "Logs":
+        """With these columns added to the index."""
+        return replace(self, index=self.index.assign(**columns))
+
+    def take(self, rows: Ints) -> "Logs":
+        return replace(
+            self,
+            fields=self.fields.iloc[rows].reset_index(drop=True),
+            index=self.index.iloc[rows].reset_index(drop=True),
+            turns=rows_within(self.turns, rows, len(self.index)),
+            calls=rows_within(self.calls, rows, len(self.index)),
+        )

@@ -1,0 +1,105 @@
+"""What a log's spare columns are: numbers, categories, free text, or nothing to learn from."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from dialexp.arrays import Floats
+from dialexp.errors import counted, listing
+from dialexp.io import cells
+from dialexp.io.dates import looks_like_dates
+from dialexp.io.names import ID_NAME
+from dialexp.model.notices import Notice, note, warning
+
+TIME_NAME = re.compile(r"(?i)time|date|epoch|created|updated|start|end|(^|[\W_])(at|ts)$")
+LENGTH_NAME = re.compile("(?i)dur|len|wait|hold|talk|handl|elapsed|latency")
+CLOCK = r"\d{1,3}:\d\d(?::\d\d(?:[.,]\d+)?)?"
+# Our times as numbers: seconds to nanoseconds since 1970; a spreadsheet's days; 20260304.
+EPOCH_RANGES = [(9e8 * unit, 4e9 * unit) for unit in (1, 1e3, 1e6, 1e9)]
+DAY_RANGES = [(3e4, 6e4), (1.9e7, 2.2e7)]
+# Whole numbers count rows if there are this many, none twice, and they rise or have hardly a hole.
+ROWS_TO_TELL, FEW_HOLES = 20, 1.1
+MAX_CATEGORIES = 200
+FEW_VALUES = 10  # so few are a category, however small the table
+MOSTLY = 0.9  # of a column's cells must be numbers for it to be numeric
+# Free text has this many words per cell on average; or more than one, and more values than a menu would.
+SENTENCE_WORDS, PHRASE_WORDS, MENU = 4, 1.5, 20
+UNSPACED = "[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]"  # scripts that put no space between words
+
+
+def read_properties(fields: pd.DataFrame, decimal: str | None) -> tuple[pd.DataFrame, list[Notice]]:
+    typed, ignored, notices = {}, [], []
+    for name, column in fields.items():
+        values = _typed(column, decimal)
+        if isinstance(values, str):
+            ignored.append(f"{name} ({values})")
+            continue
+        typed[name] = values
+        blank = values.isna() if values.dtype == float else pd.Series(False, values.index)
+        if blank.any() and len(unread := cells.filled(column[blank]).dropna()):
+            said = f"{name} has {counted(len(unread), 'cell')} without a usable number"
+            example = listing(column[unread.index].head(1))
+            notices.append(warning("not_numbers", f"{said}, such as '{example}'; they count as missing."))
+    if ignored:
+        notices.append(note("unused_columns", f"Columns that are not features: {listing(ignored, 30)}."))
+    return pd.DataFrame(typed, index=fields.index), notices
+
+
+def _typed(column: pd.Series, decimal: str | None) -> pd.Series | str:
+    """The column as floats, a category or text; or why it is no feature."""
+    name = str(column.name)
+    if ID_NAME.search(name) and not cells.filled(column).dropna().isin(["0", "1", *cells.TRUTH]).all():
+        return "an id"
+    if pd.api.types.is_timedelta64_dtype(column):
+        return column.dt.total_seconds()
+    numeric = pd.api.types.is_numeric_dtype(column)
+    present = column.notna() if numeric else cells.filled(column).notna()
+    if not present.any():
+        return "empty"
+    if not numeric and looks_like_dates(column):
+        return "a timestamp"
+    values = cells.numbers(column, decimal)
+    # Beside yes and no, a third answer is a category and no damaged number.
+    if values.count() == present.sum() or (
+        values.count() >= MOSTLY * present.sum() and (numeric or values.nunique() > 2)
+    ):
+        return _disguise(values.dropna().to_numpy(), name) or values
+    spelled = cells.text(column)
+    if spelled[present].str.fullmatch(CLOCK + r"(?: ?[AaPp][Mm])?").all():
+        return cells.clock_seconds(spelled) if _is_length(spelled[present], name) else "a time of day"
+    if spelled.nunique() > FEW_VALUES and spelled[present].str.fullmatch(r"(?:\d[\d.,]* ?[^\W\d]{1,8} ?)+").all():
+        measured = _with_units(spelled.where(present), decimal)
+        if measured.count() == present.sum():
+            return measured
+    distinct = spelled.nunique()
+    words = spelled.dropna().str.count(r"\s+").mean() + 1
+    phrases = words > PHRASE_WORDS or spelled.dropna().str.contains(UNSPACED).mean() > 0.5
+    many = distinct > MAX_CATEGORIES or distinct > max(present.sum() / 2, FEW_VALUES)
+    if words >= SENTENCE_WORDS or (phrases and (many or distinct > MENU)):
+        return spelled
+    return "an id" if many else cells.labels(column).astype("category")
+
+
+def _is_length(clocks: pd.Series, name: str) -> bool:
+    """Times of day spread over the hours, and have none past 23."""
+    first = clocks.str.extract(r"^(\d+)")[0].astype(int)
+    plain = not clocks.str.contains("[Mm]").any()
+    return plain and bool(LENGTH_NAME.search(name) or first.max() > 24 or first.median() < 3)
+
+
+def _disguise(values: Floats, name: str) -> str | None:
+    """Numbers that count rows or tell the time would separate any two periods perfectly."""
+    low, high = values.min(), values.max()
+    ranges = EPOCH_RANGES * bool(TIME_NAME.search(name)) + DAY_RANGES * bool(re.search("(?i)date|stamp", name))
+    if any(start < low <= high < end for start, end in ranges):
+        return "a timestamp"
+    counts = len(values) >= ROWS_TO_TELL and (values % 1 == 0).all() and len(np.unique(values)) == len(values)
+    return "an id" if counts and (high - low < FEW_HOLES * len(values) or (np.diff(values) > 0).all()) else None
+
+
+def _with_units(texts: pd.Series, decimal: str | None) -> pd.Series:
+    """`3.4 kg` throughout is 3.4; mixed units of time, as in `2m 5s`, become seconds."""
+    if texts.str.replace(r"^[\d.,]+ ?", "", regex=True).nunique() == 1:
+        return cells.numbers(texts.str.replace(r"\D+$", "", regex=True), decimal)
+    return pd.to_timedelta(texts.str.replace(",", "."), errors="coerce").dt.total_seconds()

@@ -1,0 +1,94 @@
+"""How crashes and missing outcomes count, and whether what is left can be analysed."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy import stats
+
+from dialexp.errors import DialexpError, counted, listing
+from dialexp.model.contrast import Contrast
+from dialexp.model.corpus import Corpus
+from dialexp.model.notices import Notice, skip_counts, skipped, warning
+
+# Versions lack an outcome unequally if chance would seldom do that, or if their shares are this far apart.
+SELDOM, FAR_APART = 0.05, 0.05
+FEWEST = 2  # dialogues, groups, successes or failures from which anything can be estimated
+
+
+def scored(corpus: Corpus) -> Corpus:
+    """The dialogues that have an outcome, once crashes have theirs."""
+    if corpus.outcomes.columns.empty:
+        raise DialexpError("dataset.outcome is empty, but must be a field's name or a list of them.")
+    corpus = _with_crashes_failed(corpus)
+    return corpus.noting(_missing(corpus)).take(np.flatnonzero(corpus.outcomes.notna().any(axis=1)))
+
+
+def _with_crashes_failed(corpus: Corpus) -> Corpus:
+    """A crash without a recorded result is a failure; leaving it out would flatter the system."""
+    crashed, outcomes = corpus.dialogues["crashed"], corpus.outcomes.copy()
+    if not crashed.any():
+        return corpus
+    counts = np.bincount(corpus.version_numbers, crashed, len(corpus.versions))
+    said = (
+        f"Crashed dialogues: {listing(f'{n:,.0f} in {name}' for n, name in zip(counts, corpus.versions, strict=True))}."
+    )
+    for name in outcomes:
+        unscored = crashed & outcomes[name].isna()
+        if not unscored.any():
+            said += f" They count with their {name}."
+        elif corpus.is_binary(name):
+            outcomes.loc[unscored, name] = float(name in corpus.lower_is_better)
+            said += f" {unscored.sum():,} had no {name}, and count as the worse result."
+        else:
+            said += f" {unscored.sum():,} had no {name} and are left out of it, which may flatter their system."
+    return replace(corpus, outcomes=outcomes).noting([warning("crashes", said)])
+
+
+def _missing(corpus: Corpus) -> Iterator[Notice]:
+    """Missing outcomes are counted aloud, since they are seldom missing at random."""
+    sizes = np.bincount(corpus.version_numbers, minlength=len(corpus.versions))
+    for name in corpus.outcomes:
+        missing = np.bincount(corpus.version_numbers, corpus.outcomes[name].isna(), len(sizes)).astype(int)
+        for version, count in zip(corpus.versions, missing, strict=True):
+            yield skipped("no_outcome", f"dialogues of {version} without the outcome {name}", count)
+        if not 0 < missing.sum() < sizes.sum():
+            continue
+        p = stats.chi2_contingency([missing, sizes - missing], correction=False).pvalue
+        if p < SELDOM or np.ptp(missing / sizes) >= FAR_APART:
+            shares = (
+                f"{share:.1%} of {version}" for share, version in zip(missing / sizes, corpus.versions, strict=True)
+            )
+            yield warning(
+                "unequal_losses",
+                f"The share of dialogues without the outcome {name} differs: {listing(shares)}. "
+                "If those went worse or better than the rest, the gap is biased.",
+            )
+
+
+def check_outcomes(contrast: Contrast) -> None:
+    lost = "".join(f"Skipped: {reason} ({count:,}). " for reason, count in skip_counts(contrast.notices).items())
+    for name, column in contrast.outcomes.items():
+        for side, version in enumerate(contrast.versions):
+            known = column.notna() & (contrast.side == side)
+            if known.sum() < FEWEST:
+                raise DialexpError(
+                    f"{version} has {counted(known.sum(), 'dialogue')} with the outcome {name}, so that side is "
+                    f"all but empty. {lost}Check dataset.outcome and dataset.system, or collect more dialogues."
+                )
+            if contrast.groups is not None and len(set(contrast.groups[known])) < FEWEST:
+                raise DialexpError(
+                    f"All dialogues of {version} are in one group, so chance cannot be told from change. "
+                    "Set dataset.group to a finer field, such as the caller or the task."
+                )
+        if column.nunique() == 1:
+            raise DialexpError(
+                f"The outcome {name} is constant: it is {column.max():g} in all {column.count():,} dialogues, so "
+                "there is nothing to explain. Check dataset.outcome and dataset.success_labels."
+            )
+        successes, failures = int((column == 1).sum()), int((column == 0).sum())
+        if contrast.is_binary(name) and min(successes, failures) < FEWEST:
+            raise DialexpError(
+                f"The outcome {name} has {counted(failures, 'failure')} and "
+                f"{counted(successes, 'success', 'successes')}: too few to learn from. Collect at least 2 of each."
+            )

@@ -1,0 +1,78 @@
+"""Which two sets of dialogues are compared."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from dialexp.arrays import Ints
+from dialexp.dataset import doubts
+from dialexp.dataset.scoring import check_outcomes, scored
+from dialexp.dataset.versions import census, matching
+from dialexp.errors import DialexpError, listing
+from dialexp.io.paths import natural
+from dialexp.model.contrast import Contrast
+from dialexp.model.corpus import Corpus
+from dialexp.model.notices import Notice, note, skipped
+from dialexp.settings import DatasetSettings
+
+EARLIER = ("old", "before", "control", "baseline", "base", "pre", "previous", "original", "legacy", "champion", "off")
+LATER = ("new", "after", "treatment", "alternate", "candidate", "post", "variant", "test", "challenger", "on", "canary")
+
+
+def contrast(corpus: Corpus, sides: Mapping[str, Ints], settings: DatasetSettings) -> Contrast:
+    """Two named sets of a corpus's rows, the baseline first, ready to be tested."""
+    chosen = scored(corpus.regrouped(sides))
+    if settings.sample is not None:
+        chosen = _sampled(chosen, settings.sample, settings.seed)
+    pair = Contrast.of(chosen.noting([*doubts.coverage(chosen), *doubts.segmenting(chosen)]))
+    check_outcomes(pair)
+    return pair
+
+
+def _sampled(corpus: Corpus, size: int, seed: int) -> Corpus:
+    rng, drawn = np.random.default_rng(seed), []
+    for version, wanted in zip(corpus.versions, [size // 2, size - size // 2], strict=True):
+        rows = corpus.rows_of(version)
+        if len(rows) < wanted:
+            raise DialexpError(
+                f"dataset.sample={size} needs {wanted:,} dialogues of {version}, which has {len(rows):,}. "
+                f"Ask for at most {2 * np.bincount(corpus.version_numbers, minlength=2).min()}."
+            )
+        drawn.append(np.sort(rng.choice(rows, wanted, replace=False)))
+    rest = skipped("not_sampled", "dialogues outside the sample", len(corpus) - size)
+    return corpus.take(np.concatenate(drawn)).noting([rest])
+
+
+def two_sides(labels: pd.Series, settings: DatasetSettings, as_listed: bool) -> tuple[list[list[str]], list[Notice]]:
+    """The baseline's versions and the alternate's. With `as_listed`, the first to appear is the baseline."""
+    present = [str(label) for label in labels.dropna().unique()]
+    baseline = matching(settings.baseline, labels, "dataset.baseline")
+    alternate = matching(settings.alternate, labels, "dataset.alternate")
+    if both := set(baseline) & set(alternate):
+        raise DialexpError(
+            f"{listing(sorted(both))} is in both dataset.baseline and dataset.alternate. Keep it in one."
+        )
+    if baseline and alternate:
+        return [baseline, alternate], []
+    rest = [label for label in present if label not in baseline + alternate]
+    if len(rest) < (1 if baseline or alternate else 2):
+        raise DialexpError(
+            f"One side is empty: the only versions are {census(labels) or 'none'}. Name the field that tells two "
+            "versions apart in dataset.system, give two paths, or set dataset.time and dataset.split_at."
+        )
+    if len(rest) > (1 if baseline or alternate else 2):
+        raise DialexpError(
+            f"There are {len(present):,} versions: {census(labels)}. "
+            "Choose two with dataset.baseline and dataset.alternate; each also takes a list."
+        )
+    if baseline or alternate:
+        return [baseline or rest, alternate or rest], []
+    first, second = rest if as_listed else sorted(rest, key=lambda label: (_lateness(label), natural(label)))
+    said = f"Took {first} as the baseline and {second} as the alternate; dataset.baseline changes that."
+    return [[first], [second]], [note("sides", said)]
+
+
+def _lateness(label: str) -> int:
+    words = set(label.casefold().replace("_", " ").replace("-", " ").split())
+    return len(words.intersection(LATER)) - len(words.intersection(EARLIER))

@@ -1,0 +1,94 @@
+"""How often tools are called, and how often a call fails, repeats another or is malformed."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from dialexp.arrays import Ints
+from dialexp.features.material import PER_DIALOGUE, PER_TURN, Material
+from dialexp.features.matrix import Block, Column
+from dialexp.features.tokens import count_labels
+from dialexp.model.contrast import Contrast
+from dialexp.model.feature import TERM, Feature, Marks
+
+ORDER = 50
+PER_SCOPE = (
+    Feature("tool_calls", "tool calls", PER_TURN, "calls"),
+    Feature("tool_errors", "tool calls that fail", PER_TURN, "calls"),
+    Feature("repeated_calls", "tool calls that repeat an earlier one exactly", PER_TURN, "calls"),
+    Feature("malformed_arguments", "tool calls with malformed arguments", PER_TURN, "calls"),
+)
+TOOL = Feature("tool", f"calls of the tool {TERM}", PER_DIALOGUE, "calls")
+MEASURES = (*PER_SCOPE, TOOL)
+
+
+def extract(material: Material) -> Iterator[Block]:
+    calls, flags = material.calls, call_flags(material.calls)
+    for feature in PER_SCOPE:
+        if (stated := material.stated(feature.family)) is not None:
+            yield from material.per_turn(feature._replace(source="turns"), stated, "reply")
+        elif flags[feature.family].notna().any():
+            yield from _rates(material, feature, flags[feature.family])
+    if len(calls):
+
+        def mark(tool: str, _: Ints, call_rows: Ints) -> Marks:
+            return Marks(calls=(calls["tool"].iloc[call_rows] == tool).to_numpy())
+
+        tools = count_labels(calls["tool"])
+        for window in material.windows:
+            yield material.per_term(TOOL._replace(marker=mark), tools, window, "calls", "sum")
+
+
+def call_flags(calls: pd.DataFrame) -> pd.DataFrame:
+    """For each call and measure, 1 or 0; NaN where the log does not tell."""
+    numbers, spellings = pd.factorize(calls["arguments"])
+    canonical = [_in_any_order(text) for text in spellings]
+    same = np.append(pd.factorize(pd.Series(canonical, dtype=object).fillna(pd.Series(spellings, dtype=object)))[0], -1)
+    has_results = calls["answered"].groupby(calls["dialogue"]).transform("any")
+    has_arguments = calls["arguments"].notna()
+    flags = {
+        "tool_calls": pd.Series(True, calls.index),
+        "tool_errors": calls["failed"].where(has_results),
+        "repeated_calls": calls[["dialogue", "tool"]].assign(same=same[numbers]).duplicated().where(has_arguments),
+        "malformed_arguments": pd.Series(np.append(pd.isna(canonical), False)[numbers]).where(has_arguments),
+    }
+    return pd.DataFrame(flags).astype(float)
+
+
+def _in_any_order(arguments: str) -> str | None:
+    """One text for all orders of the same arguments; None if they are no object."""
+    try:
+        value = json.loads(arguments)
+    except (ValueError, RecursionError):
+        return None
+    return json.dumps(value, sort_keys=True) if isinstance(value, dict) else None
+
+
+def _per_turn(contrast: Contrast, flags: pd.Series) -> pd.Series:
+    """A turn's count is missing if the log does not tell for one of its calls."""
+    return pd.Series(np.bincount(contrast.turn_of_call, flags, len(contrast.turns)))
+
+
+def _rates(material: Material, feature: Feature, flags: pd.Series) -> Iterator[Block]:
+    def mark(_: str, __: Ints, call_rows: Ints) -> Marks:
+        return Marks(calls=flags.to_numpy()[call_rows] > 0)
+
+    for window in material.windows:
+        counts = _per_turn(material.contrast, flags.where(window.calls, 0))
+        known = window.inputs & counts.notna().to_numpy()
+        turns = material.count(material.turns, known)
+        totals = material.membership(material.turns, known) @ counts.fillna(0).to_numpy()
+        yield Column(window.applied(feature._replace(marker=mark), "calls"), totals / np.where(turns, turns, np.nan))
+
+
+def with_released_columns(contrast: Contrast) -> Contrast:
+    """What a feature set of the user's is promised: the calls' names and counts in `turns`, and each one's `system`."""
+    turns, calls = contrast.turns, contrast.calls
+    if len(calls):
+        names = calls["tool"].groupby(contrast.turn_of_call).agg("\n".join).reindex(turns.index, fill_value="")
+        flags = call_flags(calls).drop(columns=["tool_calls", *turns], errors="ignore")
+        turns = turns.assign(tools=names, **{name: _per_turn(contrast, flags[name]) for name in flags})
+    return replace(contrast, dialogues=contrast.dialogues.assign(system=contrast.side), turns=turns)

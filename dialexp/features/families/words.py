@@ -1,0 +1,36 @@
+"""The words that the user and the system say."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from dialexp.arrays import Ints
+from dialexp.features.material import PER_TURN, Material
+from dialexp.features.matrix import Block
+from dialexp.features.tokens import tokenise
+from dialexp.model.feature import SHARE_OF_DIALOGUES, TERM, Feature, Marker, Marks
+
+ORDER = 30
+MEASURES = (
+    USER := Feature("word", f"the user's use of “{TERM}”", PER_TURN, "turns", paper=True, spoken=True),
+    SYSTEM := Feature("system_word", f"the system's use of “{TERM}”", SHARE_OF_DIALOGUES, "turns", spoken=True),
+)
+
+
+def extract(material: Material) -> Iterator[Block]:
+    """A system greets once per dialogue. Averaged over the turns, such a word would only measure the length."""
+    for window in material.windows:
+        if counts := material.words.get("text"):
+            pattern = USER._replace(marker=_marker(material.turns["text"]))
+            yield material.per_term(pattern, counts, window, "input", "mean")
+        if counts := material.words.get("system_text"):
+            pattern = SYSTEM._replace(marker=_marker(material.turns["system_text"]))
+            yield material.per_term(pattern, counts, window, "reply", "any")
+
+
+def _marker(texts: pd.Series) -> Marker:
+    def mark(word: str, turn_rows: Ints, _: Ints) -> Marks:
+        return Marks(turns=np.array([word in tokenise(text) for text in texts.iloc[turn_rows].fillna("")], bool))
+
+    return mark

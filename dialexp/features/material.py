@@ -1,0 +1,90 @@
+"""What the families of features work from, and the ways to pool a dialogue's turns or calls into one value."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from dialexp.arrays import Bools, Ints, Matrix
+from dialexp.features.matrix import Block, Column, Terms
+from dialexp.features.tokens import Counts, count_words
+from dialexp.features.windows import Part, Window, windows_of
+from dialexp.model.contrast import Contrast
+from dialexp.model.feature import Feature, Marks
+from dialexp.settings import FeatureSettings
+
+Pooling = Literal["mean", "sum", "any"]
+PER_TURN, PER_DIALOGUE, SHARE_OF_TURNS, SECONDS = "per turn", "per dialogue", "share of turns", "seconds"
+
+
+@dataclass
+class Material:
+    contrast: Contrast
+    settings: FeatureSettings
+
+    @property
+    def turns(self) -> pd.DataFrame:
+        return self.contrast.turns
+
+    @property
+    def calls(self) -> pd.DataFrame:
+        return self.contrast.calls
+
+    @cached_property
+    def windows(self) -> list[Window]:
+        return windows_of(self.contrast, self.settings)
+
+    @cached_property
+    def words(self) -> dict[str, Counts]:
+        """Of each turn's `text` and `system_text`, as far as the logs have them."""
+        logged = [name for name in ("text", "system_text") if name in self.turns and self.turns[name].notna().any()]
+        return {name: count_words(self.turns[name]) for name in logged}
+
+    def stated(self, name: str, derived: pd.Series | None = None) -> pd.Series | None:
+        """A value per turn: what the log states under this name, else what was derived, else None."""
+        values = self.turns.get(name, derived)
+        return None if values is None or values.isna().all() else values.astype(float)
+
+    def per_turn(
+        self, feature: Feature, values: pd.Series | None, part: Part, pooling: Pooling = "mean", *, low: bool = False
+    ) -> Iterator[Block]:
+        """A feature in each scope, from a value per turn. Turns above the mean are marked, or with `low`, below it."""
+        if values is None:
+            return
+        numbers, mean = values.to_numpy(), values.mean()
+
+        def mark(_: str, turn_rows: Ints, __: Ints) -> Marks:
+            shown = numbers[turn_rows]
+            return Marks(turns=shown < mean if low else shown > mean, values=shown)
+
+        for window in self.windows:
+            inside = self.membership(self.turns, window.rows(part))
+            logged = inside @ np.isfinite(numbers).astype(float)
+            divisor = np.where(logged == 0, np.nan, 1 if pooling == "sum" else logged)
+            yield Column(window.applied(feature._replace(marker=mark), part), inside @ np.nan_to_num(numbers) / divisor)
+
+    def per_term(self, pattern: Feature, counts: Counts, window: Window, part: Part, pooling: Pooling) -> Block:
+        """A feature for each term. `counts` has a row per call if that is the `part`, and else per turn."""
+        inside = self.membership(self.calls if part == "calls" else self.turns, window.rows(part) & counts.logged)
+        logged, pooled = np.diff(inside.indptr), inside @ counts.matrix
+        if pooling == "mean":
+            pooled.data /= np.repeat(logged.astype(np.float32), np.diff(pooled.indptr))
+        elif pooling == "any":
+            pooled.data[:] = 1
+        # A dialogue that calls no tool has called each one 0 times.
+        observed = self.count(self.turns, window.rows("input")) > 0 if part == "calls" else logged > 0
+        return Terms(window.applied(pattern, part), counts.terms, pooled, observed)
+
+    def count(self, table: pd.DataFrame, chosen: Bools) -> Ints:
+        """For each dialogue, how many of its turns or calls are chosen."""
+        return np.bincount(table["dialogue"].to_numpy()[chosen], minlength=len(self.contrast))
+
+    def membership(self, table: pd.DataFrame, chosen: Bools) -> Matrix:
+        """(dialogues, rows of the table): 1 where a chosen turn or call belongs to a dialogue."""
+        rows = np.flatnonzero(chosen).astype(np.int32)
+        ends = np.searchsorted(table["dialogue"].to_numpy()[rows], np.arange(len(self.contrast) + 1)).astype(np.int32)
+        return sparse.csr_array((np.ones(len(rows), np.float32), rows, ends), shape=(len(self.contrast), len(table)))

@@ -1,0 +1,129 @@
+"""The features of all dialogues, with what each one means."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from dialexp.arrays import Bools, Floats, Ints, Matrix
+from dialexp.model.feature import Feature
+from dialexp.model.notices import Notice
+
+VALUES_AT_ONCE = 2_000_000  # of sparse columns, so that the copies stay small
+
+
+class Column(NamedTuple):
+    """One feature's value in each dialogue."""
+
+    feature: Feature
+    values: Floats
+
+
+class Terms(NamedTuple):
+    """A feature for each term, such as a word. `values` is (dialogues, terms) and sparse."""
+
+    feature: Feature  # without a term
+    terms: list[str]
+    values: Matrix
+    observed: Bools  # the dialogues for which these features are known
+
+
+Block = Column | Terms
+
+
+@dataclass(frozen=True)
+class Features:
+    """Dense columns followed by sparse ones, such as words.
+
+    A missing dense value is NaN. Sparse column j is observed on the rows of `masks[mask_of[j]]`.
+    """
+
+    about: list[Feature]
+    dense: Floats  # (dialogues, dense columns)
+    counts: Matrix  # (dialogues, sparse columns), CSC
+    masks: Bools  # (masks, dialogues)
+    mask_of: Ints
+    min_dialogues: int = 1  # a sparse column counts only where this many dialogues hold it
+    notices: tuple[Notice, ...] = ()
+
+    @classmethod
+    def of(cls, blocks: Sequence[Block], dialogues: int, min_dialogues: int = 1) -> "Features":
+        """Without the terms that fewer than `min_dialogues` hold."""
+        columns = [block for block in blocks if isinstance(block, Column)]
+        dense = np.empty((dialogues, len(columns)), order="F")
+        for target, column in zip(dense.T, columns, strict=True):
+            target[:] = np.where(np.isfinite(column.values), column.values, np.nan)
+        about = [column.feature for column in columns]
+        counts, masks, mask_of = [sparse.csc_array((dialogues, 0), dtype=np.float32)], list[Bools](), list[int]()
+        for block in (block for block in blocks if isinstance(block, Terms)):
+            values = sparse.csc_array(block.values)
+            common = np.flatnonzero(np.diff(values.indptr) >= min_dialogues)
+            about += [block.feature._replace(term=block.terms[j]) for j in common]
+            counts.append(values[:, common].astype(np.float32, copy=False))
+            mask_of += [len(masks)] * len(common)
+            masks.append(block.observed)
+        stacked, observed = sparse.hstack(counts, format="csc"), np.array(masks, bool).reshape(-1, dialogues)
+        return cls(about, dense, stacked, observed, np.array(mask_of, int), min_dialogues)
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame) -> "Features":
+        """Numeric columns as they are, with a row per dialogue."""
+        features = [Feature(str(name), str(name), "as logged") for name in frame]
+        return cls.of(list(map(Column, features, frame.to_numpy(dtype=float).T)), len(frame))
+
+    def __len__(self) -> int:
+        return len(self.about)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [feature.name for feature in self.about]
+
+    @cached_property
+    def may_be_unlogged(self) -> Bools:
+        """Where a constant 0 may mean "not logged". A word, a tool, a weekend or a crash may really never occur."""
+        plain = np.array([not feature.traffic and feature.family != "crashed" for feature in self.about], bool)
+        return np.asarray(plain & (np.arange(len(self)) < self.dense.shape[1]))
+
+    def values(self, chosen: Ints | list[int]) -> Floats:
+        """(dialogues, chosen), NaN where missing."""
+        out = np.zeros((len(self.dense), len(chosen)), order="F")
+        width = self.dense.shape[1]
+        for column, j in zip(out.T, chosen, strict=True):
+            if j < width:
+                column[:] = self.dense[:, j]
+            else:
+                stored = slice(*self.counts.indptr[j - width : j - width + 2])
+                column[self.counts.indices[stored]] = self.counts.data[stored]
+                column[~self.masks[self.mask_of[j - width]]] = np.nan
+        return out
+
+    def keep(self, kept: Bools) -> "Features":
+        """Only the columns marked in `kept`."""
+        dense, rest = np.split(kept, [self.dense.shape[1]])
+        return replace(
+            self,
+            about=[feature for feature, stays in zip(self.about, kept, strict=True) if stays],
+            dense=self.dense[:, dense],
+            counts=self.counts if rest.all() else self.counts[:, rest],
+            mask_of=self.mask_of[rest],
+        )
+
+    def blocks(self, among: Bools) -> Iterator[tuple[Ints, Ints, Matrix]]:
+        """(columns, rows, values) for each set of columns that are observed on the same rows. No value is missing."""
+        observed, width = ~np.isnan(self.dense) & among[:, None], self.dense.shape[1]
+        alike: dict[bytes, list[int]] = {}
+        for j in range(width):
+            alike.setdefault(np.packbits(observed[:, j]).tobytes(), []).append(j)
+        for columns in alike.values():
+            rows = np.flatnonzero(observed[:, columns[0]])
+            yield np.array(columns), rows, self.dense[np.ix_(rows, np.array(columns))]
+        for number, mask in enumerate(self.masks):
+            rows = np.flatnonzero(mask & among)
+            masked = np.flatnonzero(self.mask_of == number)
+            for part in np.array_split(masked, 1 + np.diff(self.counts.indptr)[masked].sum() // VALUES_AT_ONCE):
+                if len(part):
+                    yield width + part, rows, self.counts[:, part][rows].astype(float)

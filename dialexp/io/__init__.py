@@ -1,0 +1,1 @@
+"""Paths, bytes, archives, JSON, tables, numbers and dates. Nothing here knows of dialogues."""

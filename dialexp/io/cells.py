@@ -1,0 +1,132 @@
+"""Labels, yes-or-no answers and numbers, as people and spreadsheets spell them."""
+
+import json
+import unicodedata
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dialexp.errors import DialexpError
+from dialexp.io.names import first_of
+
+YES = ("true", "yes", "y", "t", "pass", "passed", "success", "successful", "succeeded")
+NO = ("false", "no", "n", "f", "fail", "failed", "failure", "unsuccessful")
+TRUTH = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0)
+# "None" and "NA" can be real categories, so they count as missing only among numbers, dates and answers.
+BLANKS = ("", "nan", "null", "n/a", "#n/a", "<na>", "nat", "\\n")
+PLACEHOLDERS = ("na", "none", "-", "--", "–", "—", "?", ".", "n.a.", "#div/0!", "#value!", "#ref!", "#num!")
+
+SIGNS = r"[$€£¥₹%]|^(?:usd|eur|gbp|chf)|(?:usd|eur|gbp|chf)$"
+NOTATIONS = {
+    "point": r"[+-]?(?:\d+\.?\d*|\.\d+|[1-9]\d{0,2}(?:(?:,\d\d)*,\d{3}|(?:[, ']\d{3})+)(?:\.\d*)?)(?:e[+-]?\d+)?",
+    "comma": r"[+-]?(?:\d+,?\d*|,\d+|[1-9]\d{0,2}(?:[. ']\d{3})+(?:,\d*)?)(?:e[+-]?\d+)?",
+}
+
+
+def text(column: pd.Series, *, blanks: bool = True) -> pd.Series:
+    """Trimmed text, missing where blank. The number 3.0 reads as 3, as it does in a CSV file."""
+    if not isinstance(column.dtype, pd.StringDtype):
+        column = column.astype(object).map(spelled, na_action="ignore").astype("str")
+    column = column.str.strip()
+    return column.mask(column.str.lower().isin(BLANKS)) if blanks else column
+
+
+def spelled(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, dict | list) else str(value)
+
+
+def labels(column: pd.Series) -> pd.Series:
+    """Text in which labels that differ only in case or spacing share their most common spelling."""
+    written = text(column)
+    counts = written.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    chosen: dict[str, str] = {}
+    usual = {label: chosen.setdefault(folded(label), " ".join(label.split())) for label in counts.index}
+    return written.map(usual).astype("str")
+
+
+def folded(label: object) -> str:
+    return " ".join(unicodedata.normalize("NFKC", spelled(label)).split()).casefold()
+
+
+def filled(column: pd.Series) -> pd.Series:
+    """Lower-case text, missing where blank or a placeholder."""
+    lower = text(column).str.lower()
+    return lower.mask(lower.isin(PLACEHOLDERS))
+
+
+def numbers(column: pd.Series, decimal: str | None = None, key: str = "dataset") -> pd.Series:
+    """Floats, NaN where a cell is no number. Yes and no are 1 and 0, and 85% is 0.85.
+
+    `decimal` settles what the column's own cells leave open: "point", "comma", "unknown", or None,
+    which trusts a point but not a comma.
+    """
+    if pd.api.types.is_numeric_dtype(column):
+        floats = column.to_numpy(dtype=float, na_value=np.nan)
+        return pd.Series(np.where(np.isinf(floats), np.nan, floats), column.index, name=column.name)
+    lower = filled(column)
+    bare = _bare(lower)
+    point, comma = (bare.str.fullmatch(pattern) for pattern in NOTATIONS.values())
+    only_point, only_comma = point & ~comma, comma & ~point
+    unsure = point & comma & bare.str.contains(r"[.,]")
+    if only_point.any() != only_comma.any():
+        decimal = "point" if only_point.any() else "comma"
+    elif decimal in (None, "unknown") and unsure.any():
+        has_comma = bare[unsure].str.contains(",").any()
+        if not has_comma and decimal is None:
+            decimal = "point"
+        elif bare.str.fullmatch(r"[+-]?[1-9]\d\d").any():  # beside 987, 1,234 is a thousand and more
+            decimal = "point" if has_comma else "comma"
+        else:
+            raise DialexpError(
+                f"In '{column.name}', {bare[unsure].iloc[0]} could hold a decimal mark or a thousands separator. "
+                f"Set {key}.decimal=comma or {key}.decimal=point."
+            )
+    with_comma = only_comma | (unsure & (decimal == "comma"))
+    plain = bare.str.replace(r"[, ']", "", regex=True)
+    if with_comma.any():
+        plain = plain.mask(with_comma, bare.str.replace(r"[. ']", "", regex=True).str.replace(",", "."))
+    values = plain.where(point | comma).astype(float).replace([np.inf, -np.inf], np.nan)
+    percent = lower.str.endswith("%")
+    percent |= percent.any() & (values[~percent].abs() > 1).any()  # beside 87%, a bare 87 is a percentage too
+    return values.mask(percent, values / 100).fillna(lower.map(TRUTH).astype(float))
+
+
+def decimal_mark(table: pd.DataFrame) -> str | None:
+    """The decimal mark that a table's cells prove, if they prove just one."""
+    proved = set()
+    for name in table:
+        if isinstance(table[name].dtype, pd.StringDtype):
+            bare = _bare(filled(table[name].head(1000))).dropna()
+            point, comma = (bare.str.fullmatch(pattern) for pattern in NOTATIONS.values())
+            if (point | comma).all():
+                proved |= {mark for mark, only in [("point", point & ~comma), ("comma", comma & ~point)] if only.any()}
+    return proved.pop() if len(proved) == 1 else None
+
+
+def _bare(lower: pd.Series) -> pd.Series:
+    """Without currency and percent signs, and with plain minus signs, spaces and apostrophes."""
+    lower = lower if lower.str.isascii().all() else lower.str.normalize("NFKC")
+    bare = lower.str.replace(SIGNS, "", regex=True).str.strip(" '\u00a0\u202f")
+    for pattern, plain in [
+        ("[−–]", "-"),
+        ("[\u00a0\u202f\u2009]", " "),
+        ("’", "'"),
+        (r"^\((.*)\)$|^([\d.,]+)-$", r"-\1\2"),
+    ]:
+        bare = bare.str.replace(pattern, plain, regex=True)
+    return bare.str.replace(r"^([+-]) +", r"\1", regex=True)
+
+
+def clock_seconds(clocks: pd.Series) -> pd.Series:
+    """Seconds from durations such as 1:02:03 or 2:03."""
+    parts = clocks.str.replace(",", ".").str.extract(r"^(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)$").astype(float)
+    return 3600 * parts[0].fillna(0) + 60 * parts[1] + parts[2]
+
+
+def says_simulated(table: pd.DataFrame) -> bool:
+    """Made-up data can mark itself in a column, and so every result that comes from it."""
+    column = first_of(["simulated"], table)
+    return column is not None and bool((numbers(table[column]) == 1).all())

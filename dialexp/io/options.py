@@ -1,0 +1,43 @@
+"""How files are read, and what happens at a record that cannot be."""
+
+from dataclasses import dataclass
+
+from dialexp.errors import DialexpError
+from dialexp.model.notices import Notice
+
+# What taking a field from a record of another shape raises.
+MISSHAPEN = (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError, RecursionError)
+
+
+@dataclass(frozen=True)
+class Broken(Notice):
+    """The notice of one record that was skipped."""
+
+    place: str = ""
+    cause: str = ""
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """`key` is the config group that holds these settings, for messages."""
+
+    skip_broken: bool = False
+    encoding: str | None = None
+    sheet: str | None = None
+    key: str = "dataset"
+
+    def broken(self, place: str, cause: object) -> Broken:
+        """Stops at a broken record, unless such records are to be skipped."""
+        if isinstance(cause, DialexpError):
+            raise cause
+        if isinstance(cause, KeyError):
+            cause = f"the field {cause} is missing"
+        elif isinstance(cause, TypeError | AttributeError | IndexError):
+            cause = f"a field has the wrong type ({cause})"
+        elif isinstance(cause, RecursionError):
+            cause = "it is nested deeper than can be read"
+        if not self.skip_broken:
+            raise DialexpError(
+                f"{place}: {cause}. Correct it, or set {self.key}.skip_broken=true to skip and count such records."
+            )
+        return Broken("skipped", "broken_record", "broken records", 1, place=place, cause=str(cause))

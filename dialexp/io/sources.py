@@ -1,0 +1,157 @@
+"""Streams of bytes from files, folders and archives, unpacked on the fly and within limits."""
+
+import bz2
+import gzip
+import io
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Generator, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, AnyStr
+
+import pyarrow as pa
+
+from dialexp.errors import DialexpError
+from dialexp.io.paths import files_in, hidden, natural
+
+MB = 2**20
+MAX_RECORD = 64 * MB
+MAX_DOCUMENT = 2048 * MB
+HEAD = 4 * MB  # how much of a stream can be looked at before it is read
+# Unpacking stops once a file has grown past both of these.
+MAX_EXPANSION, FREE_EXPANSION = 500, 256 * MB
+
+PACKED = (".gz", ".bz2", ".xz", ".zst")
+ARCHIVES = (".tar", ".tgz", ".zip")
+UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
+    b"\x1f\x8b": lambda stream: gzip.GzipFile(fileobj=stream),
+    **{b"BZh%d1AY" % level: bz2.BZ2File for level in range(1, 10)},
+    b"\xfd7zXZ\x00": lzma.LZMAFile,
+    b"\x28\xb5\x2f\xfd": lambda stream: pa.CompressedInputStream(stream, "zstd"),
+}
+DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file's content. It can be read until the next source is asked for."""
+
+    name: str
+    stream: "io.BufferedReader[Any]"
+
+    def read(self, limit: int = MAX_DOCUMENT) -> bytes:
+        return b"".join(self.limited(iter(lambda: self.stream.read(HEAD), b""), limit))
+
+    def head(self) -> bytes:
+        """The start, without using it up. In every encoding, a character ends at a sign in every fourth place."""
+        head = self.stream.peek(HEAD)
+        ends = (end for end in range(HEAD, 0, -4) if head[end - 1] < ord("0"))
+        return head if len(head) < HEAD else head[: next(ends, HEAD)]
+
+    def limited(self, chunks: Iterable[AnyStr], limit: int) -> Iterator[AnyStr]:
+        size = 0
+        for chunk in chunks:
+            if (size := size + len(chunk)) > limit:
+                raise too_large(self.name, limit, "Split it into smaller files.")
+            yield chunk
+
+
+def too_large(place: str, limit: int, fix: str) -> DialexpError:
+    return DialexpError(f"{place} is over the limit of {limit // MB:,} MB. {fix}")
+
+
+def unpacked_name(name: str | Path) -> PurePosixPath:
+    """The file's name without folders or the ending of its compression."""
+    path = PurePosixPath(Path(name).name)
+    return path.with_suffix("") if path.suffix.lower() in PACKED else path
+
+
+def sources(path: Path, endings: tuple[str, ...]) -> Generator[Source, None, None]:
+    """The file at `path`, or the files in a folder or archive whose names have one of the `endings`."""
+    found = False
+    for file in files_in(path):
+        if file != path and not _ends(file.name, endings + ARCHIVES):
+            continue
+        try:
+            with file.open("rb") as stream:
+                for source in _members(str(file), stream, endings, file.stat().st_size):
+                    found = True
+                    yield source
+        except DAMAGE as error:
+            raise _damaged(str(file), error) from error
+    if not found:
+        raise DialexpError(f"{path} holds no file ending in {', '.join(endings)}. Check the path and the format.")
+
+
+class Budget:
+    """How many more bytes a file of this size may unpack to."""
+
+    def __init__(self, file: str, size: int) -> None:
+        self.file, self.left = file, max(FREE_EXPANSION, MAX_EXPANSION * size)
+
+    def spend(self, count: int) -> None:
+        self.left -= count
+        if self.left < 0:
+            limit = f"{FREE_EXPANSION // MB} MB and over {MAX_EXPANSION} times its size, which is the limit"
+            raise DialexpError(f"{self.file} unpacks to over {limit}. Unpack it yourself, or save it as CSV.")
+
+
+class _Metered(io.RawIOBase):
+    def __init__(self, name: str, stream: IO[bytes], budget: Budget) -> None:
+        self.name, self.stream, self.budget = name, stream, budget
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            chunk = self.stream.read(len(buffer))
+        except DAMAGE as error:
+            raise _damaged(self.name, error) from error
+        self.budget.spend(len(chunk))
+        buffer[: len(chunk)] = chunk
+        return len(chunk)
+
+
+def _members(name: str, file: io.BufferedReader, endings: tuple[str, ...], size: int) -> Iterator[Source]:
+    budget = Budget(name, size)
+    if file.peek(4).startswith(b"PK\x03\x04") and not _ends(name, (".xlsx", ".xlsm", ".xlsb", ".ods")):
+        with zipfile.ZipFile(file) as archive:
+            for entry in sorted(archive.infolist(), key=lambda entry: natural(entry.filename)):
+                if _ends(entry.filename, endings) and not hidden(entry.filename):
+                    if entry.flag_bits & 1:
+                        raise DialexpError(f"{name} has a password. Unpack it yourself and give that path.")
+                    yield _unpacked(f"{name}/{entry.filename}", archive.open(entry), budget)
+        return
+    source = _unpacked(name, file, budget)
+    if source.stream.peek(512)[257:262] != b"ustar":
+        yield source
+        return
+    budget = Budget(name, size)  # a new one, or the members' bytes would count twice
+    with tarfile.open(fileobj=source.stream, mode="r|") as tar:
+        for member in tar:
+            if member.isfile() and _ends(member.name, endings) and not hidden(member.name):
+                yield _unpacked(f"{name}/{member.name}", tar.extractfile(member), budget)
+    # Only the stream's very end shows whether the archive was cut short.
+    while source.stream.read(MB):
+        pass
+
+
+def _unpacked(name: str, stream: Any, budget: Budget) -> Source:
+    buffered = io.BufferedReader(_Metered(name, stream, budget), HEAD)
+    head = buffered.peek(8)[:8]
+    for magic, unpack in UNPACKERS.items():
+        if head.startswith(magic):
+            return Source(name, io.BufferedReader(_Metered(name, unpack(buffered), budget), HEAD))
+    return Source(name, buffered)
+
+
+def _ends(name: str, endings: tuple[str, ...]) -> bool:
+    return unpacked_name(name).name.lower().endswith(endings)
+
+
+def _damaged(name: str, error: Exception) -> DialexpError:
+    return DialexpError(f"{name} cannot be read ({error}). Check that it is complete and that you may read it.")

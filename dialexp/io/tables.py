@@ -1,0 +1,140 @@
+"""The one loader of tables: CSV, TSV, Excel, Parquet, JSON and JSON Lines."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from dialexp.errors import DialexpError, listing
+from dialexp.io.binary_tables import read_parquet, read_sheet
+from dialexp.io.delimited import Rows, header_row, split_rows, swallowing_line
+from dialexp.io.json_records import JSON_ENDINGS, Record, documents, scalars
+from dialexp.io.names import squeezed
+from dialexp.io.options import ReadOptions
+from dialexp.io.sources import Source, unpacked_name
+from dialexp.io.text import read_text
+from dialexp.model.notices import Notice, separate, warning
+
+TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", *JSON_ENDINGS)
+# What a delimiter says of the decimal mark. Semicolons are used with both.
+DECIMAL_MARKS = {",": "point", ";": "unknown"}
+MAX_CONTROL_CHARACTERS = 8  # at the start of a text; a picture or a program has many more
+
+
+@dataclass
+class Cells:
+    """A table as its files give it: text from CSV, typed values from the other formats."""
+
+    values: pd.DataFrame
+    origin: pd.DataFrame  # for each row: `place`, and the `file` that it counts under
+    decimal: str | None = "point"
+    notices: list[Notice] = field(default_factory=list)
+
+
+def load_tables(files: Iterable[tuple[str, Source]], options: ReadOptions, expected: Collection[str] = ()) -> Cells:
+    """The files' rows in one table. `expected` are column names that help to find the header."""
+    parts, spellings = [], dict[str, str]()
+    for file, source in files:
+        part = _load(source, options, expected)
+        if part.values.empty:
+            raise DialexpError(f"{source.name} is empty: it has no row below a header. Check the path.")
+        part.origin["file"] = file
+        if len({squeezed(name) for name in part.values}) == len(part.values.columns):
+            part.values.columns = [spellings.setdefault(squeezed(name), name) for name in part.values]
+        parts.append(part)
+    marks = {part.decimal for part in parts}
+    return Cells(
+        pd.concat([part.values for part in parts], ignore_index=True),
+        pd.concat([part.origin for part in parts], ignore_index=True),
+        marks.pop() if len(marks) == 1 else None,
+        [notice for part in parts for notice in part.notices],
+    )
+
+
+def holds_json(source: Source) -> bool:
+    ending, head = unpacked_name(source.name).suffix.lower(), source.stream.peek(64)[:64]
+    return ending in JSON_ENDINGS or (ending not in TABLE_ENDINGS and head.lstrip(b"\xef\xbb\xbf \r\n")[:1] in b"[{")
+
+
+def _load(source: Source, options: ReadOptions, expected: Collection[str]) -> Cells:
+    signature = source.stream.peek(4)[:4]
+    if signature == b"PAR1":
+        values = read_parquet(source)
+        return Cells(values, pd.DataFrame({"place": [f"{source.name} row {k + 1}" for k in range(len(values))]}))
+    if signature in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+        rows, notices = read_sheet(source, options, expected)
+        return _below_header(rows, f"{source.name} row", options, expected, "point", notices)
+    if holds_json(source):
+        records, notices = separate(_objects(source, options))
+        values = _typed(pd.DataFrame([record.value for record in records], dtype=object))
+        return Cells(values, pd.DataFrame({"place": [record.place for record in records]}), "point", notices)
+    text, notices = read_text(source, options)
+    if len(re.findall("[\x01-\x08\x0e-\x19]", text[:4096])) > MAX_CONTROL_CHARACTERS:
+        raise DialexpError(f"{source.name} is not a table. Give CSV, TSV, Excel, Parquet, JSON or JSON Lines.")
+    rows, delimiter = split_rows(text.replace("\0", ""), source.name, expected)
+    if line := swallowing_line(rows, delimiter):
+        said = f"{source.name} line {line} has a cell that seems to hold whole rows. Look for a stray quotation mark."
+        notices.append(warning("swallowed_rows", said))
+    return _below_header(rows, f"{source.name} line", options, expected, DECIMAL_MARKS.get(delimiter), notices)
+
+
+def _below_header(
+    rows: Rows, where: str, options: ReadOptions, expected: Collection[str], decimal: str | None, earlier: list[Notice]
+) -> Cells:
+    """Without the titles above the header, repeated headers, and empty columns."""
+    if not rows:
+        return Cells(pd.DataFrame(), pd.DataFrame())
+    (header_line, header), *body = rows[header_row(rows, expected) :]
+    names = [" ".join(str("" if cell is None else cell).replace("\ufeff", "").split()) for cell in header]
+    width = max((k for k, name in enumerate(names) if name), default=0) + 1
+    places, kept, notices = [], [], list(earlier)
+    for line, cells in body:
+        if cells == header or (len(cells) == 1 < width and str(cells[0]).startswith("#")):
+            continue
+        if len(cells) < width or "".join(map(str, cells[len(names) :])).strip():
+            quoted = ", and a quotation mark makes it run over several lines" * ("\n" in "".join(map(str, cells)))
+            cause = f"it has {len(cells)} cells, but the header has {width}{quoted}"
+            notices.append(options.broken(f"{where} {line}", cause))
+        else:
+            places.append(f"{where} {line}")
+            kept.append(cells if len(cells) == len(names) else [*cells, *[None] * len(names)][: len(names)])
+    values = _typed(pd.DataFrame(kept, columns=range(len(names)), dtype=object))
+    used = [k for k, name in enumerate(names) if name or values[k].dropna().astype("str").str.strip().any()]
+    values = values[used].set_axis([names[k] or f"Unnamed: {k}" for k in used], axis=1)
+    if repeated := [name for name, count in Counter(values).items() if count > 1]:
+        raise DialexpError(f"{where} {header_line}: two columns are called {listing(repeated)}. Rename one.")
+    return Cells(values, pd.DataFrame({"place": places}), decimal, notices)
+
+
+def _typed(table: pd.DataFrame) -> pd.DataFrame:
+    """Whole numbers too long for a float, such as ids, stay as they are."""
+    typed = table.infer_objects()
+    for name in typed.select_dtypes(float):
+        if (typed[name].abs() > 2**53).any():
+            typed[name] = table[name]
+    return typed
+
+
+def _objects(source: Source, options: ReadOptions) -> Iterator[Record | Notice]:
+    """From lines of objects, an array of them, such an array inside an object, or an object of columns."""
+    for entry in documents(source, options):
+        if isinstance(entry, Notice):
+            yield entry
+            continue
+        rows = _rows_in(entry.value) if isinstance(entry.value, dict) and entry.place == source.name else entry.value
+        for number, row in enumerate(rows, 1) if isinstance(rows, list) else [(0, rows)]:
+            place = f"{entry.place} record {number}" if number else entry.place
+            yield Record(place, scalars(row)) if isinstance(row, dict) else options.broken(place, "it is no object")
+
+
+def _rows_in(document: dict[str, Any]) -> Any:
+    values = list(document.values())
+    if lists := [value for value in values if isinstance(value, list) and value and isinstance(value[0], dict)]:
+        return max(lists, key=len)
+    equal_lists = all(isinstance(value, list) for value in values) and len(set(map(len, values))) == 1
+    if equal_lists or all(isinstance(value, dict) for value in values):
+        return pd.DataFrame(document, dtype=object).to_dict("records")
+    return document

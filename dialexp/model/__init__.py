@@ -1,0 +1,1 @@
+"""The types that every layer shares: corpus, contrast, feature, notice and result."""

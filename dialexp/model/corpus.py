@@ -1,0 +1,161 @@
+"""Dialogues in the form that every reader gives and every analysis takes."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from dialexp.arrays import Ints
+from dialexp.model.notices import Notice
+
+TEXTS = ("text", "system_text", "state")
+TIMES = ("system_start", "system_end", "user_start", "user_end")
+CALL_TYPES = {
+    "dialogue": "int64",
+    "turn": "int64",
+    "step": "int64",
+    "tool": "str",
+    "arguments": "str",
+    "result": "str",
+    "result_length": "int64",
+    "answered": "bool",
+    "failed": "bool",
+    "start": "float64",
+    "end": "float64",
+}
+HASHED_AT_ONCE = 50_000  # texts, so that a million are never all Python objects at the same time
+
+
+def no_turns() -> pd.DataFrame:
+    return pd.DataFrame({"dialogue": pd.Series(dtype="int64")})
+
+
+def no_calls() -> pd.DataFrame:
+    return pd.DataFrame(columns=list(CALL_TYPES)).astype(CALL_TYPES)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Corpus:
+    """The dialogues of any number of versions.
+
+    `dialogues`, `outcomes` and `properties` have a row per dialogue, in the same order. In `turns` and `calls`,
+    `dialogue` is the number of that row, and the rows are in order. A missing value means "not logged".
+
+    Attributes:
+        versions: the versions' names.
+        dialogues: `id`, `version`, `task`, `group`, `time` and `crashed`.
+        outcomes: numbers; 1 and 0 for a binary outcome.
+        properties: other facts about a dialogue, as floats, categories or free text.
+        turns: `dialogue`, and any of `TEXTS`, of `TIMES` (in seconds) and of numeric turn properties.
+        calls: a row per tool call. `turn` is its turn's place in the dialogue and `step` its own place among the
+            dialogue's calls, both from 0. `arguments` is a JSON object, or else the malformed text as logged.
+            A very long `result` is cut in the middle, and `result_length` is its whole length. `answered` says
+            whether the log tells how the call ended.
+        system_first: whether a turn is a prompt and its answer, rather than a message and its reply.
+        exclude: patterns of features to leave out.
+        notices: what reading left out, assumed or doubts.
+    """
+
+    versions: tuple[str, ...]
+    dialogues: pd.DataFrame
+    outcomes: pd.DataFrame
+    properties: pd.DataFrame
+    turns: pd.DataFrame = field(default_factory=no_turns)
+    calls: pd.DataFrame = field(default_factory=no_calls)
+    system_first: bool = False
+    simulated: bool = False
+    lower_is_better: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.dialogues)
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self):,} dialogues, {len(self.turns):,} turns, {len(self.calls):,} tool calls"
+        return f"<{type(self).__name__}{' (simulated)' * self.simulated} of {list(self.versions)}: {sizes}>"
+
+    @cached_property
+    def version_numbers(self) -> Ints:
+        """Each dialogue's version, as a position in `versions`."""
+        return np.asarray(pd.Index(self.versions).get_indexer(self.dialogues["version"]), dtype=np.int64)
+
+    @cached_property
+    def turn_of_call(self) -> Ints:
+        """For each call, its turn's row in `turns`."""
+        first_turn = np.searchsorted(self.turns["dialogue"], self.calls["dialogue"])
+        return np.asarray(first_turn + self.calls["turn"].to_numpy())
+
+    def has(self, column: str) -> bool:
+        """Whether any dialogue has a `task`, a `group` or a `time`."""
+        return bool(self.dialogues[column].notna().any())
+
+    def labels(self, column: str) -> pd.Series:
+        """Each dialogue's `task` or `group`. One that has none gets a label that no other shares."""
+        return self.dialogues[column].fillna("\n" + self.dialogues.index.to_series().astype("str"))
+
+    def is_binary(self, outcome: str) -> bool:
+        return bool(self.outcomes[outcome].dropna().isin([0, 1]).all())
+
+    def rows_of(self, *versions: str) -> Ints:
+        return np.flatnonzero(self.dialogues["version"].isin(versions))
+
+    def noting(self, notices: Iterable[Notice]) -> Self:
+        return replace(self, notices=(*self.notices, *notices))
+
+    def take(self, rows: Ints) -> Self:
+        """These dialogues, in this order."""
+        return replace(
+            self,
+            dialogues=self.dialogues.iloc[rows].reset_index(drop=True),
+            outcomes=self.outcomes.iloc[rows].reset_index(drop=True),
+            properties=self.properties.iloc[rows].reset_index(drop=True),
+            turns=rows_within(self.turns, rows, len(self)),
+            calls=rows_within(self.calls, rows, len(self)),
+        )
+
+    def regrouped(self, rows_by_version: Mapping[str, Ints]) -> Self:
+        """Only these dialogues, as versions with these names."""
+        chosen = self.take(np.concatenate(list(rows_by_version.values())))
+        names = np.repeat(list(rows_by_version), [len(rows) for rows in rows_by_version.values()])
+        dialogues = chosen.dialogues.assign(version=pd.Series(names, dtype="str"))
+        return replace(chosen, versions=tuple(rows_by_version), dialogues=dialogues)
+
+    def fingerprint(self) -> str:
+        """A digest of all that was read, whatever the files were called."""
+        known = [name for name in ("task", "group", "time") if self.has(name)]
+        if self.dialogues["task"].equals(self.dialogues["group"]) and "task" in known:
+            known.remove("task")
+        crashed = ["crashed"] if self.dialogues["crashed"].any() else []
+        dialogues = self.dialogues[["id", *known, *crashed]].assign(system=self.version_numbers)
+        digest = hashlib.sha256(repr(self.versions).encode())
+        for table in (dialogues, self.outcomes, self.properties, self.turns, self.calls if len(self.calls) else {}):
+            for name in sorted(table):
+                digest.update(name.encode() + _content(table[name]))
+        return digest.hexdigest()[:32]
+
+
+def _content(column: pd.Series) -> bytes:
+    if column.dtype.kind in "fiub":
+        return bytes(column.to_numpy(dtype=float, na_value=-np.inf).tobytes())
+    digest, texts = hashlib.sha256(), column.astype("str").fillna("\1")
+    for start in range(0, len(texts), HASHED_AT_ONCE):
+        digest.update("\0".join(texts.iloc[start : start + HASHED_AT_ONCE].tolist()).encode(errors="replace"))
+    return digest.digest()
+
+
+def rows_within(table: pd.DataFrame, dialogues: Ints, total: int) -> pd.DataFrame:
+    """The turns or calls of these dialogues, out of `total`. `dialogue` becomes a position in `dialogues`."""
+    position = np.full(total, -1)
+    position[dialogues] = np.arange(len(dialogues))
+    owner = position[table["dialogue"].to_numpy(dtype=np.int64)]
+    unchanged = len(owner) and owner[0] >= 0 and (np.diff(owner) >= 0).all()
+    if not unchanged:
+        kept = np.flatnonzero(owner >= 0)
+        kept = kept[np.argsort(owner[kept], kind="stable")]
+        table, owner = table.iloc[kept], owner[kept]
+    return table.assign(dialogue=owner).reset_index(drop=True)

@@ -1,0 +1,90 @@
+"""What a feature is. Its name and its description follow from its parts, and are never taken apart again."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from dialexp.arrays import Bools, Floats, Ints
+
+SHARE_OF_DIALOGUES = "share of dialogues"
+TERM = "{term}"  # stands for the term in a feature's wording
+
+
+class Scope(NamedTuple):
+    """The part of a dialogue that a feature looks at."""
+
+    name: str
+    phrase: str = ""  # ends the feature's description
+    window: int = 0  # the number of first steps that it is limited to, if any
+    state: str | None = None
+
+
+class Marks(NamedTuple):
+    """Where a feature shows in one dialogue: a flag per turn, a flag per call, and a value per turn."""
+
+    turns: Bools | None = None
+    calls: Bools | None = None
+    values: Floats | None = None
+
+
+# Takes the feature's term, and the dialogue's rows in `Corpus.turns` and in `Corpus.calls`.
+Marker = Callable[[str, Ints, Ints], Marks]
+
+
+class Feature(NamedTuple):
+    """`word:forbes/first5` has the family `word`, the term `forbes` and the scope `first5`.
+
+    Attributes:
+        wording: a phrase that can follow "a rise in".
+        source: the table of the corpus that it is computed from.
+        column: its column in `Corpus.properties`, if it has one.
+        paper: whether it is a row of the paper's Table 2.
+        traffic: whether it says who came when, and not what the system did.
+        spoken: whether its term is something that a person or the system said.
+        alias: what is shown in place of a term that must stay private.
+        marker: finds it in a transcript.
+    """
+
+    family: str
+    wording: str
+    unit: str
+    source: Literal["dialogues", "properties", "turns", "calls"] = "properties"
+    term: str | None = None
+    scope: Scope | None = None
+    column: str | None = None
+    paper: bool = False
+    traffic: bool = False
+    spoken: bool = False
+    alias: str | None = None
+    marker: Marker | None = None
+
+    @property
+    def has_terms(self) -> bool:
+        return TERM in self.wording
+
+    @property
+    def measure(self) -> str:
+        """The name without the scope: `turns`, `word:forbes`, or `channel=phone` for a column's value."""
+        if self.term is None:
+            return self.family
+        sign = "=" if self.column is not None and self.scope is None else ":"
+        return f"{self.family}{sign}{self.alias or self.term}"
+
+    @property
+    def name(self) -> str:
+        return self.measure if self.scope is None else f"{self.measure}/{self.scope.name}"
+
+    @property
+    def description(self) -> str:
+        wording = self.wording
+        if self.term is not None:
+            wording = wording.replace(f"“{TERM}”", TERM) if self.alias else wording
+            wording = wording.replace(TERM, self.alias or self.term)
+        return wording + (self.scope.phrase if self.scope else "")
+
+    @property
+    def early(self) -> bool:
+        """Whether it is known within the first steps. Nothing says when a column's value became known."""
+        return bool(self.scope and self.scope.window) or (self.traffic and self.source == "dialogues")
+
+    def marks(self, turn_rows: Ints, call_rows: Ints) -> Marks:
+        return self.marker(self.term or "", turn_rows, call_rows) if self.marker else Marks()

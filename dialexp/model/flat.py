@@ -1,0 +1,79 @@
+"""A result's content as flat tables."""
+
+from typing import Any
+
+import pandas as pd
+
+Content = dict[str, Any]
+
+
+def campaign_tables(content: Content) -> dict[str, pd.DataFrame]:
+    tables = {"participants": pd.DataFrame(content["participants"])}
+    if content["scores"]:
+        ranks = [
+            row
+            | dict(zip(("best_rank", "worst_rank"), content["ranks"][row["participant"]][row["measure"]], strict=True))
+            for row in content["estimates"]
+        ]
+        details = " ".join(dict.fromkeys(name for row in ranks for name in row["details"]))
+        judged = [
+            {"participant": who, "capacity": name, **verdict, "summary": assessment["summary"]}
+            for who, assessment in content["assessment"].items()
+            for name, verdict in assessment["capacities"].items()
+        ]
+        tables |= {
+            "scores": _frame(
+                [row["details"] | row for row in ranks],
+                f"participant measure value low high best_rank worst_rank {details}",
+            ),
+            "paired_tests": pd.DataFrame(content["tests"]),
+            "assessment": pd.DataFrame(judged),
+            "breakdowns": _frame(content["breakdowns"], "field group items participant measure value low high"),
+            "coherence": pd.DataFrame(content["coherence"]["checks"]),
+            "per_item": pd.DataFrame(content["per_item"]),
+            "vote": _votes(content["vote"] or []),
+            "disagreements": _votes([row for row in content["vote"] or [] if len(row["votes"]) > 1]),
+        }
+    if agreement := content["agreement"]:
+        tables["agreement"] = _frame(
+            agreement["coefficients"], "about raters items agreement coefficient value low high reason"
+        )
+        tables |= {"disputed": _votes(agreement["disputed"]), "key": pd.DataFrame(content.get("key"))}
+    if "impact" in content:
+        tables["impact"] = _frame(content["impact"]["changes"], "participant measure before now change low high")
+    return {name: table for name, table in tables.items() if len(table)}
+
+
+def _votes(rows: list[Content]) -> pd.DataFrame:
+    return pd.DataFrame(
+        [row | {"votes": [f"{label}: {count}" for label, count in row["votes"].items()]} for row in rows]
+    )
+
+
+def comparison_tables(content: dict[str, Any]) -> dict[str, pd.DataFrame]:
+    selection, scores, chosen = content["selection"], [], []
+    for selector, scored in selection["selectors"].items():
+        for task, counts in scored["features_by_task"].items():
+            named = {"selector": selector, "task": task}
+            scores.append(named | {key: scored[key][task] for key in ("accuracy", "balanced_accuracy", "auc")})
+            chosen += [named | {"feature": name, "folds": n, **content["features"][name]} for name, n in counts.items()]
+    others = [{"kind": kind} | row for kind in ("changed_only", "outcome_only") for row in content[kind]]
+    facts = "outcome feature description unit baseline alternate"
+    return {
+        "gaps": _frame(content["gaps"], "outcome baseline alternate difference low high p test unexplained detectable"),
+        "findings": _frame(
+            content["findings"], f"{facts} contribution low high q early traffic stability related examples"
+        ),
+        "other_differences": _frame(others, f"kind {facts} shift_p tie tie_p"),
+        "accuracy": pd.DataFrame(scores),
+        "selected_features": _frame(chosen, "selector task feature folds description unit"),
+        "significance": _frame(content["significance"], "test task against difference p calibrated"),
+        "path": pd.DataFrame(selection["path"]),
+        "models": pd.DataFrame(selection["models"]),
+    }
+
+
+def _frame(rows: list[dict[str, Any]], columns: str) -> pd.DataFrame:
+    """`low` and `high` are the ends of a row's interval."""
+    ends = [dict(zip(("low", "high"), row.get("interval") or (), strict=False)) | row for row in rows]
+    return pd.DataFrame(ends, columns=columns.split())

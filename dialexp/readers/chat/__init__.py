@@ -1,0 +1,1 @@
+"""Lists of messages, in any of the dialects in `dialects/`."""

@@ -1,0 +1,128 @@
+"""An agent's messages, tool calls and usage, sorted into turns. Chat logs and traces all end up here."""
+
+import re
+from dataclasses import dataclass, field
+from math import isfinite, isnan, nan
+from typing import Any
+
+from dialexp.dataset.calls import arguments_text, kept_part, reads_as_error
+from dialexp.readers.chat.message import Call, Message, Result, Unknown, Usage
+from dialexp.readers.chat.parsing import result_text
+
+# A simulation's signal, such as ###STOP###, which tells how the dialogue ended.
+SIGNAL = re.compile(r"###[A-Z_-]+###")
+
+
+@dataclass(slots=True)
+class Turn:
+    """A row of `Corpus.turns`, with times as logged."""
+
+    text: str | None = None
+    system_text: str | None = None
+    input_tokens: float = nan
+    output_tokens: float = nan
+    cost: float = nan
+    user_start: Any = None
+    system_end: Any = None
+
+
+@dataclass(slots=True)
+class MadeCall:
+    """A row of `Corpus.calls`, and the id by which its result finds it."""
+
+    id: Any
+    turn: int
+    step: int
+    tool: str
+    arguments: str | None
+    result: str | None = None
+    result_length: int = 0
+    answered: bool = False
+    failed: bool = False
+    start: float = nan
+    end: float = nan
+
+    def answer(self, result: Result) -> None:
+        text = result_text(result.content)
+        self.answered, self.failed = True, self.failed or result.failed or reads_as_error(text or "")
+        if text is not None:
+            self.result, self.result_length = kept_part(text), len(text)
+
+
+@dataclass(slots=True)
+class Conversation:
+    turns: list[Turn] = field(default_factory=list)
+    calls: list[MadeCall] = field(default_factory=list)
+    unknown: list[str] = field(default_factory=list)  # the parts and fields that were not understood
+    greeted: bool = False  # the system spoke first; that joins the first turn
+
+    @property
+    def turn(self) -> Turn:
+        """The current one."""
+        if not self.turns:
+            self.turns.append(Turn())
+            self.greeted = True
+        return self.turns[-1]
+
+    def add(self, message: Message) -> None:
+        if message.role == "assistant":
+            self.reply(_without_signals(message.text) or "", message.time)
+            self.spend(message.usage or Usage())
+        # In their order, since a tool that the provider runs answers within the same message.
+        for piece in message.pieces:
+            if isinstance(piece, Call) and message.role == "assistant":
+                self.call(piece)
+            elif isinstance(piece, Result):
+                self.answer(piece)
+            elif isinstance(piece, Unknown):
+                self.unknown.append(piece.kind)
+        if message.is_input:
+            self.user(_without_signals(message.text), message.time)
+
+    def user(self, text: str | None, time: Any = None) -> None:
+        if not self.greeted:
+            self.turns.append(Turn())
+        self.turns[-1].text, self.turns[-1].user_start, self.turns[-1].system_end = text, time, None
+        self.greeted = False
+
+    def reply(self, text: str, time: Any = None) -> None:
+        turn = self.turn
+        turn.system_text = f"{turn.system_text}\n{text}" if turn.system_text and text else turn.system_text or text
+        turn.system_end = turn.system_end if time is None else time
+
+    def call(self, call: Call) -> MadeCall:
+        _ = self.turn
+        tool = " ".join(call.tool.split()) or "unnamed"
+        self.calls.append(MadeCall(call.id, len(self.turns) - 1, len(self.calls), tool, arguments_text(call.arguments)))
+        return self.calls[-1]
+
+    def answer(self, result: Result) -> None:
+        call = self.waiting(result.id, result.tool) or (None if result.id else self.waiting(None, None))
+        if call is not None:
+            call.answer(result)
+
+    def waiting(self, id: Any, tool: str | None) -> MadeCall | None:
+        """The nearest earlier call without a result. Ids get reused, are missing, or are the framework's own."""
+        for call in reversed(self.calls):
+            if not call.answered and (call.id == id if id and call.id else tool in (None, call.tool)):
+                return call
+        if id and tool and all(call.id != id for call in self.calls):
+            unanswered = (call for call in self.calls if not call.answered and call.turn == len(self.turns) - 1)
+            return next((call for call in unanswered if call.tool == tool), None)
+        return None
+
+    def spend(self, usage: Usage) -> None:
+        for name, logged in zip(Usage._fields, usage, strict=True):
+            if logged is not None and isfinite(amount := float(logged)):
+                so_far = getattr(self.turn, name)
+                setattr(self.turn, name, amount if isnan(so_far) else so_far + amount)
+
+    def totals(self) -> dict[str, float]:
+        """The tokens and the cost of all turns, where any states them."""
+        amounts = {name: [getattr(turn, name) for turn in self.turns] for name in Usage._fields}
+        stated = {name: [amount for amount in values if not isnan(amount)] for name, values in amounts.items()}
+        return {name: sum(values) for name, values in stated.items() if values}
+
+
+def _without_signals(text: str) -> str | None:
+    return (SIGNAL.sub("", text).strip() or None) if "###" in text else text

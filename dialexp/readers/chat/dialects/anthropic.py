@@ -1,0 +1,23 @@
+"""Anthropic's blocks. Its messages are like OpenAI's."""
+
+from dialexp.readers.chat.message import Call, Piece, Raw, Result, Usage, flagged
+
+CACHED = ("cache_read_input_tokens", "cache_creation_input_tokens")
+
+
+def part(raw: Raw) -> list[Piece] | None:
+    kind, content = str(raw.get("type")), raw.get("content")
+    if kind in ("tool_use", "server_tool_use", "mcp_tool_use"):
+        return [Call(raw["name"], raw.get("input"), raw.get("id"))]
+    if kind.endswith("tool_result"):
+        # A tool that Anthropic runs tells of its failure in the type of its content.
+        failed = flagged(raw) or (isinstance(content, dict) and str(content.get("type")).endswith("_error"))
+        return [Result(content, failed, raw.get("tool_use_id") or raw.get("id"), raw.get("name"))]
+    return None
+
+
+def usage(raw: Raw) -> Usage | None:
+    """Its `input_tokens` leaves out the cache."""
+    if raw.keys().isdisjoint(CACHED) or raw.get("input_tokens") is None or raw.get("prompt_tokens") is not None:
+        return None
+    return Usage(sum(float(raw.get(kind) or 0) for kind in ("input_tokens", *CACHED)), raw.get("output_tokens"))

@@ -1,0 +1,26 @@
+"""Amazon Bedrock's Converse API, whose parts have no type: their one key tells what they are."""
+
+from dialexp.readers.chat.message import Call, Piece, Raw, Result, Usage, flagged
+
+CACHED = ("cacheReadInputTokens", "cacheWriteInputTokens")
+
+
+def part(raw: Raw) -> list[Piece] | None:
+    if use := raw.get("toolUse"):
+        return [Call(use["name"], use.get("input"), use.get("toolUseId"))]
+    if result := raw.get("toolResult"):
+        blocks = result.get("content") or []
+        content = blocks[0]["json"] if len(blocks) == 1 and "json" in blocks[0] else blocks
+        return [Result(content, flagged(result), result.get("toolUseId"))]
+    return [] if "cachePoint" in raw else None
+
+
+def reply(response: Raw) -> list[Raw] | None:
+    output = response.get("output")
+    return [output["message"]] if isinstance(output, dict) and isinstance(output.get("message"), dict) else None
+
+
+def usage(raw: Raw) -> Usage | None:
+    if "inputTokens" not in raw:
+        return None
+    return Usage(sum(float(raw.get(kind) or 0) for kind in ("inputTokens", *CACHED)), raw.get("outputTokens"))

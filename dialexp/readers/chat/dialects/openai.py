@@ -1,0 +1,73 @@
+"""OpenAI's chat messages, and the many logs that follow them loosely."""
+
+import re
+
+from dialexp.readers.chat.dialects import ask
+from dialexp.readers.chat.message import Call, Message, Piece, Raw, Result, Role, Usage, flagged
+
+ROLES: dict[str, Role] = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant"}
+ROLES |= {"model": "assistant", "tool": "tool", "function": "tool", "system": "system", "developer": "system"}
+CONTENT_KEYS = ("content", "parts", "text", "message")
+RESULT_KEYS = ("content", "output", "response", "result", "parts")
+TEXT_TYPES = ("text", "input_text", "output_text", "refusal", None)
+SILENT_TYPES = re.compile("think|reason|image|audio|video|document|file|blob|uri")
+
+
+def message(raw: Raw) -> Message | None:
+    if (role := ROLES.get(str(raw.get("role")).strip().lower())) is None:
+        return None
+    content = next((raw[key] for key in CONTENT_KEYS if key in raw), None)
+    if role == "tool":
+        return Message(role, pieces=_results(raw, content))
+    if role != "assistant":
+        return Message(role, content, time=raw.get("timestamp"))
+    spoken = raw["audio"].get("transcript") if isinstance(raw.get("audio"), dict) else None
+    calls = [*(raw.get("tool_calls") or []), *filter(None, [raw.get("function_call")])]
+    spent = ask("usage", raw["usage"]) if raw.get("usage") else None
+    if "cost" in raw:
+        spent = (spent or Usage())._replace(cost=raw["cost"])
+    return Message(role, content or raw.get("refusal") or spoken, [*map(call, calls)], spent, raw.get("timestamp"))
+
+
+def call(raw: Raw) -> Call:
+    """With its name and arguments under `function`, or beside its id."""
+    id = raw.get("call_id") or raw.get("id")
+    if "custom" in raw:  # such a tool takes free text
+        return Call(raw["custom"]["name"], {"input": raw["custom"].get("input")}, id)
+    function = raw.get("function") or raw
+    return Call(function["name"] or "", function.get("arguments", function.get("input", function.get("args"))), id)
+
+
+def result(raw: Raw) -> Result:
+    content = next((raw[key] for key in RESULT_KEYS if key in raw), None)
+    id = raw.get("tool_call_id") or raw.get("tool_use_id") or raw.get("call_id") or raw.get("id")
+    return Result(content, flagged(raw), id, raw.get("name"))
+
+
+def _results(raw: Raw, content: object) -> list[Piece]:
+    """A tool's message is one result, unless its parts are results in some dialect."""
+    parts = [part for part in content if isinstance(part, dict)] if isinstance(content, list) else []
+    inner: list[Piece] = [piece for part in parts for piece in ask("part", part) or [] if isinstance(piece, Result)]
+    return inner or [result(raw)]
+
+
+def part(raw: Raw) -> list[Piece] | None:
+    kind, text = raw.get("type"), raw.get("text") or raw.get("content") or raw.get("refusal") or ""
+    if isinstance(raw.get("transcript"), str):
+        return [raw["transcript"]]
+    if kind in TEXT_TYPES and (kind or not raw or raw.keys() & {"text", "content"}):
+        return [text if isinstance(text, str) else str(text)]
+    return [] if SILENT_TYPES.search(str(kind or next(iter(raw)))) else None
+
+
+def reply(response: Raw) -> list[Raw] | None:
+    if response.get("role") == "assistant":
+        return [response]
+    choices = response.get("choices")
+    first = choices[0] if isinstance(choices, list) and choices else None
+    return [first["message"]] if isinstance(first, dict) and "message" in first else None
+
+
+def usage(raw: Raw) -> Usage:
+    inputs = raw.get("input_tokens") if raw.get("prompt_tokens") is None else raw["prompt_tokens"]
+    return Usage(inputs, raw.get("completion_tokens", raw.get("output_tokens")))

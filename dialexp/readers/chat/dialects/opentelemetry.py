@@ -1,0 +1,17 @@
+"""The parts of a message in OpenTelemetry's GenAI conventions."""
+
+from dialexp.readers.chat.dialects import openai
+from dialexp.readers.chat.message import Call, Piece, Raw, Result
+
+
+def part(raw: Raw) -> list[Piece] | None:
+    match raw.get("type"):
+        case "tool_call":
+            return [openai.call(raw)]
+        case "tool_call_response":
+            return [openai.result(raw)]
+        case "server_tool_call":
+            return [Call(raw["name"], raw.get("server_tool_call"), raw.get("id"))]
+        case "server_tool_call_response":
+            return [Result(raw.get("server_tool_call_response"), False, raw.get("id"))]
+    return None

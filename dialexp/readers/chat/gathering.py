@@ -1,0 +1,83 @@
+"""Many conversations as the tables of `Logs`."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields
+from operator import attrgetter
+from typing import Any
+
+import pandas as pd
+
+from dialexp.dataset.logs import Logs
+from dialexp.errors import listing
+from dialexp.model.corpus import CALL_TYPES
+from dialexp.model.notices import Notice, skipped, warning
+from dialexp.readers.chat.conversation import Conversation, Turn
+
+BATCH = 20_000  # rows that are held as Python objects before their text moves into Arrow
+
+
+@dataclass(frozen=True)
+class Dialogue:
+    index: dict[str, Any]  # its row of `Logs.index`
+    fields: dict[str, Any]
+    conversation: Conversation
+
+
+def gather(entries: Iterable[Dialogue | Notice]) -> Logs:
+    """The turns' times stay as they were logged."""
+    turns = _Rows([column.name for column in fields(Turn)], {"dialogue": "int64", "text": "str", "system_text": "str"})
+    calls = _Rows(list(CALL_TYPES)[1:], CALL_TYPES)
+    index: list[dict[str, Any]] = []
+    logged_fields, notices, unknown = [], [], Counter[str]()
+    for entry in entries:
+        if isinstance(entry, Notice):
+            notices.append(entry)
+            continue
+        conversation = entry.conversation
+        turns.add(len(index), conversation.turns)
+        calls.add(len(index), conversation.calls)
+        unknown.update(conversation.unknown)
+        index.append(entry.index | {"crashed": bool(entry.index.get("crashed") or not conversation.turns)})
+        logged_fields.append(conversation.totals() | entry.fields)
+    all_turns = turns.table()
+    return Logs(
+        pd.DataFrame(logged_fields, dtype=object),
+        pd.DataFrame(index),
+        all_turns[[name for name in all_turns if name == "dialogue" or all_turns[name].notna().any()]],
+        calls.table(),
+        notices=(*notices, *_not_understood(unknown)),
+    )
+
+
+class _Rows:
+    """A table that grows by the turns or the calls of one dialogue at a time."""
+
+    def __init__(self, names: list[str], types: Mapping[str, str]) -> None:
+        self.names, self.types, self.values_of = names, types, attrgetter(*names)
+        self.rows: list[tuple[Any, ...]] = []
+        self.batches: list[pd.DataFrame] = []
+
+    def add(self, dialogue: int, items: Iterable[Any]) -> None:
+        self.rows += [(dialogue, *self.values_of(item)) for item in items]
+        if len(self.rows) >= BATCH:
+            self._flush()
+
+    def table(self) -> pd.DataFrame:
+        if self.rows or not self.batches:
+            self._flush()
+        return pd.concat(self.batches, ignore_index=True)
+
+    def _flush(self) -> None:
+        self.batches.append(pd.DataFrame(self.rows, columns=["dialogue", *self.names]).astype(self.types))
+        self.rows = []
+
+
+def _not_understood(unknown: Counter[str]) -> Iterator[Notice]:
+    if unknown:
+        yield skipped("unknown_parts", "parts of messages that were not understood", unknown.total())
+        yield warning(
+            "unknown_parts",
+            f"Parts of messages were not understood: {listing(unknown)}. If they hold words, tool calls or results, "
+            "features of those are wrong; convert the log to OpenAI's or Anthropic's messages.",
+        )

@@ -1,0 +1,73 @@
+"""A message in no particular dialect. The adapters give these, and everything after them sees nothing else."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+Raw = dict[str, Any]  # a message, a part or a response as it was logged
+Role = Literal["user", "assistant", "tool", "system"]
+
+
+class Call(NamedTuple):
+    tool: str
+    arguments: Any  # an object, text that should hold one, or None if they were not logged
+    id: Any = None
+
+
+class Result(NamedTuple):
+    """It answers the call with this id, or else the latest open call of this tool."""
+
+    content: Any  # as logged, or None if it was not
+    failed: bool = False
+    id: Any = None
+    tool: str | None = None
+
+
+class Unknown(NamedTuple):
+    """Something that no adapter understood."""
+
+    kind: str
+
+
+Piece = str | Call | Result | Unknown  # text is what was said
+
+
+class Usage(NamedTuple):
+    """Input tokens include those read from a cache."""
+
+    input_tokens: Any = None
+    output_tokens: Any = None
+    cost: Any = None
+
+
+@dataclass(slots=True)
+class Message:
+    """An adapter leaves `content` as it was logged, since its parts may be in any dialect."""
+
+    role: Role
+    content: Any = None
+    pieces: list[Piece] = field(default_factory=list)
+    usage: Usage | None = None
+    time: Any = None  # as logged
+
+    @property
+    def text(self) -> str:
+        return "\n".join([piece for piece in self.pieces if piece and isinstance(piece, str)])
+
+    @property
+    def calls(self) -> list[Call]:
+        return [piece for piece in self.pieces if isinstance(piece, Call)]
+
+    @property
+    def results(self) -> list[Result]:
+        return [piece for piece in self.pieces if isinstance(piece, Result)]
+
+    @property
+    def is_input(self) -> bool:
+        """Whether it opens a turn. Tool results also travel in the user's messages."""
+        return self.role == "user" and (not self.results or any(isinstance(piece, str) for piece in self.pieces))
+
+
+def flagged(result: Raw) -> bool:
+    """Whether a result says, in one of the usual fields, that its call failed."""
+    said = result.get("is_error") or result.get("isError") or result.get("error")
+    return bool(said or result.get("status") in ("error", "failed"))

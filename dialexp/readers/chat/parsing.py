@@ -1,0 +1,57 @@
+"""Reads what was logged through whichever adapter knows it."""
+
+from typing import Any
+
+from dialexp.dataset.calls import as_json
+from dialexp.readers.chat.dialects import ask
+from dialexp.readers.chat.message import Call, Message, Piece, Raw, Unknown, Usage
+
+
+def read_message(raw: Raw) -> Message:
+    """Raises ValueError if it has neither a known role nor a type."""
+    message: Message | None = ask("message", raw)
+    if message is None:
+        if raw.get("role") or "type" not in raw:
+            role = raw.get("role")
+            raise ValueError(f"a message has the unknown role {role!r}" if role else "a message has no role")
+        pieces: list[Piece] = [piece for piece in _pieces([raw]) if not isinstance(piece, str)]
+        return Message("assistant" if any(isinstance(piece, Call) for piece in pieces) else "tool", pieces=pieces)
+    inner = _pieces(message.content)
+    if message.pieces and not isinstance(message.content, str | None):
+        # A framework may repeat the calls among the content in a list of its own.
+        listed = {(call.tool, call.id) for call in message.calls}
+        inner = [piece for piece in inner if not (isinstance(piece, Call) and (piece.tool, piece.id) in listed)]
+    message.content, message.pieces = None, inner + message.pieces
+    return message
+
+
+def read_reply(response: Any) -> list[Message]:
+    """The messages in a model's response; none if it is no response."""
+    return list(map(read_message, ask("reply", response) or [])) if isinstance(response, dict) else []
+
+
+def read_usage(raw: Raw) -> Usage:
+    usage: Usage = ask("usage", raw)
+    return usage
+
+
+def result_text(content: Any) -> str | None:
+    """What a tool returned, as text. Data that is no list of parts becomes JSON."""
+    if content is None or isinstance(content, str):
+        return content
+    parts = content if isinstance(content, list) else [content]
+    are_parts = all(isinstance(part, dict) and ("type" in part or part.keys() == {"text"}) for part in parts)
+    if parts and are_parts and all(isinstance(piece, str) for piece in _pieces(parts)):
+        return Message("tool", pieces=_pieces(parts)).text
+    return as_json(content)
+
+
+def _pieces(content: Any) -> list[Piece]:
+    if isinstance(content, str):
+        return [content]
+    if isinstance(content, list):
+        return [piece for part in content for piece in _pieces(part)]
+    if isinstance(content, dict):
+        pieces: list[Piece] | None = ask("part", content)
+        return [Unknown(str(content.get("type") or next(iter(content))))] if pieces is None else pieces
+    return [] if content is None else [str(content)]

@@ -1,0 +1,111 @@
+"""MLflow's own traces: a trace is a turn, a session is a dialogue, and feedback is the outcome."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from dialexp import credentials
+from dialexp.dataset.file_dataset import FileDataset
+from dialexp.dataset.logs import Logs
+from dialexp.errors import DialexpError, explained, suggestion
+from dialexp.io.mlflow_store import Store, mlflow_settings
+from dialexp.io.options import MISSHAPEN, ReadOptions
+from dialexp.io.paths import expand
+from dialexp.readers.chat.gathering import Dialogue, gather
+from dialexp.readers.spans.mlflow_spans import tree_of
+from dialexp.readers.spans.otel import LONGEST_FIELD
+from dialexp.readers.spans.replay import replay
+from dialexp.readers.spans.tree import Span
+from dialexp.settings import TracesSettings, as_list
+
+PAGE = 100
+SESSION = "mlflow.trace.session"
+
+
+@dataclass
+class Session:
+    index: dict[str, Any]
+    fields: dict[str, Any] = field(default_factory=dict)
+    spans: list[Span] = field(default_factory=list)
+    judged: dict[str, int] = field(default_factory=dict)  # when each feedback was given
+
+
+@dataclass(kw_only=True)
+class MlflowTraces(TracesSettings, FileDataset):
+    def parse(self, options: ReadOptions) -> Logs:
+        broken = []
+        sessions: dict[tuple[str, str], Session] = {}
+        for origin, trace in self._traces():
+            info = trace.info
+            labels = info.trace_metadata | info.tags
+            name = labels.get(self.id or SESSION) or info.trace_id
+            index = {"id": name, "place": f"trace {info.trace_id}", "file": origin, "time": info.request_time}
+            session = sessions.setdefault((origin, name), Session(index))
+            session.fields = {
+                key: value for key, value in labels.items() if len(value) < LONGEST_FIELD
+            } | session.fields
+            session.index["crashed"] = info.state == "ERROR"
+            try:
+                session.spans += tree_of(trace)
+            except MISSHAPEN as error:
+                broken.append(options.broken(index["place"], error))
+            # Unlike `info.assessments`, this leaves out feedback that was overridden.
+            for feedback in trace.search_assessments(type="feedback"):
+                if feedback.value is not None and feedback.create_time_ms >= session.judged.get(feedback.name, 0):
+                    session.fields[feedback.name] = feedback.value
+                    session.judged[feedback.name] = feedback.create_time_ms
+        if not sessions:
+            raise DialexpError("That MLflow experiment has no traces. Check dataset.path and dataset.experiment.")
+        logs = gather(Dialogue(session.index, session.fields, replay(session.spans)) for session in sessions.values())
+        started = pd.to_datetime(logs.index["time"], unit="ms", utc=True)
+        return logs.indexed(time=self.calendar.read(started)).noting(broken)
+
+    def inputs(self) -> list[Path]:
+        """The store may be the one that the sweep logs to, so its jobs share the first one's view of it."""
+        return expand(self.join, "dataset.join")
+
+    def _traces(self) -> Iterator[tuple[str, Any]]:
+        """In order of time, each with the name of its experiment, or of its store if there are several."""
+        paths = [str(path) for path in as_list(self.path)]
+        for path in paths:
+            store = Store.at(path)
+            if store.database and not store.database.is_file():
+                raise DialexpError(
+                    f"dataset.path: there is no MLflow store at {store.database}. Give its folder, file or URI."
+                )
+            try:
+                with mlflow_settings():
+                    from mlflow import MlflowClient
+
+                    client = MlflowClient(credentials.whole(store.uri))
+                    for name, number in self._experiments(client).items():
+                        token, more = None, True
+                        while more:
+                            page = client.search_traces(
+                                locations=[number], order_by=["timestamp_ms ASC"], max_results=PAGE, page_token=token
+                            )
+                            yield from ((path if len(paths) > 1 else name, trace) for trace in page)
+                            token, more = page.token, bool(page.token)
+            except DialexpError:
+                raise
+            except Exception as error:
+                raise DialexpError(f"MLflow at {store.uri} failed: {explained(error)} Check dataset.path.") from error
+
+    def _experiments(self, client: Any) -> dict[str, str]:
+        numbers = {
+            experiment.name: experiment.experiment_id for experiment in client.search_experiments(max_results=50_000)
+        }
+        names = [str(name) for name in as_list(self.experiment)]
+        for name in names:
+            if name not in numbers:
+                raise DialexpError(f"dataset.experiment: there is no experiment '{name}'. {suggestion(name, numbers)}")
+        if not names:
+            names = [
+                n for n in numbers if client.search_traces(locations=[numbers[n]], max_results=1, include_spans=False)
+            ]
+            if len(names) > 1:
+                raise DialexpError(f"Several experiments have traces; set dataset.experiment. {suggestion('', names)}")
+        return {name: numbers[name] for name in names}

@@ -1,0 +1,75 @@
+"""All that is used of Hydra beyond its public interface. A new release of Hydra can break this module only.
+
+The public `hydra.main` and `hydra.compose` give no clear errors, and cannot run again and again in one process.
+"""
+
+from argparse import ArgumentParser
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from hydra import version
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
+from hydra._internal.hydra import Hydra
+from hydra._internal.utils import create_config_search_path, get_args_parser
+from hydra.core.config_loader import ConfigLoader
+from hydra.core.config_search_path import SearchPathQuery
+from hydra.core.config_store import ConfigStore
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override, OverrideType, Quote, QuotedString
+from omegaconf import DictConfig
+
+__all__ = ["ConfigLoader", "Hydra", "Override"]
+
+
+def argument_parser() -> ArgumentParser:
+    return get_args_parser()
+
+
+def new_hydra(main: Path, more: Mapping[str, Path], schemas: Mapping[str, type]) -> Hydra:
+    """Looks for configs in `main`, then in the folders of `more`, which are named by who gave them."""
+    version.setbase("1.3")
+    search = create_config_search_path(str(main))
+    for provider, folder in more.items():
+        search.prepend(provider, f"file://{folder}", SearchPathQuery(provider="schema"))  # Hydra wants schemas last
+    for name, schema in schemas.items():
+        ConfigStore.instance().store(name=name, node=schema)
+    return Hydra(task_name="dialexp", config_loader=ConfigLoaderImpl(search))
+
+
+def parse_overrides(overrides: list[str], loader: ConfigLoader | None = None) -> list[Override]:
+    return OverridesParser.create(loader).parse_overrides(overrides)
+
+
+def first_of_sweep(override: Override) -> str | None:
+    """The first value of `key=a,b`; None for any other kind of override."""
+    swept = override.is_discrete_sweep() and override.type == OverrideType.CHANGE
+    return next(override.sweep_string_iterator()) if swept else None
+
+
+def jobs_of_sweep(overrides: list[Override]) -> list[list[str]]:
+    return [list(job) for batch in BasicSweeper.split_arguments(overrides, None) for job in batch]
+
+
+def quote(text: str) -> str:
+    return QuotedString(text, Quote.single).with_quotes()
+
+
+def current_job() -> Any:
+    """The `hydra` node of the job that is running."""
+    return HydraConfig.get()
+
+
+@contextmanager
+def as_if_running(config: DictConfig) -> Iterator[None]:
+    """Lets settings that refer to the `hydra` node be resolved before any job has begun."""
+    state = HydraConfig.instance()
+    before = state.cfg
+    state.set_config(config.copy())
+    try:
+        yield
+    finally:
+        state.cfg = before

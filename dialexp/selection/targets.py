@@ -1,0 +1,43 @@
+"""What is predicted, which the paper calls the tasks: the system first, then each outcome."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dialexp.arrays import Bools, Floats, Ints
+from dialexp.errors import DialexpError
+from dialexp.model.contrast import Contrast
+from dialexp.model.notices import Notice, note
+
+
+@dataclass(frozen=True)
+class Targets:
+    """The labels of the dialogues that have every outcome."""
+
+    names: list[str]
+    binary: Bools
+    rows: Ints  # in the corpus
+    Y: Floats  # (rows, tasks): -1 and +1, or the outcome's own numbers
+    groups: Ints | None
+
+    @classmethod
+    def of(cls, contrast: Contrast) -> tuple["Targets", list[Notice]]:
+        labels = np.column_stack([contrast.side, contrast.outcomes.to_numpy(dtype=float)])
+        rows = np.flatnonzero(np.isfinite(labels).all(axis=1))
+        if len(rows) < 4:
+            raise DialexpError(f"Only {len(rows)} dialogues have every outcome. Analyse the outcomes one at a time.")
+        binary = np.array([True, *map(contrast.is_binary, contrast.outcomes)])
+        groups = None if contrast.groups is None else contrast.groups[rows]
+        targets = cls(
+            ["system", *contrast.outcomes], binary, rows, np.where(binary, 2 * labels - 1, labels)[rows], groups
+        )
+        fewer = note("complete_rows", f"Selection uses the {len(rows):,} dialogues that have every outcome.")
+        return targets, [fewer] if len(rows) < len(contrast) else []
+
+
+def on_common_scale(Y: Floats, binary: Bools) -> Floats:
+    """A numeric task gets the spread of a balanced binary one, ½, so that its unit cannot matter."""
+    if binary.all():
+        return Y
+    spread = Y.std(axis=0)
+    return np.where(binary, Y, (Y - Y.mean(axis=0)) / np.where(spread > 0, 2 * spread, 1))

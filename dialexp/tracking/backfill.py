@@ -1,0 +1,53 @@
+"""`dialexp log`: puts runs that are only on disk into MLflow."""
+
+import argparse
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from dialexp import credentials
+from dialexp.model.stored import StoredResult
+from dialexp.progress import step
+from dialexp.report import sweep
+from dialexp.report.files import write_files
+from dialexp.report.terminal import say
+from dialexp.tracking.entries import Entry, entry_of, sweep_entry
+from dialexp.tracking.tracker import Tracker
+from dialexp.tracking.ui import parse_tracking
+
+
+def log_later(arguments: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        "dialexp log", description="Log finished runs or sweeps to MLflow, by default where they were meant to go."
+    )
+    parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
+    options, given = parse_tracking(parser, arguments)
+    with credentials.remembered([given.get("uri", "")]):
+        for folder in options.folders:
+            folder = folder.resolve() if folder.is_dir() else folder.resolve().parent
+            entry, meant = _sweep(folder) if (folder / "summary.json").exists() else _run(folder)
+            tracker = Tracker(
+                credentials.public(given.get("uri", meant["uri"]) or "") or None,
+                given.get("experiment", meant["experiment"]),
+            )
+            with step("Logging to MLflow"):
+                said = f"{folder} is logged already" if tracker.holds(str(folder)) else tracker.log(entry)
+            say("MLflow", said)
+    return 0
+
+
+def _run(folder: Path) -> tuple[Entry, dict[str, Any]]:
+    result = StoredResult.load(folder)
+    if not all((folder / name).exists() for name in ["report.html", *(f"{name}.csv" for name in result.tables())]):
+        write_files(result)
+    return entry_of(result), result["run"]["config"]["tracking"]
+
+
+def _sweep(folder: Path) -> tuple[Entry, dict[str, Any]]:
+    summary = json.loads((folder / "summary.json").read_bytes())
+    entry = sweep_entry(summary, folder, sweep.as_markdown(summary))
+    for job in summary["jobs"]:
+        failed = Entry(" ".join(job["overrides"]), tags={"error": job["error"] or job["status"]}, status="FAILED")
+        entry.children.append(_run(folder / job["folder"])[0] if job["status"] == "finished" else failed)
+    return entry, summary["tracking"]

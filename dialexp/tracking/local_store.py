@@ -1,0 +1,65 @@
+"""Opening a store for writing, so that one on this disk survives crashes, crowds and moves."""
+
+import logging
+import re
+import sqlite3
+import uuid
+from contextlib import AbstractContextManager, closing, nullcontext
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from dialexp import credentials
+from dialexp.io.mlflow_store import Store
+
+OURS = re.compile(r"/artifacts/(dialexp-[0-9a-f]{32})$")
+
+
+def lock(store: Store) -> AbstractContextManager[Any]:
+    if store.database is None:
+        return nullcontext()
+    store.database.parent.mkdir(parents=True, exist_ok=True)
+    return FileLock(f"{store.database}.lock")
+
+
+def open_client(store: Store) -> Any:
+    """MLflow's client, after creating the store if need be. Call it under `lock`."""
+    from mlflow import MlflowClient
+
+    logging.getLogger("mlflow.store.db.utils").setLevel(logging.ERROR)
+    if store.database is not None:
+        if not store.database.exists() or not store.database.stat().st_size:
+            _create(store.database)
+        _follow_move(store.database)
+    return MlflowClient(credentials.whole(store.uri))
+
+
+def new_artifact_folder(store: Store) -> str | None:
+    if store.database is not None:
+        return (store.database.parent / "artifacts" / f"dialexp-{uuid.uuid4().hex}").as_uri()
+    return None
+
+
+def _create(database: Path) -> None:
+    """A half-built database never opens again, so it gets its name only when it is whole."""
+    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+
+    for leftover in database.parent.glob(".building-*"):
+        leftover.unlink()
+    building = database.with_name(f".building-{uuid.uuid4().hex}.db")
+    SqlAlchemyStore(Store.local(building).uri, (database.parent / "artifacts").as_uri()).engine.dispose()
+    building.replace(database)
+
+
+def _follow_move(database: Path) -> None:
+    """MLflow stores artifact folders as absolute paths, which go stale when the project moves."""
+    with closing(sqlite3.connect(database, timeout=20)) as connection, connection:
+        for number, old in connection.execute("SELECT experiment_id, artifact_location FROM experiments").fetchall():
+            ours = OURS.search(old or "")
+            if ours and old != (new := (database.parent / "artifacts" / ours[1]).as_uri()):
+                connection.execute(
+                    "UPDATE experiments SET artifact_location = ? WHERE experiment_id = ?", (new, number)
+                )
+                moved = "UPDATE runs SET artifact_uri = replace(artifact_uri, ?, ?) WHERE experiment_id = ?"
+                connection.execute(moved, (old, new, number))

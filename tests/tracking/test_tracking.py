@@ -1,0 +1,95 @@
+import json
+import re
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from helpers import runs_in
+
+import dialexp
+from dialexp.io.mlflow_store import mlflow_settings
+from dialexp.tracking.entries import Entry, key
+from dialexp.tracking.tracker import Tracker
+
+
+def test_a_run_is_logged_whole(store):
+    result = dialexp.run(["dataset=setA", "significance=paper"])
+    (run,) = runs_in(store)
+    selection, metrics, number = result["selection"], run.data.metrics, run.info.run_id
+    assert (run.info.run_name, run.info.status) == ("setA (simulated) · jedi", "FINISHED")
+    assert run.data.params.items() >= {"dataset": "setA", "cv.folds": "5", "dataset.seed": "0"}.items()
+    assert (
+        run.data.tags["data.fingerprint"]
+        == run.inputs.dataset_inputs[0].dataset.digest
+        == result["data"]["fingerprint"]
+    )
+    assert run.data.tags["code.version"].startswith(dialexp.__version__)
+
+    folds = store.get_metric_history(number, "fold_accuracy/success")
+    assert sorted(fold.step for fold in folds) == [0, 1, 2, 3, 4]
+    assert metrics["accuracy/success"] == pytest.approx(sum(fold.value for fold in folds) / 5)
+    assert len(store.get_metric_history(number, "path_accuracy/system")) > 5
+    assert all(metrics[key("selected", name)] == count for name, count in selection["features"].items())
+    assert metrics["p_uncalibrated/system/vs_majority/one_sample_t"] == result["significance"][2]["p"]
+
+    files = Path(store.download_artifacts(number, "", "."))
+    assert json.loads((files / "results.json").read_text()) == result.to_dict()
+    assert json.loads((files / "tables/significance.json").read_text())["data"][0][4] == result["significance"][0]["p"]
+    assert {path.name for path in Path().iterdir() if path.is_dir()} == {"mlruns", "outputs", "tables"}
+
+
+def test_a_deleted_experiment_does_not_block_new_runs(store):
+    dialexp.run(["significance=none"])
+    store.delete_experiment(runs_in(store)[0].info.experiment_id)
+    dialexp.run(["significance=none", "dataset=setC"])
+    assert [run.data.params["dataset"] for run in runs_in(store)] == ["setC"]
+
+
+def test_names_that_mlflow_refuses_get_distinct_safe_keys(store):
+    names = ["pass@1", "pass=1", "word:that's/all", "../x", "a//b", "é退", "word:नमस्ते/all", "x" * 300, ".", "a/", ""]
+    run = store.create_run("0").info.run_id
+    for name in names:
+        store.log_metric(run, key("selected", name), 1)
+    assert len(store.get_run(run).data.metrics) == len(names)
+
+
+def test_the_ui_lists_and_compares_runs(store, browser):
+    for selector in ("jedi", "serena"):
+        dialexp.run([f"selector={selector}", "significance=none"])
+    command = [sys.executable, "-m", "dialexp", "ui", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as ui:
+        try:
+            link = re.search(r"http://127\.0\.0\.1:\S+", ui.stdout.readline())[0]
+            page = browser.new_page(viewport={"width": 1600, "height": 1000})
+            page.goto(link)
+            page.get_by_text("setB (simulated) · serena").first.wait_for(timeout=60_000)
+            runs = runs_in(store)
+            numbers, experiment = json.dumps([run.info.run_id for run in runs]), runs[0].info.experiment_id
+            page.goto(f'{link.partition("#")[0]}#/compare-runs?runs={numbers}&experiments=["{experiment}"]')
+            page.get_by_text("accuracy/success", exact=True).first.wait_for(state="attached", timeout=60_000)
+            page.close()
+        finally:
+            ui.send_signal(signal.SIGINT)
+    assert ui.returncode == 0
+
+
+def test_the_ui_says_when_there_are_no_runs(cli):
+    assert "no runs" in cli("ui")[2]
+
+
+def test_runs_that_bring_the_same_new_dataset_at_once_all_finish(store):
+    tracker, together = Tracker(None, "dialexp"), threading.Barrier(4)
+
+    def log(digest):
+        run = tracker.start(Entry("job"))
+        together.wait(60)
+        tracker.finish(run, Entry("job", dataset=("calls", digest)))
+
+    with mlflow_settings(), ThreadPoolExecutor(4) as pool:
+        assert tracker.opened
+        list(pool.map(log, [str(k // 4) for k in range(40)]))
+    assert [(run.info.status, len(run.inputs.dataset_inputs)) for run in runs_in(store)] == [("FINISHED", 1)] * 40
