@@ -1,6 +1,6 @@
 """How often dialexp is wrong on simulated tables whose truth is known.
 
-    python benchmarks/calibration.py [--runs 200] [--only null,accuracy,power,coverage,sets]
+    python benchmarks/calibration.py [--runs 200] [--only null,traps,segment,accuracy,power,coverage,sets]
 
 Every run is a whole comparison with the default settings. Prints the tables of docs/benchmarks.md.
 """
@@ -18,6 +18,7 @@ from dialexp.comparison import Comparison
 from dialexp.features import FeatureSet
 from dialexp.model.stored import strict
 from dialexp.readers import Simulated
+from dialexp.report.gap_sentences import opening, verdict
 from dialexp.selection import CalibratedTests, Folds, Jedi, PaperTests, RelativeGrid
 
 FEATURES = 300
@@ -147,6 +148,71 @@ def found(name, seed):
     }
 
 
+def other_tasks(rng):
+    """One system. The old side ran tasks 0 to 99 and the new one the harder 30 to 129, four times each."""
+    task = np.concatenate([np.repeat(np.arange(100), 4), np.repeat(np.arange(30, 130), 4)])
+    difficulty = (np.linspace(-2.5, 2.5, 130) + rng.normal(size=130))[task]
+    X = rng.normal(size=(800, FEATURES))
+    X[:, :10] += difficulty[:, None]
+    return table(halves(800), X, rng.logistic(size=800) > difficulty, task=task), {"task": "task"}
+
+
+def changed_mix(rng):
+    """One system, which does worse in German. That is 25% of the old side and 65% of the new, and has its own words."""
+    side, X = halves(800), rng.normal(size=(800, FEATURES))
+    german = rng.random(800) < np.where(side, 0.65, 0.25)
+    X[:, :10] += 2 * german[:, None]
+    return table(side, X, rng.random(800) < np.where(german, 0.5, 0.85), language=np.where(german, "de", "en")), {}
+
+
+def copy(rng):
+    X = rng.normal(size=(200, FEATURES))
+    success, twice = rng.logistic(size=200) < X[:, :10].sum(axis=1), np.tile(np.arange(200), 2)
+    return table(halves(400), X[twice], success[twice], task=twice), {"task": "task"}
+
+
+def drifting_days(rng, resemblance):
+    """28 days of 100 dialogues. Ten features follow the days' drift and go with success; ten drift by themselves."""
+    drift = 0.35 * rng.normal(size=(28, 11))
+    for day in range(1, 28):
+        drift[day] = resemblance * drift[day - 1] + np.sqrt(1 - resemblance**2) * drift[day]
+    day, X = np.repeat(np.arange(28), 100), rng.normal(size=(2800, FEATURES))
+    luck = rng.logistic(size=2800)
+    X[:, :10] += (drift[day, 0] + 0.3 * luck)[:, None]
+    X[:, 10:20] += drift[day, 1:]
+    started = pd.Timestamp("2026-03-02") + pd.to_timedelta(day + rng.random(2800), "D")
+    frame = table(halves(2800), X, luck + 0.85 + drift[day, 0] > 0, started=started).drop(columns="system")
+    return frame, {"time": "started", "split_at": "2026-03-16"}
+
+
+TRAPS = {
+    "one system on other tasks": other_tasks,
+    "one system with a changed mix": changed_mix,
+    "a log and its copy": copy,
+    "days that drift, autocorrelation 0.3": partial(drifting_days, resemblance=0.3),
+    "days that drift, autocorrelation 0.6": partial(drifting_days, resemblance=0.6),
+}
+
+
+def trapped(name, seed):
+    frame, settings = TRAPS[name](np.random.default_rng([5, seed]))
+    result = run(dialexp.make_corpus(frame, **settings), seed)
+    gap, finding = verdict(result["gaps"][0]) in ("better", "worse"), bool(result["findings"])
+    return {"a false gap": gap, "a false finding": finding, "either": gap or finding}
+
+
+FALLS = {"a fall of 30 points in one of four": 0.3, "no change": 0.0}
+
+
+def segment_named(name, seed):
+    """Four channels of 300 dialogues a side, at 75% success."""
+    rng, side, channel = np.random.default_rng([6, seed]), halves(2400), np.tile(["app", "mail", "phone", "web"], 600)
+    success = rng.random(2400) < 0.75 - FALLS[name] * side * (channel == "phone")
+    result = compare(table(side, np.empty((2400, 0)), success, channel=channel), seed)
+    said = " ".join(opening(result, result["gaps"][0]))
+    return {"that segment is named": "where channel is phone" in said, "any is named": "where channel is" in said}
+
+
 COVERAGE = ["binary", "binary, 15% fail", "binary, 80 callers", "binary, 900 against 100", "numeric, skewed"]
 
 
@@ -182,6 +248,8 @@ def named(name, seed):
 SETS = {"setA": {"change": "recogniser"}, "setB": {"change": "architecture"}, "setC": {"change": "nothing", "size": 84}}
 PARTS = {
     "null": (false_finding, NULLS),
+    "traps": (trapped, TRAPS),
+    "segment": (segment_named, FALLS),
     "accuracy": (false_rejections, NO_SIGNAL),
     "power": (found, POWER),
     "coverage": (covered, COVERAGE),

@@ -8,9 +8,10 @@ from threadpoolctl import threadpool_limits
 
 from dialexp.explain.explanation import Explanation
 from dialexp.explain.gate import judge, margins_for
+from dialexp.explain.segments import segment_gaps
 from dialexp.features import Features, FeatureSet
 from dialexp.features.families.tool_calls import with_released_columns
-from dialexp.features.privacy import without_words
+from dialexp.features.privacy import without_users_words, without_words
 from dialexp.features.screen import screen
 from dialexp.model.contrast import Contrast
 from dialexp.model.notices import Notice, skip_counts, texts
@@ -55,23 +56,27 @@ class Comparison:
                 significance = [row for tests in self.tests for row in tests.test(evaluation)]
             with step("Explaining the gap"):
                 choice = jedi_choice(evaluation)
+                shown = contrast if self.transcripts else without_users_words(contrast)
+                early_only = getattr(self.features, "early_only", False)
                 explanations = [
-                    Explanation(contrast, features, outcome, choice, self.alpha, self.seed, self.transcripts)
+                    Explanation(shown, features, outcome, choice, self.alpha, self.seed, self.transcripts, early_only)
                     for outcome in contrast.outcomes
                 ]
                 gaps = [explanation.gap() for explanation in explanations]
+                segments = [row for outcome in contrast.outcomes for row in segment_gaps(contrast, outcome, self.alpha)]
                 findings = [finding for explanation in explanations for finding in explanation.findings()]
         doubts = [notice for explanation in explanations for notice in explanation.notices()]
-        notices = [*contrast.notices, *fold_notices, *features.notices, *doubts]
+        notices = [*shown.notices, *fold_notices, *features.notices, *doubts]
         return Compared(
             data=_data(contrast, features),
             alpha=self.alpha,
             gaps=gaps,
+            segments=segments,
             findings=findings,
             changed_only=[row for explanation in explanations for row in explanation.others("changed_only")],
             outcome_only=[row for explanation in explanations for row in explanation.others("outcome_only")],
             jedi=_jedi(choice, features, explanations),
-            gate=judge(gaps, margins),
+            gate=judge(gaps, segments if contrast.segments_named else [], margins, self.alpha),
             warnings=texts(notices, "warning"),
             notes=texts(notices, "note"),
             significance=significance,
@@ -142,4 +147,5 @@ def _side(contrast: Contrast, side: int) -> Side:
         turns=int(turns.sum()),
         crashed=int(contrast.dialogues["crashed"][dialogues].sum()),
         tool_calls=int(calls.sum() if stated_calls is None else stated_calls[turns].sum()),
+        broken=contrast.broken.get(contrast.versions[side], 0),
     )

@@ -52,6 +52,8 @@ class DatasetSettings(Part):
     id: str | None = None
     task: str | None = None
     group: str | None = None
+    segments: Any = None
+    missing: str = "skip"
     exclude: Any = None
     sample: int | None = None
     seed: int = 0
@@ -63,6 +65,7 @@ class DatasetSettings(Part):
         require(self.sample is None or self.sample >= 4, "dataset.sample", self.sample, "at least 4")
         alone = as_list(self.failure_labels) and not as_list(self.success_labels)
         require(not alone, "dataset.success_labels", self.success_labels, "set beside dataset.failure_labels")
+        require(self.missing in ("skip", "fail"), "dataset.missing", self.missing, "skip or fail")
         require(self.seed >= 0, "dataset.seed", self.seed, "at least 0")
         require(isinstance(self.where, dict | None), "dataset.where", self.where, "like {field: value}")
         require(self.date_order in (None, "dmy", "mdy"), "dataset.date_order", self.date_order, "dmy or mdy")

@@ -12,6 +12,7 @@ from dialexp.features.families.tool_calls import call_flags
 from dialexp.model.notices import texts
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
+CASES = Path(__file__).parent / "cases"
 QUICK = ["tracking=none", "significance=none"]
 # The rows of the paper's Table 2, but for the words themselves.
 TABLE_2 = {"turns", "reprompts", "duration", "hour", "evening", "weekend", "weekend_night", "parse_errors"}

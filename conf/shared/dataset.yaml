@@ -12,6 +12,8 @@ lower_is_better: null # the outcomes for which less is better, such as [cost]
 id: null # the field that identifies a dialogue, if it has no usual name
 task: null # the field that names the same task on both sides; null takes the format's own, or a group named like one
 group: null # the caller or anything else that several dialogues share
+segments: null # fields that are fixed before a dialogue begins, such as [language]; null takes those that seem so
+missing: skip # or fail: what a dialogue without an outcome counts as
 exclude: null # fields or feature patterns to leave out, such as [rating, "word:*"]
 sample: null # draw this many dialogues, half from each side
 seed: ${seed}

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from dialexp.dataset import doubts, versions
+from dialexp.dataset.broken import broken_by_version
 from dialexp.dataset.logs import Logs
 from dialexp.dataset.outcomes import read_outcomes
 from dialexp.dataset.properties import read_properties
+from dialexp.dataset.segments import read_segments
 from dialexp.dataset.sides import contrast, two_sides
 from dialexp.dataset.units import read_units
 from dialexp.errors import DialexpError, counted, listing
@@ -40,7 +42,9 @@ class Dataset(DatasetSettings):
     def corpus(self, logs: Logs | None = None) -> Corpus:
         """Every version's dialogues; from `logs`, if they have been read already."""
         logs, version_field = self._with_versions(logs or self.read(), compared=False)
-        return self._typed(logs, versions.in_natural_order(logs.index["version"]), version_field)
+        return self._typed(
+            logs, versions.in_natural_order(logs.index["version"]), version_field, broken_by_version(logs)
+        )
 
     def load(self, logs: Logs | None = None) -> Contrast:
         """The baseline and the alternate that the settings choose."""
@@ -50,8 +54,8 @@ class Dataset(DatasetSettings):
         # The other versions go first, so that a fault in one of them stops nothing.
         rows = [np.flatnonzero(logs.index["version"].isin(names)) for names in sides]
         notices.append(skipped("other_versions", "dialogues of other systems", len(logs.index) - sum(map(len, rows))))
-        logs = logs.take(np.concatenate(rows)).noting(notices)
-        corpus = self._typed(logs, (*sides[0], *sides[1]), version_field)
+        chosen = logs.take(np.concatenate(rows)).noting(notices)
+        corpus = self._typed(chosen, (*sides[0], *sides[1]), version_field, broken_by_version(logs))
         return contrast(corpus, {"+".join(names): corpus.rows_of(*names) for names in sides}, self)
 
     def _with_versions(self, logs: Logs, *, compared: bool) -> tuple[Logs, str | None]:
@@ -77,17 +81,23 @@ class Dataset(DatasetSettings):
             )
         return times
 
-    def _typed(self, logs: Logs, names: tuple[str, ...], version_field: str | None) -> Corpus:
+    def _typed(
+        self, logs: Logs, names: tuple[str, ...], version_field: str | None, broken: dict[str | None, int]
+    ) -> Corpus:
         _check_ids(logs.index)
         decimal = self.decimal or cells.decimal_mark(logs.fields) or logs.decimal
         units, unit_fields, unit_notices = read_units(logs, self)
         outcomes, outcome_notices = read_outcomes(logs, self, decimal)
         spare = self._spare(logs, {version_field, *unit_fields})
-        crashed = logs.index.get("crashed", pd.Series(False, logs.index.index))
+        crashed = logs.flag("crashed") & ~logs.flag("void")
         if (flag := first_of(["crashed"], spare)) is not None:
             crashed = crashed | (cells.numbers(logs.fields[flag]) > 0)
             spare.remove(flag)
         properties, property_notices = read_properties(logs.fields[spare], decimal)
+        taken = {version_field, *unit_fields, *(find(name, logs.fields) for name in [*outcomes, self.time or ""])}
+        if self.segments is None:
+            taken |= {first_of([name], logs.fields) for name in as_list(self.exclude)}
+        segments, segment_notices = read_segments(logs, self.segments, taken, units["task"], outcomes)
         no_time = pd.Series(pd.NaT, logs.index.index, f"datetime64[us, {self.timezone}]")
         dialogues = pd.concat([logs.index[["id", "version"]].astype("str"), units], axis=1)
         patterns = [str(pattern) for pattern in as_list(self.exclude) if not first_of([pattern], logs.candidates)]
@@ -98,14 +108,19 @@ class Dataset(DatasetSettings):
             properties=properties,
             turns=logs.turns,
             calls=logs.calls,
+            segments=segments,
             system_first=logs.system_first,
             simulated=logs.simulated or cells.says_simulated(logs.fields),
             lower_is_better=self._lower_is_better(outcomes),
             exclude=tuple(patterns),
+            segments_named=self.segments is not None,
+            numbered=bool(logs.flag("numbered").any()),
+            broken=broken,
             notices=(
                 *logs.notices,
                 *outcome_notices,
                 *unit_notices,
+                *segment_notices,
                 *property_notices,
                 *doubts.direction(outcomes, self),
                 *doubts.ungrouped(logs, unit_fields),

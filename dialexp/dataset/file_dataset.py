@@ -2,8 +2,10 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
@@ -16,7 +18,7 @@ from dialexp.io.options import Broken, ReadOptions
 from dialexp.io.paths import expand, files_in
 from dialexp.io.sources import Source, sources, unpacked_name
 from dialexp.io.tables import TABLE_ENDINGS, load_tables
-from dialexp.model.notices import warning
+from dialexp.model.notices import Notice, warning
 from dialexp.settings import FileSettings, as_list
 from dialexp.version import code_version
 
@@ -34,6 +36,8 @@ class FileDataset(FileSettings, Dataset):
         "seed",
         "exclude",
         "lower_is_better",
+        "segments",
+        "missing",
     )
 
     def parse(self, options: ReadOptions) -> Logs:
@@ -42,6 +46,7 @@ class FileDataset(FileSettings, Dataset):
     def read(self) -> Logs:
         options = ReadOptions(self.skip_broken, self.encoding, self.sheet)
         logs = self.parse(options)
+        logs = replace(logs, notices=tuple(map(self._with_file, logs.notices)))
         included = [needed(name, logs.fields, "dataset.include") for name in as_list(self.include)]
         logs = replace(logs, candidates=tuple(dict.fromkeys([*logs.candidates, *included])))
         if self.join and not logs.index.empty:
@@ -50,8 +55,14 @@ class FileDataset(FileSettings, Dataset):
             logs = join(logs, load_tables(files, options, [*self.expected_columns(), self.join_id or "id"]), self)
         if first := next((notice for notice in logs.notices if isinstance(notice, Broken)), None):
             said = f"Broken records were skipped. The first is {first.place}: {first.cause}."
-            logs = logs.noting([warning("broken_records", said)])
+            logs = logs.noting([warning("broken_records", said, first.cause)])
         return logs
+
+    def _with_file(self, notice: Notice) -> Notice:
+        if not isinstance(notice, Broken) or "://" in str(self.path):
+            return notice
+        holding = [(len(str(path)), name) for name, path in self._named_paths if notice.place.startswith(str(path))]
+        return replace(notice, file=max(holding, default=(0, ""))[1])
 
     def reading_key(self) -> str:
         """A digest of all that `read` depends on: the code, the settings, and the files' names and content."""
@@ -78,19 +89,21 @@ class FileDataset(FileSettings, Dataset):
 
     def sources(self, endings: tuple[str, ...]) -> Iterator[tuple[str, Source]]:
         """Each file, with the name of the path that it counts under when paths are versions."""
+        for name, path in self._named_paths:
+            for source in sources(path, endings):
+                yield name, source
+
+    @cached_property
+    def _named_paths(self) -> list[tuple[str, Path]]:
         entries = [str(entry) for entry in as_list(self.path)]
         found = [expand(entry, "dataset.path") for entry in entries]
         if len(entries) == 1:
             entries = [str(path) for path in found[0]]
             found = [[path] for path in found[0]]
-        seen: set[Path] = set()
-        for name, paths in zip(short_names(entries), found, strict=True):
-            for path in paths:
-                if path.resolve() in seen:
-                    raise DialexpError(f"dataset.path names {path} twice. Give each file once.")
-                seen.add(path.resolve())
-                for source in sources(path, endings):
-                    yield name, source
+        named = [(name, path) for name, paths in zip(short_names(entries), found, strict=True) for path in paths]
+        if twice := [path for path, count in Counter(path.resolve() for _, path in named).items() if count > 1]:
+            raise DialexpError(f"dataset.path names {twice[0]} twice. Give each file once.")
+        return named
 
 
 def short_names(paths: list[str]) -> list[str]:

@@ -51,7 +51,9 @@ def rows_as_logs(table: pd.DataFrame, index: pd.DataFrame, settings: DatasetSett
     shared = {find(name, table) for name in (settings.group, settings.task) if name}
     if column and (settings.id or column not in shared):
         index = index.assign(id=cells.text(table[column]).fillna(index["place"]))
-    return Logs(table, index, candidates=tuple(name for name in table if name != column), numbered=column is None)
+    else:
+        index = index.assign(numbered=True)
+    return Logs(table, index, candidates=tuple(name for name in table if name != column))
 
 
 @dataclass(kw_only=True)

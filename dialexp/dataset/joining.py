@@ -24,9 +24,11 @@ def join(logs: Logs, table: Cells, settings: FileSettings) -> Logs:
         )
     candidates = list(logs.candidates)
     if not settings.id and (shared := first_of([column], logs.fields)):
-        logs = logs.indexed(id=cells.text(logs.fields[shared]).fillna(logs.index["place"]))
+        logs = logs.indexed(
+            id=cells.text(logs.fields[shared]).fillna(logs.index["place"]), numbered=logs.fields[shared].isna()
+        )
         candidates = [name for name in candidates if name != shared]
-    elif logs.numbered:
+    elif logs.flag("numbered").all() and logs.turns.empty:  # a table's row numbers would match by accident
         raise DialexpError(f"The logs have no column '{column}' and no usual id to join on. Name theirs in dataset.id.")
     ours, theirs = _keys(logs, table, column, settings)
 
@@ -76,4 +78,4 @@ def _unmatched(ours: pd.Series, theirs: pd.Series) -> Iterator[Notice]:
         if len(ids):
             yield skipped("unmatched", f"{noun}s with {reason}", len(ids))
             said = f"Ids that do not match: {counted(len(ids), noun)} with {reason} ({listing(ids, 5)})."
-            yield warning("unmatched", said)
+            yield warning("unmatched", said, listing(ids, 5))

@@ -20,12 +20,12 @@ class Logs:
     Attributes:
         fields: a row per dialogue, with the log's own names and spellings.
         index: the same rows: `id`, `place` (file and line, for messages) and, where the format has
-            them, `file` (which of the paths it came from), `time` and `crashed`.
+            them, `file` (which of the paths it came from), `time`, `crashed`, `void` (its outcome does not count)
+            and `numbered` (its id is only its position).
         turns, calls: as in `Corpus`.
         candidates: the fields that may become features.
         task_field: the field that names the task, if the format has one.
         decimal: the decimal mark that the kind of file suggests.
-        numbered: whether the ids are only the rows' positions.
     """
 
     fields: pd.DataFrame
@@ -37,12 +37,15 @@ class Logs:
     system_first: bool = False
     simulated: bool = False
     decimal: str | None = None
-    numbered: bool = False
     notices: tuple[Notice, ...] = ()
 
     def column(self, name: object, key: str) -> pd.Series:
         """The field that the setting `key` names."""
         return self.fields[needed(name, self.fields, key)]
+
+    def flag(self, name: str) -> pd.Series:
+        """A column of the index that is false where the format lacks it."""
+        return self.index.get(name, pd.Series(False, self.index.index))
 
     def noting(self, notices: Iterable[Notice]) -> "Logs":
         return replace(self, notices=(*self.notices, *notices))

@@ -25,7 +25,7 @@ def read_outcomes(logs: Logs, settings: DatasetSettings, decimal: str | None) ->
             notices += doubts
         else:
             outcomes[name] = _from_numbers(column, logs, decimal, good)
-    return pd.DataFrame(outcomes, index=logs.index.index), notices
+    return pd.DataFrame(outcomes, index=logs.index.index).mask(logs.flag("void"), axis=0), notices
 
 
 def _from_numbers(column: pd.Series, logs: Logs, decimal: str | None, good: list[str]) -> pd.Series:
@@ -54,8 +54,10 @@ def _from_labels(labels: pd.Series, good: list[str], bad: list[str]) -> tuple[pd
     success, notices = labels.isin(good), []
     if unseen := [label for label in good + bad if label not in set(labels)]:
         key = "success_labels" if unseen[0] in good else "failure_labels"
-        said = f"dataset.{key}: no {labels.name} is {listing(unseen)}; there are {listing(labels.dropna().unique())}."
-        notices.append(warning("unseen_labels", said))
+        seen = listing(labels.dropna().unique())
+        notices.append(
+            warning("unseen_labels", f"dataset.{key}: no {labels.name} is {listing(unseen)}; there are {seen}.", seen)
+        )
     failure = labels.isin(bad) if bad else ~success & cells.filled(labels).notna()
     if not bad and len(counts := labels[failure].value_counts()) > 1:
         values = listing(f"{label} ({count:,})" for label, count in counts.items())
@@ -63,5 +65,5 @@ def _from_labels(labels: pd.Series, good: list[str], bad: list[str]) -> tuple[pd
             f"These values of {labels.name} count as failures: {values}. "
             "If some mean that it is not known, name the real failures in dataset.failure_labels."
         )
-        notices.append(warning("several_failures", said))
+        notices.append(warning("several_failures", said, values))
     return success.astype(float).where(success | failure), notices

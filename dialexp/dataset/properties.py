@@ -40,7 +40,9 @@ def read_properties(fields: pd.DataFrame, decimal: str | None) -> tuple[pd.DataF
         if blank.any() and len(unread := cells.filled(column[blank]).dropna()):
             said = f"{name} has {counted(len(unread), 'cell')} without a usable number"
             example = listing(column[unread.index].head(1))
-            notices.append(warning("not_numbers", f"{said}, such as '{example}'; they count as missing."))
+            notices.append(
+                warning("not_numbers", f"{said}, such as '{example}'; they count as missing.", f"'{example}'")
+            )
     if ignored:
         notices.append(note("unused_columns", f"Columns that are not features: {listing(ignored, 30)}."))
     return pd.DataFrame(typed, index=fields.index), notices

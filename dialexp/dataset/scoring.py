@@ -1,44 +1,72 @@
 """How crashes and missing outcomes count, and whether what is left can be analysed."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 
 from dialexp.errors import DialexpError, counted, listing
 from dialexp.model.contrast import Contrast
 from dialexp.model.corpus import Corpus
-from dialexp.model.notices import Notice, skip_counts, skipped, warning
+from dialexp.model.notices import Notice, note, skip_counts, skipped, warning
 
 # Versions lack an outcome unequally if chance would seldom do that, or if their shares are this far apart.
 SELDOM, FAR_APART = 0.05, 0.05
+SHARE_NAME = re.compile("(?i)reward|score|success|accuracy|pass|correct|solved")
 FEWEST = 2  # dialogues, groups, successes or failures from which anything can be estimated
 
 
-def scored(corpus: Corpus) -> Corpus:
-    """The dialogues that have an outcome, once crashes have theirs."""
+def with_failures_filled_in(corpus: Corpus, missing: str) -> Corpus:
+    """A crash without a recorded result is a failure. With `missing` set to fail, so is any dialogue without one."""
     if corpus.outcomes.columns.empty:
         raise DialexpError("dataset.outcome is empty, but must be a field's name or a list of them.")
     corpus = _with_crashes_failed(corpus)
+    if missing != "fail":
+        return corpus
+    outcomes, notices = corpus.outcomes.copy(), []
+    for name, column in corpus.outcomes.items():
+        worst = worst_result(corpus, name)
+        worst = (column.max() if name in corpus.lower_is_better else column.min()) if worst is None else worst
+        if column.isna().any():
+            outcomes[name] = column.fillna(worst)
+            said = (
+                f"Dialogues without {name} count as {worst:g}, the worst result: {_per_version(corpus, column.isna())}."
+            )
+            notices.append(note("missing_as_failed", said))
+    return replace(corpus, outcomes=outcomes).noting(notices)
+
+
+def with_an_outcome(corpus: Corpus) -> Corpus:
     return corpus.noting(_missing(corpus)).take(np.flatnonzero(corpus.outcomes.notna().any(axis=1)))
 
 
+def worst_result(corpus: Corpus, outcome: str) -> float | None:
+    """That of a failure, if the outcome is a success or a share of one. A cost or a rating has none."""
+    values = corpus.outcomes[outcome].dropna()
+    is_share = values.between(0, 1).all() and (values.isin([0, 1]).mean() >= 0.5 or SHARE_NAME.search(outcome))
+    return float(outcome in corpus.lower_is_better) if is_share else None
+
+
+def _per_version(corpus: Corpus, chosen: pd.Series) -> str:
+    counts = np.bincount(corpus.version_numbers, chosen, len(corpus.versions))
+    return listing(f"{count:,.0f} in {name}" for count, name in zip(counts, corpus.versions, strict=True))
+
+
 def _with_crashes_failed(corpus: Corpus) -> Corpus:
-    """A crash without a recorded result is a failure; leaving it out would flatter the system."""
+    """Leaving them out would flatter the system that crashes."""
     crashed, outcomes = corpus.dialogues["crashed"], corpus.outcomes.copy()
     if not crashed.any():
         return corpus
-    counts = np.bincount(corpus.version_numbers, crashed, len(corpus.versions))
-    said = (
-        f"Crashed dialogues: {listing(f'{n:,.0f} in {name}' for n, name in zip(counts, corpus.versions, strict=True))}."
-    )
+    said = f"Crashed dialogues: {_per_version(corpus, crashed)}."
     for name in outcomes:
         unscored = crashed & outcomes[name].isna()
         if not unscored.any():
             said += f" They count with their {name}."
-        elif corpus.is_binary(name):
-            outcomes.loc[unscored, name] = float(name in corpus.lower_is_better)
+        elif (worst := worst_result(corpus, name)) is not None:
+            outcomes.loc[unscored, name] = worst
             said += f" {unscored.sum():,} had no {name}, and count as the worse result."
         else:
             said += f" {unscored.sum():,} had no {name} and are left out of it, which may flatter their system."

@@ -1,18 +1,21 @@
 """Which two sets of dialogues are compared."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from dialexp.arrays import Ints
 from dialexp.dataset import doubts
-from dialexp.dataset.scoring import check_outcomes, scored
+from dialexp.dataset.scoring import check_outcomes, with_an_outcome, with_failures_filled_in
+from dialexp.dataset.segments import uneven_segments
+from dialexp.dataset.shared_tasks import on_shared_tasks, shares_tasks, with_doubt_about_tasks
 from dialexp.dataset.versions import census, matching
 from dialexp.errors import DialexpError, listing
 from dialexp.io.paths import natural
 from dialexp.model.contrast import Contrast
-from dialexp.model.corpus import Corpus
+from dialexp.model.corpus import Corpus, no_calls, no_turns
 from dialexp.model.notices import Notice, note, skipped
 from dialexp.settings import DatasetSettings
 
@@ -22,16 +25,28 @@ LATER = ("new", "after", "treatment", "alternate", "candidate", "post", "variant
 
 def contrast(corpus: Corpus, sides: Mapping[str, Ints], settings: DatasetSettings) -> Contrast:
     """Two named sets of a corpus's rows, the baseline first, ready to be tested."""
-    chosen = scored(corpus.regrouped(sides))
+    whole = with_failures_filled_in(corpus.regrouped(sides), settings.missing)
+    chosen = with_an_outcome(whole)
+    by_task = chosen.has("task") and shares_tasks(chosen, guessed=settings.task is None)
+    if by_task:
+        chosen = on_shared_tasks(chosen)
+    elif chosen.has("task"):
+        chosen = with_doubt_about_tasks(chosen)
     if settings.sample is not None:
-        chosen = _sampled(chosen, settings.sample, settings.seed)
-    pair = Contrast.of(chosen.noting([*doubts.coverage(chosen), *doubts.segmenting(chosen)]))
+        chosen = _sampled(chosen, settings.sample, settings.seed, by_task=by_task)
+    uneven, notices = uneven_segments(chosen, by_task=by_task)
+    design = {"by_task": by_task, "by_time": settings.split_at is not None, "uneven": uneven}
+    offered = Contrast.of(replace(whole, turns=no_turns(), calls=no_calls()), **design)
+    pair = Contrast.of(chosen.noting([*notices, *doubts.segmenting(chosen)]), offered=offered, **design)
     check_outcomes(pair)
     return pair
 
 
-def _sampled(corpus: Corpus, size: int, seed: int) -> Corpus:
+def _sampled(corpus: Corpus, size: int, seed: int, *, by_task: bool) -> Corpus:
+    """Half from each side; of shared tasks, the same ones."""
     rng, drawn = np.random.default_rng(seed), []
+    tasks = pd.factorize(corpus.labels("task"), sort=True)[0]
+    lots = np.random.default_rng(seed).permutation(tasks.max() + 1)[tasks]
     for version, wanted in zip(corpus.versions, [size // 2, size - size // 2], strict=True):
         rows = corpus.rows_of(version)
         if len(rows) < wanted:
@@ -39,9 +54,11 @@ def _sampled(corpus: Corpus, size: int, seed: int) -> Corpus:
                 f"dataset.sample={size} needs {wanted:,} dialogues of {version}, which has {len(rows):,}. "
                 f"Ask for at most {2 * np.bincount(corpus.version_numbers, minlength=2).min()}."
             )
-        drawn.append(np.sort(rng.choice(rows, wanted, replace=False)))
+        first_by_lot = rows[np.argsort(lots[rows], kind="stable")[:wanted]]
+        drawn.append(np.sort(first_by_lot if by_task else rng.choice(rows, wanted, replace=False)))
     rest = skipped("not_sampled", "dialogues outside the sample", len(corpus) - size)
-    return corpus.take(np.concatenate(drawn)).noting([rest])
+    sample = corpus.take(np.concatenate(drawn)).noting([rest])
+    return on_shared_tasks(sample) if by_task else sample
 
 
 def two_sides(labels: pd.Series, settings: DatasetSettings, as_listed: bool) -> tuple[list[list[str]], list[Notice]]:

@@ -5,14 +5,15 @@ import pandas as pd
 
 from dialexp.arrays import Floats
 from dialexp.explain.evidence import Evidence
+from dialexp.features.windows import outlasting
 from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature
-from dialexp.stats.contributions import direction, within_sides
+from dialexp.stats.contributions import direction, within
 from dialexp.stats.scores import class_scores
 
 GIVEAWAY_CORRELATION, GIVEAWAY_AUC = 0.9, 0.98
 # Only the strongest of the clear ties are looked at, in features that most dialogues have, or a good many.
-LOOKED_AT, CLEAR_TIE, GOOD_SHARE, GOOD_NUMBER = 20, 0.001, 0.2, 50
+LOOKED_AT, CLEAR_TIE, GOOD_SHARE, GOOD_NUMBER = 50, 0.001, 0.2, 50
 GROUPS = Feature("dataset.group", "differences between the groups", "")
 
 
@@ -35,7 +36,21 @@ def giveaways(contrast: Contrast, evidence: Evidence, binary: bool) -> list[int]
         likeness = direction(fitted, evidence.side) @ direction(evidence.y, evidence.side)
         if column.nunique() <= len(kinds) / 10 and likeness >= GIVEAWAY_CORRELATION:
             found += [j for j, feature in enumerate(evidence.features.about) if feature.column == name]
-    return found
+    # In another scope, the same measure tells less, but still only that.
+    measures = {evidence.features.about[j].measure for j in found}
+    return [j for j, feature in enumerate(evidence.features.about) if feature.measure in measures]
+
+
+def is_early(contrast: Contrast, evidence: Evidence, j: int) -> bool:
+    """Whether its window ends before most dialogues do, and its tie does not rest on those that end within it."""
+    feature = evidence.features.about[j]
+    if not (feature.scope and feature.scope.window):
+        return feature.early
+    going_on = outlasting(contrast, feature.scope.window)[evidence.rows]
+    if going_on.mean() <= 0.5:
+        return False
+    x, y = (direction(values[going_on], evidence.cells[going_on]) for values in (evidence.column(j), evidence.y))
+    return bool(x @ y / evidence.tie[j] > 0.5)
 
 
 def stands_in_for(evidence: Evidence, j: int, unchanged: dict[Feature, Floats]) -> list[dict[str, str]]:
@@ -43,13 +58,13 @@ def stands_in_for(evidence: Evidence, j: int, unchanged: dict[Feature, Floats]) 
 
     A reply's length goes with failure if hard tasks get long replies, and yet longer replies do no harm.
     """
-    x, y = evidence.direction(j), direction(evidence.y, evidence.side)
+    x, y = evidence.direction(j), direction(evidence.y, evidence.cells)
     # What merely follows from the outcome is less like x than the outcome is.
     others = {other: z for other, z in unchanged.items() if abs(x @ z) > abs(x @ y)}
     rests = {other: (x - (x @ z) * z, y - (y @ z) * z) for other, z in others.items()}
     if (groups := evidence.design.clusters) is not None and evidence.design.crossed:
         apart = np.column_stack([z - (np.bincount(groups, z) / np.bincount(groups))[groups] for z in (x, y)])
-        rests[GROUPS] = tuple(within_sides(apart, evidence.side).T)
+        rests[GROUPS] = tuple(within(apart, evidence.side).T)
     return [
         {"feature": other.name, "description": other.description}
         for other, (x_rest, y_rest) in rests.items()

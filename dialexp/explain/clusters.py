@@ -1,14 +1,14 @@
 """Which features pass both tests, and which of those say the same thing."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from dialexp.arrays import Floats
+from dialexp.explain.categories import telling_value
 from dialexp.explain.evidence import Evidence
 from dialexp.stats.contributions import direction
-from dialexp.stats.multiplicity import adafilter
 from dialexp.stats.tails import winsorised
 
 # Correlations within the systems. A feature joins a finding if it is a NEAR_DUPLICATE of the lead, if the features
@@ -29,23 +29,26 @@ class Cluster:
         return [self.lead, *self.related]
 
 
-def find_clusters(evidence: Evidence, preferred: Collection[int], alpha: float) -> tuple[list[Cluster], int]:
-    """The findings, and how many more features passed than `MAX_FITTED` can hold.
+def find_clusters(
+    evidence: Evidence, passed: Sequence[int], q: Floats, better: int, alpha: float
+) -> tuple[list[Cluster], int]:
+    """The findings among the features that `passed`, and how many more there are than `MAX_FITTED` can hold.
 
-    A lead is one of the `preferred` features if possible, else the one with the strongest evidence.
+    Of features that say the same, the first leads. `better` is 1 if more of the outcome is, else -1.
     """
-    q, weaker = adafilter(evidence.shift_p, evidence.tie_p), evidence.weaker_p
-    passed = sorted(np.flatnonzero(q <= alpha).tolist(), key=lambda j: (j not in preferred, float(f"{weaker[j]:.6g}")))
     helps = evidence.shift * evidence.tie > 0
     clusters: list[Cluster] = []
     by_measure: dict[tuple[str, bool, bool], Cluster] = {}
     leads = np.empty((min(len(passed), MAX_FITTED), len(evidence.rows)))
-    model, overflow = _Model(direction(winsorised(evidence.y), evidence.side), len(leads)), 0
-    for j in passed:
+    model, overflow = _Model(direction(winsorised(evidence.y), evidence.cells), len(leads)), 0
+    telling = {j: telling_value(evidence, j, better) for j in passed}
+    for j in dict.fromkeys(k for complement in passed for k in (telling[complement], complement)):
         column = evidence.direction(j) * np.sign(evidence.tie[j])
         likeness, adds = abs(leads[: len(clusters)] @ column), model.would_gain(column)
         measure = (evidence.features.about[j].measure, bool(evidence.shift[j] > 0), bool(evidence.tie[j] > 0))
-        home = by_measure.get(measure)
+        home = by_measure.get(measure) or next(
+            (c for c in clusters if telling.get(j, j) != j and telling[j] in c.members), None
+        )
         if home is None and clusters:
             nearest = clusters[likeness.argmax()]
             # Two alike that pull the gap opposite ways, each by itself, are two findings.
@@ -54,7 +57,11 @@ def find_clusters(evidence: Evidence, preferred: Collection[int], alpha: float) 
         if home is not None:
             home.related.append(j)
         elif model.has_room:
-            home, adds, leads[len(clusters)] = Cluster(j, float(q[j])), True, column
+            home, adds, leads[len(clusters)] = (
+                Cluster(j, min(float(q[k]) for k in passed if j in (k, telling[k]))),
+                True,
+                column,
+            )
             clusters.append(home)
         else:
             overflow += 1

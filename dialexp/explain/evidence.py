@@ -1,6 +1,7 @@
 """For each feature: did it shift between the systems, and does it go with the outcome within one?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -8,9 +9,9 @@ from scipy import sparse
 from dialexp.arrays import Bools, Floats, Ints
 from dialexp.features.matrix import Features
 from dialexp.model.contrast import Contrast
+from dialexp.stats.cautious import shifts, ties
 from dialexp.stats.contributions import direction
 from dialexp.stats.dependence import Design
-from dialexp.stats.slopes import slopes
 from dialexp.stats.tails import best_view, winsorised, with_tail
 
 
@@ -31,9 +32,14 @@ class Evidence:
     observed: Floats  # the share of the rows that have the feature
     tailed: Bools  # whether it was tested with its extreme values
 
-    @property
+    @cached_property
     def weaker_p(self) -> Floats:
         return np.maximum(self.shift_p, self.tie_p)
+
+    @cached_property
+    def cells(self) -> Ints:
+        """The sets of rows within which ties are measured: the sides, and segments whose mix differs."""
+        return self.design.cells(self.side)
 
     def raw(self, j: int) -> Floats:
         return self.features.values([j])[:, 0].take(self.rows)
@@ -43,7 +49,7 @@ class Evidence:
         return with_tail(self.raw(j)) if self.tailed[j] else winsorised(self.raw(j))
 
     def direction(self, j: int) -> Floats:
-        return direction(self.column(j), self.side)
+        return direction(self.column(j), self.cells)
 
 
 def weigh(contrast: Contrast, features: Features, outcome: str) -> Evidence:
@@ -57,11 +63,12 @@ def weigh(contrast: Contrast, features: Features, outcome: str) -> Evidence:
             continue
         if not sparse.issparse(values):
             values, tried[columns], tailed[columns] = best_view(values, y[rows], side[rows])
-        clusters = design.take(rows).clusters
-        if shift := slopes(values, side[rows].astype(float), None, clusters):
-            correlation[0, columns], p[0, columns] = shift.correlation, shift.p_values(paired=design.paired)
-        if tie := slopes(values, pulled_in[rows], side[rows], clusters):
-            correlation[1, columns], p[1, columns] = tie.correlation, tie.p_values()
+        among_these = design.take(rows)
+        correlation[0, columns], p[0, columns] = shifts(values, side[rows], among_these)
+        correlation[1, columns], p[1, columns] = ties(values, pulled_in[rows], side[rows], among_these)
+        if design.days is not None and (calendar := [k for k, j in enumerate(columns) if features.about[j].traffic]):
+            # That one side has more weekends is a fact, and no sample of days.
+            p[0, columns[calendar]] = shifts(values[:, calendar], side[rows], replace(among_these, days=None)).p
     tie_p = np.minimum(p[1] * (1 + tried), 1)  # the better of two views had two chances
     rows = np.flatnonzero(among)
     return Evidence(

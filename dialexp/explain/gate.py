@@ -1,8 +1,10 @@
 """A verdict for pipelines."""
 
+from collections.abc import Iterator
+
 from dialexp.errors import DialexpError, suggestion
 from dialexp.model.corpus import Corpus
-from dialexp.model.results import Gap, Gate
+from dialexp.model.results import Gap, Gate, Interval, Segment
 
 
 def margins_for(gate: float | dict[str, float] | None, corpus: Corpus) -> dict[str, float]:
@@ -20,11 +22,33 @@ def margins_for(gate: float | dict[str, float] | None, corpus: Corpus) -> dict[s
     return margins
 
 
-def judge(gaps: list[Gap], margins: dict[str, float]) -> Gate | None:
-    """An outcome trips the gate when its whole interval is worse than the margin."""
-    tripped = []
-    for gap in gaps:
-        least_loss = gap.interval[0] if gap.lower_is_better else -gap.interval[1]
-        if least_loss > margins.get(gap.outcome, float("inf")):
-            tripped.append(gap.outcome)
-    return Gate(margins=margins, tripped=tripped) if margins else None
+def judge(gaps: list[Gap], segments: list[Segment], margins: dict[str, float], alpha: float) -> Gate | None:
+    """An outcome passes only if the data can tell, and no interval that counts is wholly worse than the margin.
+
+    `segments` are those that are gated one by one.
+    """
+    reasons = [
+        {"outcome": gap.outcome, **reason}
+        for gap in gaps
+        if gap.outcome in margins
+        for reason in _reasons(
+            gap, [s for s in segments if s.outcome == gap.outcome and s.q <= alpha], margins[gap.outcome]
+        )
+    ]
+    tripped = list(dict.fromkeys(reason["outcome"] for reason in reasons))
+    return Gate(margins=margins, tripped=tripped, reasons=reasons) if margins else None
+
+
+def _reasons(gap: Gap, segments: list[Segment], margin: float) -> Iterator[dict[str, str]]:
+    def is_worse(interval: Interval) -> bool:
+        return (interval[0] if gap.lower_is_better else -interval[1]) > margin
+
+    if gap.undecided:
+        yield {"kind": gap.undecided}
+    if is_worse(gap.interval):
+        yield {"kind": "worse"}
+    elif gap.same_mix and is_worse(gap.same_mix.interval):
+        yield {"kind": "worse_at_same_mix"}
+    for segment in segments:
+        if is_worse(segment.interval):
+            yield {"kind": "worse_in_segment", "field": segment.field, "value": segment.value}

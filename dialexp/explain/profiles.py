@@ -8,7 +8,7 @@ from dialexp.arrays import Floats, Ints
 from dialexp.model.contrast import ROLES
 from dialexp.stats.tails import winsorised
 
-BINS = 12
+BINS, STRETCHES = 12, 7
 
 
 def profile(x: Floats, y: Floats, side: Ints) -> dict[str, Any]:
@@ -37,6 +37,16 @@ def profile(x: Floats, y: Floats, side: Ints) -> dict[str, Any]:
             },
         }
     return {"from": lower, "binned": len(levels) > BINS, "threshold": threshold, **sides}
+
+
+def curve(x: Floats, y: Floats, side: Ints) -> list[dict[str, Any]]:
+    """The outcome in each stretch of the feature, with about as many dialogues in each."""
+    stretch = np.searchsorted(np.unique(np.quantile(x, np.linspace(0, 1, STRETCHES + 1)[1:-1])), x)
+    return [
+        {"from": x[inside].min(), "to": x[inside].max(), "outcome": y[inside].mean()}
+        | {role: (inside & (side == number)).sum() / (side == number).sum() for number, role in enumerate(ROLES)}
+        for inside in (stretch == number for number in np.unique(stretch))
+    ]
 
 
 def pick_examples(x: Floats, y: Floats, side: Ints, shift: float, tie: float) -> list[int]:

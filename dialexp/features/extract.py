@@ -8,7 +8,7 @@ from dialexp.features.material import Material
 from dialexp.features.matrix import Block, Features
 from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature
-from dialexp.model.notices import Notice, left_out, separate
+from dialexp.model.notices import Notice, left_out, note, separate
 from dialexp.settings import FeatureSettings
 
 
@@ -23,6 +23,9 @@ class FeatureSet(FeatureSettings):
         wanted = [block for block in blocks if self._wants(block.feature)]
         wanted.sort(key=lambda block: place.get(block.feature.scope, 0) if block.feature.scope else 0)
         lacking = self._lacking(blocks) if len(corpus.turns) else []
+        if self.early_only and (size := material.windows[0].scope.window) < self.window:
+            said = f"Most dialogues end within {self.window} steps, so only their first {size} count as early."
+            notices.append(note("shorter_window", said))
         return replace(Features.of(wanted, len(corpus), self.min_dialogues), notices=(*lacking, *notices))
 
     def _wants(self, feature: Feature) -> bool:

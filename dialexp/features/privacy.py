@@ -1,8 +1,14 @@
-"""Features without the words that people said."""
+"""A comparison without the words that people said."""
 
 from dataclasses import replace
+from typing import TypeVar
+
+import pandas as pd
 
 from dialexp.features.matrix import Features
+from dialexp.model.corpus import Corpus
+
+AnyCorpus = TypeVar("AnyCorpus", bound=Corpus)
 
 
 def without_words(features: Features) -> Features:
@@ -13,3 +19,22 @@ def without_words(features: Features) -> Features:
         for feature in features.about
     ]
     return replace(features, about=about)
+
+
+def without_users_words(corpus: AnyCorpus) -> AnyCorpus:
+    """With numbers for its tasks, and for ids that hold words or their task; and notices that quote nothing."""
+    dialogues = corpus.dialogues
+    ids, tasks = dialogues["id"], dialogues["task"]
+    holds_task = pd.Series([task in id for id, task in zip(ids, tasks.fillna("\n"), strict=True)], ids.index)
+    telling = ids.str.contains(r"\s") | holds_task
+    hidden = {
+        "task": _numbered(tasks),
+        "id": _numbered(ids) if (telling & ids.str.contains(r"[^\W\d_]")).any() else ids,
+    }
+    notices = tuple(notice.without_quotes() for notice in corpus.notices)
+    return replace(corpus, dialogues=dialogues.assign(**hidden), notices=notices)
+
+
+def _numbered(labels: pd.Series) -> pd.Series:
+    numbers = pd.Series(pd.factorize(labels, sort=True)[0] + 1, labels.index)
+    return ("#" + numbers.astype("str")).where(labels.notna())

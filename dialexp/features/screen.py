@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 
 from dialexp.arrays import Bools, Floats
-from dialexp.errors import DialexpError, listing
+from dialexp.errors import listing
 from dialexp.features.matrix import Features
 from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature
@@ -49,10 +49,11 @@ def screen(features: Features, contrast: Contrast) -> Features:
     say("tells_the_side", "Left out, because they only tell which system it is", tells_the_side & of_column)
     kept = ~excluded & ~absent.any(axis=0) & (~fixed | (tells_the_side & ~of_column))
     if not kept.any():
-        raise DialexpError(
-            "No feature is left that varies between dialogues. The data needs turns, or columns beside the system "
+        said = (
+            "Nothing in the data varies that could explain the gap. That needs turns, or columns beside the system "
             "and the outcome; also check dataset.exclude, and the format (messages need dataset=chat)."
         )
+        notices.append(warning("no_features", said))
     return replace(features.keep(kept), notices=(*features.notices, *notices))
 
 

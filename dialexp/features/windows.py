@@ -41,11 +41,29 @@ class Window:
         return feature._replace(scope=self.scope, marker=mark)
 
 
+def outlasting(corpus: Corpus, size: int) -> Bools:
+    """For each dialogue, whether it goes on after this many steps."""
+    turns, calls = (np.bincount(table["dialogue"], minlength=len(corpus)) for table in (corpus.turns, corpus.calls))
+    return np.asarray(np.maximum(turns, calls) > size)
+
+
+def early_window(corpus: Corpus, wanted: int) -> int:
+    """The longest window, up to the one that is wanted, that most dialogues outlast."""
+    longest = max(corpus.turns["dialogue"].value_counts().max(), len(corpus.calls))
+    return next((size for size in range(min(wanted, longest), 1, -1) if outlasting(corpus, size).mean() > 0.5), 1)
+
+
 def windows_of(corpus: Corpus, settings: FeatureSettings) -> list[Window]:
-    """The first steps end after `window` turns or as many tool calls, whichever comes first."""
-    turns, size = corpus.turns, settings.window
+    """The first steps end after `window` turns or as many tool calls, whichever comes first.
+
+    Where only early features are wanted, they also end before most dialogues do, and never hold a closing step.
+    """
+    turns = corpus.turns
     if turns.empty:
         return []
+    size = early_window(corpus, settings.window) if settings.early_only else settings.window
+    # Flags for all but each dialogue's last.
+    open_turns, open_calls = (table["dialogue"].duplicated(keep="last").to_numpy() for table in (turns, corpus.calls))
     everything = Window(Scope("all"), *(np.ones(len(table), bool) for table in (turns, corpus.calls, turns)))
     calls_made = pd.Series(np.bincount(corpus.turn_of_call, minlength=len(turns)))
     calls_by_its_end = calls_made.groupby(turns["dialogue"]).cumsum().to_numpy()
@@ -55,7 +73,12 @@ def windows_of(corpus: Corpus, settings: FeatureSettings) -> list[Window]:
 
     def limited(scope: Scope, chosen: Bools) -> Window:
         calls = chosen[corpus.turn_of_call] & (corpus.calls["step"].to_numpy() < size)
-        return Window(scope, chosen, calls, chosen & (calls_by_its_end <= size))
+        replies = chosen & (calls_by_its_end <= size)
+        if not settings.early_only:
+            return Window(scope, chosen, calls, replies)
+        acts_first = calls_made.to_numpy() > 0
+        calls &= open_calls | open_turns[corpus.turn_of_call]
+        return Window(scope, chosen & (open_turns | acts_first), calls, replies & open_turns)
 
     first = f"first {size} {'steps' if len(corpus.calls) else 'turns'}"
     windows = [] if settings.early_only else [everything]

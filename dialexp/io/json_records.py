@@ -74,7 +74,7 @@ def _line_by_line(blocks: Iterable[str], name: str, options: ReadOptions) -> Ite
                 if line and not line.isspace():
                     yield Record(f"{name} line {number}", parse_json(line.lstrip("\ufeff")))
             except json.JSONDecodeError as error:
-                yield options.broken(f"{name} line {number}", _fault(error))
+                yield options.broken(f"{name} line {number}", _fault(error), re.findall(r':\s*"([^"]*)"', line))
         first_number += block.count("\n")
 
 

@@ -6,7 +6,7 @@ import socket
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http.client import HTTPException
 from pathlib import Path
 from urllib.parse import quote, unquote, urlparse
@@ -29,6 +29,9 @@ IMPATIENT = {
 }
 PATIENCE = 4  # seconds for a server to show that it is there
 DATABASE_PORTS = {"postgresql": 5432, "mysql": 3306, "mssql": 1433}
+REMOTE = re.compile(r"(?!file:)[a-z][\w+.-]+://|arn:|databricks(-uc)?$", re.IGNORECASE)
+# A host and port, a scheme without its slashes, an IP address, or anything with a query. C:\\runs is none of them.
+ADDRESS_LIKE = re.compile(r"[^/\\]{2,}:|(localhost|\d+(\.\d+){3})(/|$)|.*\?\w+=")
 
 
 @contextmanager
@@ -51,20 +54,35 @@ class Store:
     database: Path | None = None
 
     @classmethod
-    def at(cls, uri: str | None) -> "Store":
+    def at(cls, uri: str | None, key: str = "tracking.uri") -> "Store":
+        """Only what cannot be an address is taken for a folder. `key` is the setting, for messages."""
         uri = uri or "mlruns"
-        if uri.startswith("sqlite:///"):
-            return cls.local(Path(unquote(uri.removeprefix("sqlite:///"))))
-        if uri.startswith("file:"):
+        if sqlite := re.fullmatch(r"sqlite(?:\+\w+)?:///([^?]*)(\?.*)?", uri):
+            store = cls.local(Path(unquote(sqlite[1]).removeprefix("file:")))
+            return replace(store, uri=store.uri + (sqlite[2] or ""))
+        if uri.startswith("file:") and not urlparse(uri).query:
             uri = url2pathname(urlparse(uri).path)
-        if "://" in uri or uri == "databricks":
+        elif REMOTE.match(uri):
             return cls(credentials.public(uri))
+        elif ADDRESS_LIKE.match(uri) and not Path(uri).is_dir():
+            shown = credentials.public(f"http://{uri.split(':/')[-1].lstrip('/')}")
+            raise DialexpError(f"{key} is neither a whole address nor a plain folder. For a server, write {shown}.")
         return cls.local(Path(uri) if uri.endswith((".db", ".sqlite")) else Path(uri) / "mlflow.db")
 
     @classmethod
     def local(cls, database: Path) -> "Store":
         database = database.expanduser().resolve()
         return cls("sqlite:///" + re.sub("[%?]", lambda sign: quote(sign[0]), database.as_posix()), database)
+
+    @property
+    def is_database(self) -> bool:
+        return self.database is not None or urlparse(self.uri).scheme.partition("+")[0] in DATABASE_PORTS
+
+    @property
+    def read_only_uri(self) -> str:
+        """Of a store on this disk. SQLAlchemy unquotes the path once, and SQLite again."""
+        assert self.database is not None
+        return f"sqlite:///{self.database.as_uri().replace('%', '%25')}?mode=ro&uri=true"
 
     def check_reachable(self) -> None:
         """In seconds, and without importing MLflow."""

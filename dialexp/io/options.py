@@ -1,12 +1,15 @@
 """How files are read, and what happens at a record that cannot be."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import islice
 
 from dialexp.errors import DialexpError
 from dialexp.model.notices import Notice
 
 # What taking a field from a record of another shape raises.
 MISSHAPEN = (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError, RecursionError)
+MAX_VALUES, MAX_LABEL = 200, 80  # of what is kept of a broken record
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,10 @@ class Broken(Notice):
 
     place: str = ""
     cause: str = ""
+    file: str = ""  # the path that it counts under
+    values: tuple[str, ...] = field(
+        default=(), repr=False
+    )  # the short ones that it holds, among which may be its version
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,7 @@ class ReadOptions:
     sheet: str | None = None
     key: str = "dataset"
 
-    def broken(self, place: str, cause: object) -> Broken:
+    def broken(self, place: str, cause: object, values: Iterable[object] = ()) -> Broken:
         """Stops at a broken record, unless such records are to be skipped."""
         if isinstance(cause, DialexpError):
             raise cause
@@ -40,4 +47,5 @@ class ReadOptions:
             raise DialexpError(
                 f"{place}: {cause}. Correct it, or set {self.key}.skip_broken=true to skip and count such records."
             )
-        return Broken("skipped", "broken_record", "broken records", 1, place=place, cause=str(cause))
+        short = tuple(text for text in map(str, islice(values, MAX_VALUES)) if len(text) <= MAX_LABEL)
+        return Broken("skipped", "broken_record", "broken records", 1, place=place, cause=str(cause), values=short)

@@ -97,7 +97,7 @@ def _below_header(
         if len(cells) < width or "".join(map(str, cells[len(names) :])).strip():
             quoted = ", and a quotation mark makes it run over several lines" * ("\n" in "".join(map(str, cells)))
             cause = f"it has {len(cells)} cells, but the header has {width}{quoted}"
-            notices.append(options.broken(f"{where} {line}", cause))
+            notices.append(options.broken(f"{where} {line}", cause, cells))
         else:
             places.append(f"{where} {line}")
             kept.append(cells if len(cells) == len(names) else [*cells, *[None] * len(names)][: len(names)])

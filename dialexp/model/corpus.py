@@ -55,8 +55,12 @@ class Corpus:
             dialogue's calls, both from 0. `arguments` is a JSON object, or else the malformed text as logged.
             A very long `result` is cut in the middle, and `result_length` is its whole length. `answered` says
             whether the log tells how the call ended.
+        segments: what was fixed before each dialogue began, such as its language, as labels.
         system_first: whether a turn is a prompt and its answer, rather than a message and its reply.
         exclude: patterns of features to leave out.
+        segments_named: whether the user chose the segments, so that the gate watches each.
+        numbered: whether ids are only positions in the logs.
+        broken: how many records were skipped, by version; under None, those that tell none.
         notices: what reading left out, assumed or doubts.
     """
 
@@ -66,10 +70,14 @@ class Corpus:
     properties: pd.DataFrame
     turns: pd.DataFrame = field(default_factory=no_turns)
     calls: pd.DataFrame = field(default_factory=no_calls)
+    segments: pd.DataFrame = field(default_factory=pd.DataFrame)
     system_first: bool = False
     simulated: bool = False
     lower_is_better: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    segments_named: bool = False
+    numbered: bool = False
+    broken: Mapping[str | None, int] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
 
     def __len__(self) -> int:
@@ -114,6 +122,7 @@ class Corpus:
             dialogues=self.dialogues.iloc[rows].reset_index(drop=True),
             outcomes=self.outcomes.iloc[rows].reset_index(drop=True),
             properties=self.properties.iloc[rows].reset_index(drop=True),
+            segments=self.segments.reindex(rows).reset_index(drop=True),
             turns=rows_within(self.turns, rows, len(self)),
             calls=rows_within(self.calls, rows, len(self)),
         )
@@ -123,7 +132,10 @@ class Corpus:
         chosen = self.take(np.concatenate(list(rows_by_version.values())))
         names = np.repeat(list(rows_by_version), [len(rows) for rows in rows_by_version.values()])
         dialogues = chosen.dialogues.assign(version=pd.Series(names, dtype="str"))
-        return replace(chosen, versions=tuple(rows_by_version), dialogues=dialogues)
+        holds = {name: set(self.dialogues["version"].iloc[rows]) for name, rows in rows_by_version.items()}
+        broken: dict[str | None, int] = {name: sum(self.broken.get(old, 0) for old in holds[name]) for name in holds}
+        broken[None] = self.broken.get(None, 0)
+        return replace(chosen, versions=tuple(rows_by_version), dialogues=dialogues, broken=broken)
 
     def fingerprint(self) -> str:
         """A digest of all that was read, whatever the files were called."""
@@ -132,8 +144,10 @@ class Corpus:
             known.remove("task")
         crashed = ["crashed"] if self.dialogues["crashed"].any() else []
         dialogues = self.dialogues[["id", *known, *crashed]].assign(system=self.version_numbers)
+        segments = self.segments.drop(columns=self.properties.columns, errors="ignore")
+        calls = self.calls if len(self.calls) else {}
         digest = hashlib.sha256(repr(self.versions).encode())
-        for table in (dialogues, self.outcomes, self.properties, self.turns, self.calls if len(self.calls) else {}):
+        for table in (dialogues, self.outcomes, self.properties, self.turns, calls, segments):
             for name in sorted(table):
                 digest.update(name.encode() + _content(table[name]))
         return digest.hexdigest()[:32]

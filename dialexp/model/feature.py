@@ -62,6 +62,11 @@ class Feature(NamedTuple):
         return TERM in self.wording
 
     @property
+    def is_category(self) -> bool:
+        """Whether its term is a value of a column."""
+        return self.column is not None and self.scope is None and self.has_terms
+
+    @property
     def measure(self) -> str:
         """The name without the scope: `turns`, `word:forbes`, or `channel=phone` for a column's value."""
         if self.term is None:

@@ -64,6 +64,9 @@ def comparison_tables(content: dict[str, Any]) -> dict[str, pd.DataFrame]:
         "findings": _frame(
             content["findings"], f"{facts} contribution low high q early traffic stability related examples"
         ),
+        "segments": _frame(
+            content.get("segments", []), "outcome field value baseline alternate difference low high q stands_out"
+        ),
         "other_differences": _frame(others, f"kind {facts} shift_p tie tie_p"),
         "accuracy": pd.DataFrame(scores),
         "selected_features": _frame(chosen, "selector task feature folds description unit"),

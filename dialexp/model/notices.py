@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
 Level = Literal["skipped", "note", "warning"]
@@ -11,17 +11,27 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class Notice:
-    """`code` names the kind of notice, whatever its wording. Only skipped data has a `count`."""
+    """`code` names the kind of notice, whatever its wording. Only skipped data has a `count`.
+
+    `quotes` are the parts of the text that come from the logs, and may be what a user said.
+    """
 
     level: Level
     code: str
     text: str
     count: int = 0
+    quotes: tuple[str, ...] = ()
+
+    def without_quotes(self) -> "Notice":
+        text = self.text
+        for quote in filter(None, self.quotes):
+            text = text.replace(quote, "…")
+        return replace(self, text=text, quotes=())
 
 
-def warning(code: str, text: str) -> Notice:
+def warning(code: str, text: str, *quotes: str) -> Notice:
     """Something that may make the answer wrong."""
-    return Notice("warning", code, text)
+    return Notice("warning", code, text, quotes=quotes)
 
 
 def note(code: str, text: str) -> Notice:

@@ -1,7 +1,7 @@
 """What a comparison found, as records. Their fields are those of results.json, which docs/results.md describes."""
 
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, Literal
 
 Interval = tuple[float, float]
 
@@ -13,6 +13,7 @@ class Side:
     turns: int
     crashed: int
     tool_calls: int
+    broken: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +26,58 @@ class Data:
     skipped: dict[str, int]
     baseline: Side
     alternate: Side
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimate:
+    difference: float
+    interval: Interval
+    p: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class SameMix(Estimate):
+    fields: list[str]
+    grew: dict[str, Any]  # the value whose share grew most, with its field and that share on each side
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tasks:
+    shared: int
+    only_baseline: int
+    only_alternate: int
+    lost: list[str]
+    won: list[str]
+    paired: bool  # whether the gap is that of the shared tasks
+    only_baseline_outcome: float
+    only_alternate_outcome: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Missing:
+    """Outcomes that a side should have and lacks: not logged, in broken records, or of tasks that were not run."""
+
+    baseline: int
+    alternate: int
+    expected: list[int]
+    unplaced: int  # broken records that tell no side
+    unequal: bool
+    as_failures: Estimate | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Segment:
+    outcome: str
+    field: str
+    value: str
+    baseline: float
+    alternate: float
+    difference: float
+    interval: Interval
+    q: float
+    dialogues: list[int]
+    rest: float | None  # the gap among all other dialogues, if this one is significant
+    stands_out: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +97,10 @@ class Gap:
     binary: bool
     lower_is_better: bool
     dialogues: list[int]
+    tasks: Tasks | None
+    same_mix: SameMix | None
+    missing: Missing | None
+    undecided: Literal["lost_outcomes", "too_few_days"] | None  # why the data cannot tell
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,6 +171,7 @@ class Finding(Difference):
     examples: list[str]
     transcripts: list[Transcript]
     distribution: dict[str, Any]
+    curve: list[dict[str, Any]] | None  # the outcome by stretches of the feature, if a line would mislead
     contribution: float
     interval: Interval
 
@@ -135,7 +193,8 @@ class JediChoice:
 @dataclass(frozen=True, kw_only=True)
 class Gate:
     margins: dict[str, float]
-    tripped: list[str]
+    tripped: list[str]  # the outcomes that do not pass, for any reason
+    reasons: list[dict[str, str]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,6 +204,7 @@ class Compared:
     data: Data
     alpha: float
     gaps: list[Gap]
+    segments: list[Segment]
     findings: list[Finding]
     changed_only: list[Difference]
     outcome_only: list[Difference]

@@ -1,12 +1,10 @@
 """The answer in plain sentences, for the report, the terminal and the summary alike."""
 
-from typing import Any
-
 from dialexp.errors import counted
 from dialexp.model.stored import StoredResult
-from dialexp.report.numbers import Units, movement, p_value, rounded
+from dialexp.report.gap_sentences import Row, is_clear, like_with_like, opening, reach, rows_of
+from dialexp.report.numbers import Units, movement, p_value, plain
 
-Row = dict[str, Any]
 NAMED = 3  # findings in the answer
 CAVEAT = "These are associations, not proof of cause."
 KINDS = {
@@ -24,39 +22,22 @@ def answer(result: StoredResult) -> list[str]:
 
 
 def sentences(result: StoredResult, gap: Row) -> list[str]:
-    findings = findings_of(result, gap)
-    last = CAVEAT if findings else "" if gap["significant"] else reach(gap)
-    return [sentence for sentence in (_gap(result, gap), _causes(gap, findings), last) if sentence]
+    findings, judged = causes_of(result, gap), like_with_like(gap)
+    if gap.get("undecided") and not findings:
+        return opening(result, gap)
+    last = CAVEAT if findings else "" if judged["significant"] or gap["significant"] else reach(gap)
+    return [*opening(result, gap), *filter(None, [_causes(judged, findings), last])]
 
 
-def findings_of(result: StoredResult, gap: Row, key: str = "findings") -> list[Row]:
-    return [finding for finding in result[key] if finding["outcome"] == gap["outcome"]]
-
-
-def is_clear(finding: Row) -> bool:
-    """Whether its own share of the gap is distinguishable from 0."""
-    return bool(finding["interval"][0] > 0 or finding["interval"][1] < 0)
-
-
-def verdict(gap: Row) -> str:
-    return (
-        "no detectable gap" if not gap["significant"] else "better" if Units(gap).helps(gap["difference"]) else "worse"
-    )
+def causes_of(result: StoredResult, gap: Row) -> list[Row]:
+    """The findings that have a share of the gap."""
+    return [
+        finding for finding in rows_of(result, gap, "findings") if finding["contribution"] or not finding["giveaway"]
+    ]
 
 
 def precision(result: StoredResult, gap: Row) -> str:
     return f"{100 * (1 - result['alpha']):g}% interval {Units(gap).span(gap['interval'])}, p {p_value(gap['p'])}"
-
-
-def reach(gap: Row) -> str:
-    """What a gap that is not significant does and does not rule out."""
-    if gap["detectable"] is None:
-        return "This data cannot say what size of gap it could have shown: it is too small, or too uniform."
-    sentence = f"This much data could have shown a gap of about {Units(gap).size(gap['detectable'])}"
-    if gap["dialogues_needed"]:
-        grouped = ", in groups of the present size" if gap["test"].endswith(("_clustered", "_paired")) else ""
-        return f"{sentence}; the observed one would need about {rounded(gap['dialogues_needed'])} dialogues{grouped}."
-    return f"{sentence}."
 
 
 def change(finding: Row) -> str:
@@ -69,6 +50,7 @@ def doubts(finding: Row) -> list[str]:
     """What a reader must know before acting on a finding."""
     others = [other["description"] for other in finding["stands_in_for"]]
     said = {
+        curve_shape(finding) if finding.get("curve") else "": finding.get("curve"),
         "a change in traffic, not in the system": finding["traffic"],
         "it may just record the outcome": finding["giveaway"],
         "it may be logged on one side only": finding["one_sided"],
@@ -79,8 +61,24 @@ def doubts(finding: Row) -> list[str]:
     return [doubt for doubt, holds in said.items() if holds]
 
 
+def curve_shape(finding: Row) -> str:
+    stretches = finding["curve"]
+    levels = [stretch["outcome"] for stretch in stretches]
+    for word, extreme in (("highest", max(levels)), ("lowest", min(levels))):
+        if extreme not in (levels[0], levels[-1]):
+            turn = stretches[levels.index(extreme)]
+            where = f"from {plain(turn['from'])} to {plain(turn['to'])}"
+            return f"its effect is curved: {finding['outcome']} is {word} {where}"
+    return "its effect is curved, and no straight line"
+
+
 def tags(finding: Row) -> list[str]:
-    marks = {"traffic": "traffic, not the system", "early": "early", "giveaway": "gives the outcome away"}
+    marks = {
+        "traffic": "traffic, not the system",
+        "early": "early",
+        "giveaway": "gives the outcome away",
+        "curve": "curved",
+    }
     return [label for key, label in marks.items() if finding.get(key)]
 
 
@@ -91,9 +89,15 @@ def shares(gap: Row, findings: list[Row], most: int) -> list[Row]:
     if rest:
         total = sum(finding["contribution"] for finding in rest)
         parts.append({"feature": counted(len(rest), "smaller finding"), "contribution": total, "interval": None})
+    judged = like_with_like(gap)
+    if same := gap.get("same_mix"):
+        of_mix = gap["difference"] - same["difference"]
+        parts.append(
+            {"feature": f"the mix of {' and '.join(same['fields'])}", "contribution": of_mix, "interval": None}
+        )
     return [
         *parts,
-        {"feature": "unexplained", "contribution": gap["unexplained"], "interval": gap["unexplained_interval"]},
+        {"feature": "unexplained", "contribution": judged["unexplained"], "interval": judged["unexplained_interval"]},
     ]
 
 
@@ -110,41 +114,19 @@ def share_table(gap: Row, findings: list[Row]) -> tuple[list[str], list[list[str
     return ["Finding", "Baseline → alternate", "Points of the gap" if gap["binary"] else "Part of the gap"], rows
 
 
-def gate_line(result: StoredResult) -> str | None:
-    if result["gate"] is None:
-        return None
-    if not result.tripped:
-        return "passed: no outcome is significantly worse by more than its margin."
-    gaps = [gap for gap in result["gaps"] if gap["outcome"] in result.tripped]
-    margins = result["gate"]["margins"]
-    worse = (
-        f"{gap['outcome']} is significantly worse by more than {Units(gap).size(margins[gap['outcome']])}"
-        for gap in gaps
-    )
-    return f"tripped: {'; '.join(worse)}."
-
-
 def side_line(result: StoredResult, role: str) -> str:
     side = result["data"][role]
     counts = [
         counted(side[key], noun)
-        for key, noun in [("dialogues", "dialogue"), ("turns", "turn"), ("tool_calls", "tool call")]
-        if side[key]
+        for key, noun in [
+            ("dialogues", "dialogue"),
+            ("turns", "turn"),
+            ("tool_calls", "tool call"),
+            ("broken", "broken record"),
+        ]
+        if side.get(key)
     ]
     return ", ".join(counts)
-
-
-def _gap(result: StoredResult, gap: Row) -> str:
-    units = Units(gap)
-    old, new = (result["data"][role]["name"] for role in ("baseline", "alternate"))
-    levels = f"from {units.level(gap['baseline'])} ({old}) to {units.level(gap['alternate'])} ({new})"
-    if not gap["significant"]:
-        return f"There is no detectable gap in {gap['outcome']}: it went {levels}, which chance could explain."
-    moved = "rose" if gap["difference"] > 0 else "fell"
-    return (
-        f"The alternate is {verdict(gap)}: {gap['outcome']} {moved} by {units.size(gap['difference'])}, {levels}, "
-        "which is more than chance would explain."
-    )
 
 
 def _causes(gap: Row, findings: list[Row]) -> str:

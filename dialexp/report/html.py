@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dialexp.errors import counted, printable
-from dialexp.report import answer, charts, numbers, paper
+from dialexp.report import answer, charts, gap_sentences, numbers, paper
 
 
 @cache
@@ -18,7 +18,14 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {"answer": answer, "charts": charts, "numbers": numbers, "paper": paper, "counted": counted}
+    templates.globals |= {
+        "answer": answer,
+        "gaps": gap_sentences,
+        "charts": charts,
+        "numbers": numbers,
+        "paper": paper,
+        "counted": counted,
+    }
     templates.filters |= {"sentence": lambda text: text[:1].upper() + text[1:], "printable": printable}
     return templates
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from dialexp.errors import counted, printable
 from dialexp.model.stored import StoredResult
-from dialexp.report import answer
+from dialexp.report import answer, gap_sentences
 from dialexp.report.numbers import Units
 
 
@@ -26,10 +26,10 @@ def summary(result: StoredResult) -> str:
         for role in ("baseline", "alternate")
     ]
     blocks = [f"### dialexp{' on simulated data' * data['simulated']}: {sides[0]} → {sides[1]}"]
-    if gate := answer.gate_line(result):
+    if gate := gap_sentences.gate_line(result):
         blocks.append(f"**Gate** {text(gate)}")
     for gap, paragraph in zip(result["gaps"], answer.answer(result), strict=True):
-        units, findings = Units(gap), answer.findings_of(result, gap)
+        units, findings = Units(gap), answer.causes_of(result, gap)
         line = f"{units.change(gap['difference'])} ({answer.precision(result, gap)})"
         blocks += [text(paragraph), f"**Gap in {text(gap['outcome'])}:** {text(line)}"]
         if findings:

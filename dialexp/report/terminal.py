@@ -10,7 +10,7 @@ from rich.text import Text
 
 from dialexp.errors import listing, printable
 from dialexp.model.stored import StoredResult
-from dialexp.report import answer
+from dialexp.report import answer, gap_sentences
 from dialexp.report.numbers import Units, percent
 
 NOTE_LENGTH = 150
@@ -51,13 +51,13 @@ def show(result: StoredResult) -> None:
     for role in ("baseline", "alternate"):
         say(role.capitalize(), f"{result['data'][role]['name']} ({answer.side_line(result, role)})")
     for gap, said in zip(result["gaps"], answer.answer(result), strict=True):
-        units, findings = Units(gap), answer.findings_of(result, gap)
+        units, findings = Units(gap), answer.causes_of(result, gap)
         paragraph(said)
         line = f"{units.change(gap['difference'])} ({answer.precision(result, gap)})"
-        say(f"Gap in {gap['outcome']}", line, STYLES.get(answer.verdict(gap), "bold"))
+        say(f"Gap in {gap['outcome']}", line, STYLES.get(gap_sentences.verdict(gap), "bold"))
         if findings:
-            if not gap["significant"]:
-                say("Power", answer.reach(gap))
+            if not gap["significant"] and not gap.get("same_mix"):
+                say("Power", gap_sentences.reach(gap))
             table(*answer.share_table(gap, findings))
     print()
     selection = result["selection"]
@@ -69,7 +69,7 @@ def show(result: StoredResult) -> None:
     say(f"Accuracy of {selection['selector']}", ", ".join(scores))
     say("Selected most often", listing(selection["features"], 4) or "nothing")
     remarks(result)
-    if gate := answer.gate_line(result):
+    if gate := gap_sentences.gate_line(result):
         say("Gate", gate, STYLES["worse" if result.tripped else "better"])
 
 

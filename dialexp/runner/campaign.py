@@ -12,8 +12,9 @@ from dialexp.campaign.example import write_example
 from dialexp.campaign.tasks.dialogue import Dialogue
 from dialexp.campaign.tasks.transcription import Transcription
 from dialexp.dataset.base import Dataset
-from dialexp.dataset.scoring import scored
+from dialexp.dataset.scoring import with_an_outcome, with_failures_filled_in
 from dialexp.errors import DialexpError
+from dialexp.features.privacy import without_users_words
 from dialexp.io.paths import write_whole
 from dialexp.model.corpus import Corpus
 from dialexp.progress import step, warn
@@ -69,8 +70,10 @@ def run_campaign(config: DictConfig, program: list[str]) -> Result:
 def _all_systems(config: DictConfig) -> Corpus:
     with step("Reading the logs"):
         dataset = build(config.dataset, "dataset")
-        corpus: Corpus = scored(dataset.corpus()) if isinstance(dataset, Dataset) else dataset
-    return corpus
+        if isinstance(dataset, Dataset):
+            dataset = with_an_outcome(with_failures_filled_in(dataset.corpus(), dataset.missing))
+    corpus: Corpus = dataset
+    return corpus if config.report.transcripts else without_users_words(corpus)
 
 
 def _withhold(run: dict[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """Finds what is wrong with a config, and says it in a line or two."""
 
+import re
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from typing import Any
@@ -26,7 +27,11 @@ def check(config: DictConfig) -> None:
         for key in FILE_KEYS:
             owner = OmegaConf.select(config, key.partition(".")[0])
             value = plain(OmegaConf.select(config, key))
-            if owner is not None and is_dataclass(OmegaConf.get_type(owner)) and "://" not in str(value):
+            if (
+                owner is not None
+                and is_dataclass(OmegaConf.get_type(owner))
+                and not re.search(r"://|\barn:|\w\w:\d", str(value))
+            ):
                 expand(value, key)
     except OmegaConfBaseException as error:
         raise DialexpError(f"{error.full_key or 'A setting'} is not valid: {_first_line(error)}. Correct it.") from None

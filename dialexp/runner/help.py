@@ -26,7 +26,7 @@ Usage:
   dialexp log FOLDER             log a run to MLflow later
   dialexp dataset=chat --help    the settings of one option
 
-Exit status: 0 done, 1 failure, 3 the gate tripped.
+Exit status: 0 done, 1 failure, 3 the gate did not pass.
 """
 CLOSING = "--config-dir DIR adds options of your own; --hydra-help lists Hydra's flags."
 

@@ -16,6 +16,7 @@ from omegaconf import DictConfig
 from dialexp import credentials
 from dialexp.errors import DialexpError, explained, printable
 from dialexp.io.paths import write_whole
+from dialexp.model.contrast import Contrast
 from dialexp.report.files import write_files
 from dialexp.result import Result
 from dialexp.runner.checks import check
@@ -25,6 +26,10 @@ from dialexp.selection.held_out import HeldOut
 from dialexp.sweep.job_records import HELD_OUT, Record
 from dialexp.tracking.entries import PARENT, Entry, comparison_entry, params_of
 from dialexp.tracking.tracker import Tracker
+
+PRIVATE_ERROR = (
+    "The logs could not be read. The reason may quote them, so it is not kept: run this job alone to see it."
+)
 
 
 @dataclass
@@ -86,10 +91,18 @@ class SweepJob:
                 printable(f"[{record.number + 1}/{self.jobs}] {' '.join(varied)}: {state}"), file=sys.stderr, flush=True
             )
 
+    def _contrast(self, config: DictConfig) -> Contrast:
+        """The cache holds transcripts, and an error may quote them; a sweep keeps both in files."""
+        if config.report.transcripts:
+            return load_contrast(config, self.folder / ".cache")
+        try:
+            return load_contrast(config)
+        except DialexpError:
+            raise DialexpError(PRIVATE_ERROR) from None
+
     def _result(self, config: DictConfig, run: dict[str, Any], folder: Path, record: Record) -> Result:
         comparison = build_comparison(config, run["choices"]["selector"])
-        # The cache holds transcripts.
-        contrast = load_contrast(config, self.folder / ".cache" if config.report.transcripts else None)
+        contrast = self._contrast(config)
         settings = {key: value for key, value in run["config"].items() if key not in ("tracking", "resume")}
         essence = [settings, run["choices"]["selector"], run["version"], contrast.fingerprint(), repr(contrast.notices)]
         record.key = run["key"] = hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()[:32]

@@ -46,6 +46,8 @@ class Training:
     def path(self, tasks: Sequence[int], norm: float = 2) -> list[Model]:
         """The ℓ1/ℓp models of these tasks together, one per λ of the grid."""
         key, grid, tasks = (norm, *tasks), self.grid, list(tasks)
+        if not self.design.shape[1]:
+            return [Model(np.zeros(0, int))]
         if key not in self._paths:
             Y = on_common_scale(self.Y[:, tasks], self.binary[tasks])
             limit = grid.target_size if self.headline_only else grid.max_features

@@ -37,7 +37,9 @@ def jedi_choice(evaluation: Evaluation) -> Choice:
         return list(scaling.kept[models[step].columns].tolist())
 
     groups = np.arange(len(tasks.Y)) if tasks.groups is None else tasks.groups
-    count = np.clip(VALUES_TO_READ // (features.dense.size + features.counts.nnz), FEWEST_RESAMPLES, MOST_RESAMPLES)
+    count = np.clip(
+        VALUES_TO_READ // max(features.dense.size + features.counts.nnz, 1), FEWEST_RESAMPLES, MOST_RESAMPLES
+    )
     halves = (np.flatnonzero(rng.permutation(groups.max() + 1)[groups] % 2 == 0) for _ in range(count))
     resampled = [set(choose(rows)) for rows in halves if len(rows) and np.ptp(tasks.Y[rows], axis=0).all()]
     return Choice(choose(np.arange(len(groups))), resampled)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from dialexp.arrays import Bools, Floats, Ints
 from dialexp.errors import DialexpError
@@ -16,18 +17,18 @@ class Targets:
 
     names: list[str]
     binary: Bools
-    rows: Ints  # in the corpus
+    rows: Ints  # in the contrast, in an order that does not depend on that of the logs
     Y: Floats  # (rows, tasks): -1 and +1, or the outcome's own numbers
     groups: Ints | None
 
     @classmethod
     def of(cls, contrast: Contrast) -> tuple["Targets", list[Notice]]:
         labels = np.column_stack([contrast.side, contrast.outcomes.to_numpy(dtype=float)])
-        rows = np.flatnonzero(np.isfinite(labels).all(axis=1))
+        rows = contrast.fixed_order[np.isfinite(labels[contrast.fixed_order]).all(axis=1)]
         if len(rows) < 4:
             raise DialexpError(f"Only {len(rows)} dialogues have every outcome. Analyse the outcomes one at a time.")
         binary = np.array([True, *map(contrast.is_binary, contrast.outcomes)])
-        groups = None if contrast.groups is None else contrast.groups[rows]
+        groups = None if contrast.groups is None else pd.factorize(contrast.groups[rows])[0]
         targets = cls(
             ["system", *contrast.outcomes], binary, rows, np.where(binary, 2 * labels - 1, labels)[rows], groups
         )

@@ -2,13 +2,14 @@
 
 import math
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import optimize, special, stats
 
 from dialexp.arrays import Floats, Ints, Matrix, numbered
-from dialexp.stats.dependence import Design
+from dialexp.stats.cautious import shift_fits
+from dialexp.stats.dependence import Design, same_mix_weights
 from dialexp.stats.slopes import Slopes, slopes, two_sided
 
 POWER = 0.8
@@ -30,8 +31,46 @@ class GapTest:
 
 def gap(y: Floats, side: Ints, design: Design, binary: bool, alpha: float) -> GapTest:
     """`side` is 0 for the baseline and 1 for the alternate. The interval excludes 0 exactly when p < alpha."""
+    estimate, *others = shift_fits(y[:, None], side, design)
+    weights = design.weights(side)
+    if estimate is None or np.allclose(weights, same_mix_weights(side, None)):
+        by_task = design if design.tasks is None else replace(design, clusters=design.tasks, crossed=True)
+        found = _of_plain_means(y, side, by_task, binary, alpha)
+    else:
+        levels = [float(abs(weights[side == number]) @ y[side == number]) for number in (0, 1)]
+        difference = float(estimate.estimate[0])
+        found = GapTest(levels[0], levels[1], difference, (difference, difference), 0.0, "", 0.0, 0)
+        found = _widened(found, estimate, "t_same_mix", len(y), alpha)
+    names = ["t_clustered"] * design.has_other_clusters + ["t_by_day"] * (design.days is not None)
+    if design.has_too_few_days(side):
+        interval = min(found.interval[0], 0.0), max(found.interval[1], 0.0)
+        return replace(found, interval=interval, p=1.0, test="too_few_days", detectable=None, dialogues_needed=None)
+    for name, fit in zip(names, others, strict=True):
+        found = _widened(found, fit, name, len(y), alpha) if fit else found
+    return replace(found, interval=(max(found.interval[0], -1), min(found.interval[1], 1))) if binary else found
+
+
+def _widened(found: GapTest, fit: Slopes, test: str, dialogues: int, alpha: float) -> GapTest:
+    """The more cautious of a result and another fit's test of the same difference."""
+    fit = replace(fit, estimate=np.array([found.difference]))
+    p, margin = float(fit.p_values()[0]), float(fit.margins(alpha)[0])
+    reach = margin * (1 + float(special.ndtri(POWER) / special.ndtri(1 - alpha / 2)))
+    needed = math.ceil(dialogues * (reach / found.difference) ** 2) if found.difference else None
+    return replace(
+        found,
+        interval=(min(found.interval[0], found.difference - margin), max(found.interval[1], found.difference + margin)),
+        p=max(found.p, p),
+        test=test if p > found.p or not found.test else found.test,
+        detectable=None if found.detectable is None else max(found.detectable, reach) or None,
+        dialogues_needed=None
+        if found.dialogues_needed is None or needed is None
+        else max(found.dialogues_needed, needed),
+    )
+
+
+def _of_plain_means(y: Floats, side: Ints, design: Design, binary: bool, alpha: float) -> GapTest:
     sizes, means = np.bincount(side), np.array([y[side == 0].mean(), y[side == 1].mean()])
-    difference = float(means[1] - means[0]) if np.ptp(means) > 1e-12 * abs(means).max() else 0.0
+    difference = float(means[1] - means[0]) if np.ptp(means) > 1e-12 * abs(y).max() else 0.0
     plain, groups = float(_fit(y, side, None).robust_variance[0]), design.clusters
     if groups is None:
         variance, freedom, suffix = plain, _welch_freedom(y, side), ""

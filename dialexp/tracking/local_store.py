@@ -11,6 +11,7 @@ from typing import Any
 from filelock import FileLock
 
 from dialexp import credentials
+from dialexp.io.mlflow_schema import copy_of, refusal, schema_of, upgrade
 from dialexp.io.mlflow_store import Store
 
 OURS = re.compile(r"/artifacts/(dialexp-[0-9a-f]{32})$")
@@ -28,9 +29,14 @@ def open_client(store: Store) -> Any:
     from mlflow import MlflowClient
 
     logging.getLogger("mlflow.store.db.utils").setLevel(logging.ERROR)
-    if store.database is not None:
-        if not store.database.exists() or not store.database.stat().st_size:
-            _create(store.database)
+    if store.database is not None and (not store.database.exists() or not store.database.stat().st_size):
+        _create(store.database)
+    schema = schema_of(store)
+    if schema == "older" and store.database and _is_ours(store.database):
+        _upgrade(store, store.database)
+    elif schema not in ("current", "empty"):
+        raise refusal(store, schema, "tracking.uri")
+    if store.database is not None and schema != "empty":
         _follow_move(store.database)
     return MlflowClient(credentials.whole(store.uri))
 
@@ -49,6 +55,20 @@ def _create(database: Path) -> None:
         leftover.unlink()
     building = database.with_name(f".building-{uuid.uuid4().hex}.db")
     SqlAlchemyStore(Store.local(building).uri, (database.parent / "artifacts").as_uri()).engine.dispose()
+    building.replace(database)
+
+
+def _is_ours(database: Path) -> bool:
+    """Whether every experiment in it is one that dialexp made, so that no other program's MLflow depends on it."""
+    with closing(sqlite3.connect(database, timeout=20)) as connection:
+        folders = connection.execute("SELECT artifact_location FROM experiments WHERE experiment_id != 0").fetchall()
+    return bool(folders) and all(OURS.search(folder or "") for (folder,) in folders)
+
+
+def _upgrade(store: Store, database: Path) -> None:
+    """On a copy, since an interrupted migration never opens again either."""
+    building = database.with_name(f".building-{uuid.uuid4().hex}.db")
+    upgrade(copy_of(store, building))
     building.replace(database)
 
 

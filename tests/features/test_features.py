@@ -87,8 +87,9 @@ def test_simulated_calls_give_all_of_table_2_and_nothing_else():
 
 
 def test_early_features_do_not_depend_on_later_turns():
-    whole = make_corpus(DIALOGUES, TURNS, system_first=True)
-    changed = make_corpus(DIALOGUES, pd.concat([TURNS, TURNS.iloc[[2, 2]].assign(text="thanks")]), system_first=True)
+    turns = pd.concat([TURNS, TURNS[3:], TURNS[3:]])
+    whole = make_corpus(DIALOGUES, turns, system_first=True)
+    changed = make_corpus(DIALOGUES, pd.concat([turns, TURNS.iloc[[2, 2]].assign(text="thanks")]), system_first=True)
     pd.testing.assert_frame_equal(table(whole, early_only=True, window=2), table(changed, early_only=True, window=2))
 
 

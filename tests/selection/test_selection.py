@@ -50,6 +50,7 @@ def test_selectors_work_in_a_pipeline(selector, expected):
 def test_scores_match_scikit_learn_on_the_same_features():
     frame = planted()
     evaluation = evaluate(make_corpus(frame))
+    frame = frame.iloc[evaluation.tasks.rows]
     for model in evaluation.models.query("headline and selector != 'majority' and task == 'success'").itertuples():
         test, X, y = evaluation.assignment[0] == model.fold, frame[model.features], frame["success"]
         fitted = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-10)).fit(X[~test], y[~test])
@@ -76,7 +77,8 @@ def test_nothing_is_learnt_from_a_test_fold():
 @given(seed=st.integers(0, 999), groups=st.integers(12, 60))
 def test_a_group_is_never_on_both_sides_of_a_fold(seed, groups):
     frame = planted(seed, rows=120, noise=0).assign(caller=np.random.default_rng(seed).integers(groups, size=120))
-    folds, _ = Folds(repeats=2).assign(Targets.of(make_corpus(frame, group="caller"))[0], seed)
+    targets, _ = Targets.of(make_corpus(frame, group="caller"))
+    frame, (folds, _) = frame.iloc[targets.rows], Folds(repeats=2).assign(targets, seed)
     for fold in folds:
         assert frame.assign(fold=fold).groupby("caller")["fold"].nunique().max() == 1
         assert set(fold) == set(range(5))
@@ -84,7 +86,8 @@ def test_a_group_is_never_on_both_sides_of_a_fold(seed, groups):
 
 def test_folds_are_stratified():
     frame = planted()
-    fold = Folds().assign(Targets.of(make_corpus(frame))[0], 0)[0][0]
+    targets, _ = Targets.of(make_corpus(frame))
+    frame, fold = frame.iloc[targets.rows], Folds().assign(targets, 0)[0][0]
     assert np.ptp(pd.crosstab(fold, [frame["system"], frame["success"]]).to_numpy(), axis=0).max() <= 1
 
 

@@ -30,7 +30,9 @@ def extract(material: Material) -> Iterator[Block]:
             )
         elif isinstance(column.dtype, pd.CategoricalDtype):
             labels = count_labels(column.astype("str"))
-            pattern = feature._replace(wording=f"dialogues whose {name} is {TERM}")
+            pattern = feature._replace(
+                wording=f"dialogues whose {name} is {TERM}", spoken=name not in material.contrast.segments
+            )
             yield Terms(pattern, labels.terms, labels.matrix, labels.logged)
         else:
             values = column.to_numpy(dtype=float)

@@ -80,4 +80,5 @@ def _not_understood(unknown: Counter[str]) -> Iterator[Notice]:
             "unknown_parts",
             f"Parts of messages were not understood: {listing(unknown)}. If they hold words, tool calls or results, "
             "features of those are wrong; convert the log to OpenAI's or Anthropic's messages.",
+            listing(unknown),
         )

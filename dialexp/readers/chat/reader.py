@@ -48,10 +48,14 @@ class Chat(FileDataset):
     def _dialogue(self, record: Record, file: str, position: str, options: ReadOptions) -> Dialogue | Notice:
         try:
             conversation, fields = wrappers.conversation_in(record.value), _fields(record.value)
-            index = {"id": self._id(fields) or position, "place": record.place, "file": file}
+            id = self._id(fields)
         except MISSHAPEN as error:
-            return options.broken(record.place, error)
-        return Dialogue(index | {"crashed": wrappers.crashed(record.value)}, fields, conversation)
+            return options.broken(
+                record.place, error, scalars(record.value).values() if isinstance(record.value, dict) else ()
+            )
+        index = {"id": id or position, "numbered": not id, "place": record.place, "file": file}
+        ending = {"crashed": wrappers.crashed(record.value), "void": wrappers.is_void(record.value)}
+        return Dialogue(index | ending, fields, conversation)
 
     def _id(self, fields: dict[str, Any]) -> str | None:
         name = _id_field(self.id, tuple(fields))

@@ -109,3 +109,8 @@ def crashed(record: Raw) -> bool:
     said = record.get("crashed") or record.get("error") or next(filter(None, errors), None)
     flagged = bool(said) and str(said).lower() not in (*cells.NO, "0", "none")
     return flagged or str(record.get("termination_reason")).endswith("_error")
+
+
+def is_void(record: Raw) -> bool:
+    """Whether the run was stopped by something other than the agent, so that its result says nothing."""
+    return record.get("termination_reason") == "infrastructure_error"

@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from dialexp import credentials
 from dialexp.dataset.file_dataset import FileDataset
 from dialexp.dataset.logs import Logs
 from dialexp.errors import DialexpError, explained, suggestion
+from dialexp.io.mlflow_schema import unchanged
 from dialexp.io.mlflow_store import Store, mlflow_settings
 from dialexp.io.options import MISSHAPEN, ReadOptions
 from dialexp.io.paths import expand
@@ -71,16 +71,16 @@ class MlflowTraces(TracesSettings, FileDataset):
         """In order of time, each with the name of its experiment, or of its store if there are several."""
         paths = [str(path) for path in as_list(self.path)]
         for path in paths:
-            store = Store.at(path)
+            store = Store.at(path, "dataset.path")
             if store.database and not store.database.is_file():
                 raise DialexpError(
                     f"dataset.path: there is no MLflow store at {store.database}. Give its folder, file or URI."
                 )
             try:
-                with mlflow_settings():
+                with mlflow_settings(), unchanged(store, "dataset.path") as uri:
                     from mlflow import MlflowClient
 
-                    client = MlflowClient(credentials.whole(store.uri))
+                    client = MlflowClient(uri)
                     for name, number in self._experiments(client).items():
                         token, more = None, True
                         while more:

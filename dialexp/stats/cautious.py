@@ -1,0 +1,55 @@
+"""The two tests of a feature under a design. Where dialogues share several things, the most cautious result counts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dialexp.arrays import Floats, Ints, Matrix
+from dialexp.stats.dependence import Design
+from dialexp.stats.slopes import Slopes, paired_slopes, slopes
+
+
+class Tested(NamedTuple):
+    """One value per column."""
+
+    correlation: Floats
+    p: Floats
+
+
+def shift_fits(X: Matrix, side: Ints, design: Design) -> list[Slopes | None]:
+    """The difference between the sides, for each way in which dialogues are clustered. The first is the estimate."""
+    target, strata = side.astype(float), design.strata
+    if design.tasks is None:
+        fits = [slopes(X, target, strata, design.clusters, paired=design.paired)]
+    elif strata is None:
+        fits = [paired_slopes(X, side, design.tasks)]
+    else:
+        fits = [slopes(X, target, strata, design.tasks, paired=True)]
+    if design.has_other_clusters:
+        fits.append(slopes(X, target, strata, design.clusters, paired=True))
+    if design.days is not None:
+        fits.append(slopes(X, target, strata, design.days, serial=True))
+    return fits
+
+
+def shifts(X: Matrix, side: Ints, design: Design) -> Tested:
+    """Whether each column differs between the sides."""
+    correlation, p = _most_cautious(shift_fits(X, side, design), X.shape[1])
+    return Tested(correlation, np.ones_like(p) if design.has_too_few_days(side) else p)
+
+
+def ties(X: Matrix, y: Floats, side: Ints, design: Design) -> Tested:
+    """Whether each column goes with y within a side."""
+    cells = design.cells(side)
+    fits = [slopes(X, y, cells, design.clusters)]
+    if design.has_other_clusters:
+        fits.append(slopes(X, y, cells, design.tasks))
+    if design.days is not None and not design.has_too_few_days(side):
+        fits.append(slopes(X, y, cells, design.days))
+    return _most_cautious(fits, X.shape[1])
+
+
+def _most_cautious(fits: list[Slopes | None], columns: int) -> Tested:
+    if fits[0] is None:
+        return Tested(np.zeros(columns), np.ones(columns))
+    return Tested(fits[0].correlation, np.max([fit.p_values() for fit in fits if fit], axis=0))
