@@ -65,7 +65,7 @@ def compare(
     about = describe(config, choices, None)
     about["config"]["dataset"] = keys
     compared = build_comparison(config, choices["selector"]).run(make_corpus(frame, **keys))
-    return Result(compared.content() | {"run": about})
+    return Result.of(compared, about)
 
 
 def load(path: Paths, format: str = "auto", **keys: Any) -> Corpus:

@@ -4,8 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from dialexp.explain.accounting import crashes
 from dialexp.explain.explanation import Explanation
 from dialexp.explain.gate import judge, margins_for
 from dialexp.explain.segments import segment_gaps
@@ -13,9 +16,9 @@ from dialexp.features import Features, FeatureSet
 from dialexp.features.families.tool_calls import with_released_columns
 from dialexp.features.privacy import without_users_words, without_words
 from dialexp.features.screen import screen
-from dialexp.model.contrast import Contrast
+from dialexp.model.contrast import ROLES, Contrast
 from dialexp.model.notices import Notice, skip_counts, texts
-from dialexp.model.results import ChosenFeature, Compared, Data, JediChoice, Side
+from dialexp.model.results import ChosenFeature, Compared, Data, Finding, JediChoice, Named, Side
 from dialexp.progress import step
 from dialexp.selection.evaluation import Evaluation
 from dialexp.selection.folds import Folds
@@ -62,9 +65,12 @@ class Comparison:
                     Explanation(shown, features, outcome, choice, self.alpha, self.seed, self.transcripts, early_only)
                     for outcome in contrast.outcomes
                 ]
-                gaps = [explanation.gap() for explanation in explanations]
+                gaps = [explanation.gap for explanation in explanations]
                 segments = [row for outcome in contrast.outcomes for row in segment_gaps(contrast, outcome, self.alpha)]
-                findings = [finding for explanation in explanations for finding in explanation.findings()]
+                named = [entry for explanation in explanations for entry in explanation.answer]
+        findings = [entry for explanation in explanations for entry in explanation.findings]
+        faults = [entry for explanation in explanations for entry in explanation.faults]
+        leads = [entry for explanation in explanations for entry in explanation.leads]
         doubts = [notice for explanation in explanations for notice in explanation.notices()]
         notices = [*shown.notices, *fold_notices, *features.notices, *doubts]
         return Compared(
@@ -72,7 +78,14 @@ class Comparison:
             alpha=self.alpha,
             gaps=gaps,
             segments=segments,
-            findings=findings,
+            answer=[
+                Named(outcome=row.outcome, kind=kind, feature=row.feature, description=row.description)
+                for kind, _, row in named
+            ],
+            findings=[entry.row for entry in findings if isinstance(entry.row, Finding)],
+            faults=[entry.row for entry in faults],
+            leads=[entry.row for entry in leads],
+            crashes=crashes(shown, quoted=self.transcripts),
             changed_only=[row for explanation in explanations for row in explanation.others("changed_only")],
             outcome_only=[row for explanation in explanations for row in explanation.others("outcome_only")],
             jedi=_jedi(choice, features, explanations),
@@ -82,6 +95,7 @@ class Comparison:
             significance=significance,
             features=_selected(evaluation),
             selection=summarise(evaluation),
+            dialogues=_dialogues(shown, features, [entry.j for entry in (*findings, *faults, *leads)]),
         )
 
     def extract(self, contrast: Contrast) -> Features:
@@ -122,6 +136,14 @@ def _selected(evaluation: Evaluation) -> dict[str, dict[str, Any]]:
         for name, feature in zip(evaluation.features.names, evaluation.features.about, strict=True)
         if name in used
     }
+
+
+def _dialogues(contrast: Contrast, features: Features, columns: list[int]) -> pd.DataFrame:
+    facts = contrast.dialogues.assign(side=np.array(ROLES)[contrast.side])[["id", "side", "task"]]
+    values = pd.DataFrame(features.values(columns), columns=[features.names[j] for j in columns])
+    table = pd.concat([facts, contrast.outcomes, values], axis=1)
+    table = table.loc[:, ~table.columns.duplicated()]
+    return table.assign(data="simulated") if contrast.simulated and "data" not in table else table
 
 
 def _data(contrast: Contrast, features: Features) -> Data:

@@ -54,6 +54,7 @@ class DatasetSettings(Part):
     group: str | None = None
     segments: Any = None
     missing: str = "skip"
+    writes: Any = None
     exclude: Any = None
     sample: int | None = None
     seed: int = 0
@@ -126,6 +127,7 @@ class TracesSettings(FileSettings):
 
 @dataclass(kw_only=True)
 class FeatureSettings(Part):
+    families: Any = None
     paper_only: bool = False
     early_only: bool = False
     window: int = 5

@@ -13,21 +13,30 @@ REQUESTS = ["Where is my parcel?", "I want a refund.", "Please change my address
 
 
 def chat(task, version, rng):
-    """The new version's order lookup fails more often, which harms. It is also more polite, which does not."""
-    messages, failures = [{"role": "user", "content": REQUESTS[task % len(REQUESTS)]}], 0
-    for tool, done in [("find_order", "Found it. Shall I go ahead?"), ("update_order", "That is done.")]:
-        for attempt in range(3):
-            failed = rng.random() < (0.55 if (version, tool) == ("new", "find_order") else 0.1)
-            call = {"function": {"name": tool, "arguments": json.dumps({"order": 100 + task, "page": attempt})}}
-            messages.append({"role": "assistant", "tool_calls": [call]})
-            messages.append({"role": "tool", "content": "Error: timed out" if failed else "ok"})
-            failures += failed
-            if not failed:
-                break
+    """The new version's order lookup times out more often, which harms. It is also more polite, which does not."""
+    order = f"W{41000 + 37 * task}"
+    messages = [{"role": "user", "content": f"{REQUESTS[task % len(REQUESTS)]} It is order {order}."}]
+
+    def call(tool, result):
+        function = {"name": tool, "arguments": json.dumps({"order": order})}
+        messages.append({"role": "assistant", "tool_calls": [{"function": function}]})
+        messages.append({"role": "tool", "content": result})
+
+    def exchange(reply, answers):
         manners = "Happy to help! " if rng.random() < (0.9 if version == "new" else 0.1) else ""
-        messages.append({"role": "assistant", "content": manners + done})
-        messages.append({"role": "user", "content": str(rng.choice(["Okay.", "Yes.", "Fine, thanks."]))})
-    solved = bool(rng.logistic() < 3 - 2.2 * failures)
+        messages.append({"role": "assistant", "content": manners + reply})
+        messages.append({"role": "user", "content": str(rng.choice(answers))})
+
+    failures = int(rng.random() < (0.5 if version == "new" else 0.08))
+    found = not failures or rng.random() < 0.25
+    if failures:
+        call("find_order", f"Error: timed out after {rng.integers(20, 40)}s")
+    if found:
+        call("find_order", json.dumps({"order": order, "state": "open"}))
+        exchange("Found it. Shall I go ahead?", ["Okay.", "Yes.", "Yes, please."])
+        call("update_order", json.dumps({"order": order, "state": "changed"}))
+    exchange("That is done." if found else "Please try again later.", ["Okay.", "Bye.", "Fine, thanks."])
+    solved = bool(found and rng.random() < 0.92)
     cost = round(np.random.default_rng([task, len(version), failures]).uniform(0.02, 0.05) + 0.002 * failures, 3)
     return {"simulated": True, "task": task, "solved": solved, "cost": cost, "messages": messages}
 

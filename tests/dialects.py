@@ -62,7 +62,7 @@ def anthropic_messages(turns):
                 {"type": "tool_use", "id": str(k), "name": call[0], "input": call[1]} for k, call in enumerate(calls)
             ]
             results = [
-                {"type": "tool_result", "tool_use_id": str(k), "content": "…", "is_error": call[2]}
+                {"type": "tool_result", "tool_use_id": str(k), "content": outcome(call[2]), "is_error": call[2]}
                 for k, call in enumerate(calls)
             ]
             messages += [{"role": "assistant", "content": uses}, {"role": "user", "content": results}]
@@ -98,7 +98,7 @@ def tau2_messages(turns):
         messages.append({"role": "user", "content": message, "usage": {"prompt_tokens": 99}, "tool_calls": None})
         for name, arguments, failed in calls:
             messages.append({"role": "assistant", "tool_calls": [{"id": "c", "name": name, "arguments": arguments}]})
-            messages.append({"role": "tool", "id": "c", "content": "…", "error": failed})
+            messages.append({"role": "tool", "id": "c", "content": outcome(failed), "error": failed})
         messages.append({"role": "assistant", "content": reply, "usage": {"prompt_tokens": tokens}})
     return messages
 
@@ -122,7 +122,13 @@ def utterances(dialogues):
             for tool, arguments, failed in calls:
                 rows.append(
                     fields(dialogue)
-                    | {"speaker": "tool", "tool": tool, "arguments": json.dumps(arguments), "tool_errors": int(failed)}
+                    | {
+                        "speaker": "tool",
+                        "tool": tool,
+                        "arguments": json.dumps(arguments),
+                        "tool_errors": int(failed),
+                        "text": outcome(failed),
+                    }
                 )
             measures = {"input_tokens": tokens, "tool_errors": 0}
             rows.append(fields(dialogue) | {"speaker": "assistant", "text": reply} | measures)
@@ -173,6 +179,7 @@ def otel_documents(dialogues):
                     "gen_ai.operation.name": "execute_tool",
                     "gen_ai.tool.name": name,
                     "gen_ai.tool.call.arguments": json.dumps(arguments),
+                    "gen_ai.tool.call.result": outcome(failed),
                 }
                 spans.append(span(trace, f"tool{c}", start + 2 + c, tool, "agent", failed))
             history.append(answer)

@@ -4,6 +4,7 @@ defaults:
   - _self_
 
 _target_: dialexp.features.FeatureSet
+families: null # those to use, such as [tool_messages, grounding]; null takes all
 paper_only: false
 early_only: false
 window: 5 # the first turns, which are also the ones that count per state

@@ -14,6 +14,7 @@ task: null # the field that names the same task on both sides; null takes the fo
 group: null # the caller or anything else that several dialogues share
 segments: null # fields that are fixed before a dialogue begins, such as [language]; null takes those that seem so
 missing: skip # or fail: what a dialogue without an outcome counts as
+writes: null # the tools that change something, such as [book, "cancel_*"]; null guesses from their names
 exclude: null # fields or feature patterns to leave out, such as [rating, "word:*"]
 sample: null # draw this many dialogues, half from each side
 seed: ${seed}

@@ -26,11 +26,12 @@ def against_reference(
         sides = {aliases.of(version): corpus.rows_of(version) for version in (reference, name)}
         try:
             whole[aliases.of(name)] = compared = comparison.run(contrast(corpus, sides, DatasetSettings()))
-            row |= {key: getattr(compared, key) for key in ("data", "alpha", "gaps", "warnings")}
-            row["findings"] = [
-                {key: value for key, value in vars(finding).items() if key not in BULKY}
-                for finding in compared.findings
-            ]
+            row |= {key: getattr(compared, key) for key in ("data", "alpha", "gaps", "answer", "segments", "warnings")}
+            for kind in ("findings", "faults", "leads"):
+                row[kind] = [
+                    {key: value for key, value in vars(said).items() if key not in BULKY}
+                    for said in getattr(compared, kind)
+                ]
         except DialexpError as error:
             row["error"] = str(error)
         rows.append(row)

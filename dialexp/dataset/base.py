@@ -14,6 +14,7 @@ from dialexp.dataset.properties import read_properties
 from dialexp.dataset.segments import read_segments
 from dialexp.dataset.sides import contrast, two_sides
 from dialexp.dataset.units import read_units
+from dialexp.dataset.writes import read_writes
 from dialexp.errors import DialexpError, counted, listing
 from dialexp.io import cells
 from dialexp.io.dates import Calendar
@@ -98,6 +99,7 @@ class Dataset(DatasetSettings):
         if self.segments is None:
             taken |= {first_of([name], logs.fields) for name in as_list(self.exclude)}
         segments, segment_notices = read_segments(logs, self.segments, taken, units["task"], outcomes)
+        writes, write_notices = read_writes(logs.calls["tool"], self.writes)
         no_time = pd.Series(pd.NaT, logs.index.index, f"datetime64[us, {self.timezone}]")
         dialogues = pd.concat([logs.index[["id", "version"]].astype("str"), units], axis=1)
         patterns = [str(pattern) for pattern in as_list(self.exclude) if not first_of([pattern], logs.candidates)]
@@ -109,6 +111,8 @@ class Dataset(DatasetSettings):
             turns=logs.turns,
             calls=logs.calls,
             segments=segments,
+            details=logs.index.filter(["prompt", "crash"]).astype("category"),
+            writes=writes,
             system_first=logs.system_first,
             simulated=logs.simulated or cells.says_simulated(logs.fields),
             lower_is_better=self._lower_is_better(outcomes),
@@ -121,6 +125,7 @@ class Dataset(DatasetSettings):
                 *outcome_notices,
                 *unit_notices,
                 *segment_notices,
+                *write_notices,
                 *property_notices,
                 *doubts.direction(outcomes, self),
                 *doubts.ungrouped(logs, unit_fields),

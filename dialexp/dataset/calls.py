@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import warnings
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -47,6 +48,27 @@ def arguments_text(arguments: Any) -> str | None:
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
     return arguments
+
+
+def json_object(text: Any) -> dict[str, Any]:
+    """Empty if the text is missing, malformed or any other value."""
+    try:
+        value = json.loads(text)
+    except (ValueError, TypeError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def named_arguments(arguments: Any) -> dict[str, Any]:
+    """Those of a row of `Corpus.calls`. Some loggers print a list as text."""
+    return {name: _unprinted(value) for name, value in json_object(arguments).items()}
+
+
+def _unprinted(value: Any) -> Any:
+    if isinstance(value, str) and value.startswith(("[", "{")):
+        with suppress(ValueError, RecursionError):
+            return json.loads(arguments_text(value) or "")
+    return value
 
 
 def _python_literal(text: str) -> Any:

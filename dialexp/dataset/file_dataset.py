@@ -38,6 +38,7 @@ class FileDataset(FileSettings, Dataset):
         "lower_is_better",
         "segments",
         "missing",
+        "writes",
     )
 
     def parse(self, options: ReadOptions) -> Logs:

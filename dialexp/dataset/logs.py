@@ -20,7 +20,8 @@ class Logs:
     Attributes:
         fields: a row per dialogue, with the log's own names and spellings.
         index: the same rows: `id`, `place` (file and line, for messages) and, where the format has
-            them, `file` (which of the paths it came from), `time`, `crashed`, `void` (its outcome does not count)
+            them, `file` (which of the paths it came from), `time`, `prompt`, `crashed` with its `crash` message,
+            `void` (its outcome does not count)
             and `numbered` (its id is only its position).
         turns, calls: as in `Corpus`.
         candidates: the fields that may become features.

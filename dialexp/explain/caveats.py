@@ -7,7 +7,7 @@ from dialexp.arrays import Floats
 from dialexp.explain.evidence import Evidence
 from dialexp.features.windows import outlasting
 from dialexp.model.contrast import Contrast
-from dialexp.model.feature import Feature
+from dialexp.model.feature import Feature, Stage
 from dialexp.stats.contributions import direction, within
 from dialexp.stats.scores import class_scores
 
@@ -36,9 +36,15 @@ def giveaways(contrast: Contrast, evidence: Evidence, binary: bool) -> list[int]
         likeness = direction(fitted, evidence.side) @ direction(evidence.y, evidence.side)
         if column.nunique() <= len(kinds) / 10 and likeness >= GIVEAWAY_CORRELATION:
             found += [j for j, feature in enumerate(evidence.features.about) if feature.column == name]
-    # In another scope, the same measure tells less, but still only that.
-    measures = {evidence.features.about[j].measure for j in found}
-    return [j for j, feature in enumerate(evidence.features.about) if feature.measure in measures]
+    # An error that always ends in failure is a cause. In another scope, a giveaway tells less, but still only that.
+    about = evidence.features.about
+    subjects = {about[j].subject for j in found if about[j].stage > Stage.GROUNDING and not _is_deed(about[j])}
+    return [j for j, feature in enumerate(about) if feature.subject in subjects]
+
+
+def _is_deed(feature: Feature) -> bool:
+    """A fault or the form of a reply may well decide every outcome. Which tools were called may only record it."""
+    return feature.behaviour and feature.topic is None and feature.stage <= Stage.SENTENCE
 
 
 def is_early(contrast: Contrast, evidence: Evidence, j: int) -> bool:

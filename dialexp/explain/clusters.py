@@ -38,14 +38,16 @@ def find_clusters(
     """
     helps = evidence.shift * evidence.tie > 0
     clusters: list[Cluster] = []
-    by_measure: dict[tuple[str, bool, bool], Cluster] = {}
+    by_measure: dict[tuple[object, bool, bool], Cluster] = {}
     leads = np.empty((min(len(passed), MAX_FITTED), len(evidence.rows)))
     model, overflow = _Model(direction(winsorised(evidence.y), evidence.cells), len(leads)), 0
     telling = {j: telling_value(evidence, j, better) for j in passed}
     for j in dict.fromkeys(k for complement in passed for k in (telling[complement], complement)):
         column = evidence.direction(j) * np.sign(evidence.tie[j])
         likeness, adds = abs(leads[: len(clusters)] @ column), model.would_gain(column)
-        measure = (evidence.features.about[j].measure, bool(evidence.shift[j] > 0), bool(evidence.tie[j] > 0))
+        feature = evidence.features.about[j]
+        # A tool that one side omits is one that the other adds, so only the pull on the gap tells those apart.
+        measure = (feature.subject, bool(helps[j]), bool(feature.topic or evidence.shift[j] > 0))
         home = by_measure.get(measure) or next(
             (c for c in clusters if telling.get(j, j) != j and telling[j] in c.members), None
         )

@@ -1,12 +1,14 @@
 """For each feature: did it shift between the systems, and does it go with the outcome within one?"""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from dialexp.arrays import Bools, Floats, Ints
+from dialexp.arrays import Bools, Floats, Ints, Matrix
+from dialexp.features.families.dialogues import CRASHED
 from dialexp.features.matrix import Features
 from dialexp.model.contrast import Contrast
 from dialexp.stats.cautious import shifts, ties
@@ -24,6 +26,7 @@ class Evidence:
     y: Floats
     side: Ints
     design: Design
+    crashed: Bools
     # One value per feature:
     shift: Floats  # correlation with being the alternate
     shift_p: Floats
@@ -37,12 +40,24 @@ class Evidence:
         return np.maximum(self.shift_p, self.tie_p)
 
     @cached_property
+    def weight(self) -> Floats:
+        """Roughly each feature's part in the gap, in size. Rounded, so that copies tie."""
+        return np.asarray(abs(self.shift * self.tie) * self.observed).round(9)
+
+    @cached_property
     def cells(self) -> Ints:
         """The sets of rows within which ties are measured: the sides, and segments whose mix differs."""
         return self.design.cells(self.side)
 
     def raw(self, j: int) -> Floats:
-        return self.features.values([j])[:, 0].take(self.rows)
+        """Missing in crashed dialogues, which say nothing of any other feature."""
+        values = self.features.values([j])[:, 0].take(self.rows)
+        return values if self.features.about[j] is CRASHED else np.where(self.crashed, np.nan, values)
+
+    def means(self, j: int) -> tuple[float, float]:
+        """The baseline's and the alternate's."""
+        values = self.raw(j)
+        return float(np.nanmean(values[self.side == 0])), float(np.nanmean(values[self.side == 1]))
 
     def column(self, j: int) -> Floats:
         """A feature's values as its tests saw them, with the extreme ones pulled in."""
@@ -52,12 +67,20 @@ class Evidence:
         return direction(self.column(j), self.cells)
 
 
+def _blocks(features: Features, among: Bools, crashed: Bools) -> Iterator[tuple[Ints, Ints, Matrix]]:
+    """Crashed dialogues count for the feature `crashed` alone. Its block comes last, and so overrules the others."""
+    yield from features.blocks(among & ~crashed)
+    for j in (j for j, feature in enumerate(features.about[: features.dense.shape[1]]) if feature is CRASHED):
+        yield np.array([j]), np.flatnonzero(among), features.dense[among, j : j + 1]
+
+
 def weigh(contrast: Contrast, features: Features, outcome: str) -> Evidence:
     y, side, design = contrast.outcomes[outcome].to_numpy(dtype=float), contrast.side, contrast.design
     among, pulled_in = ~np.isnan(y), winsorised(y)
     correlation, p = np.zeros((2, len(features))), np.ones((2, len(features)))
     observed, (tried, tailed) = np.zeros(len(features)), np.zeros((2, len(features)), bool)
-    for columns, rows, values in features.blocks(among):
+    crashed = contrast.dialogues["crashed"].to_numpy()
+    for columns, rows, values in _blocks(features, among, crashed):
         observed[columns] = len(rows) / among.sum()
         if np.bincount(side[rows], minlength=2).min() < 2:
             continue
@@ -77,6 +100,7 @@ def weigh(contrast: Contrast, features: Features, outcome: str) -> Evidence:
         y[rows],
         side[rows],
         design.take(rows),
+        crashed[rows],
         correlation[0],
         p[0],
         correlation[1],

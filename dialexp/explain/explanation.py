@@ -1,4 +1,4 @@
-"""The gap, the findings and the other differences of one outcome."""
+"""All that is said of one outcome: its gap, findings, faults, leads and other differences."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,23 +9,26 @@ import numpy as np
 
 from dialexp.arrays import Bools, Floats
 from dialexp.errors import counted, listing
-from dialexp.explain import caveats
+from dialexp.explain import candidates, caveats
+from dialexp.explain.accounting import accounting
 from dialexp.explain.clusters import Cluster, find_clusters
+from dialexp.explain.describing import Describer
 from dialexp.explain.evidence import weigh
+from dialexp.explain.faults import risen
 from dialexp.explain.gaps import measure_gap
-from dialexp.explain.profiles import curve, pick_examples, profile
-from dialexp.explain.transcripts import transcript
+from dialexp.explain.headline import Entry, headline
 from dialexp.features.matrix import Features
 from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature
 from dialexp.model.notices import Notice, warning
-from dialexp.model.results import Difference, Finding, Gap, Interval
+from dialexp.model.results import Difference, Gap
 from dialexp.selection.stability import Choice
-from dialexp.stats.contributions import Split, split_gap
+from dialexp.stats.contributions import Split, after_the_earlier, split_gap
 from dialexp.stats.curves import bends
-from dialexp.stats.multiplicity import adafilter, benjamini_hochberg
+from dialexp.stats.multiplicity import benjamini_hochberg
 
-LISTED = 8  # of each kind of difference that is no finding
+LISTED = 8  # of the faults, and of each kind of difference that is no finding
+LEADS, LEAD_RATE = 3, 0.2  # how many, and their false discovery rate
 WITH_TRANSCRIPTS = 30  # findings
 
 
@@ -41,79 +44,134 @@ class Explanation:
     early_only: bool = False
 
     def __post_init__(self) -> None:
-        self.evidence = evidence = weigh(self.contrast, self.features, self.outcome)
-        self.rows, self.y, self.side = evidence.rows, evidence.y, evidence.side
-        self.giveaways = caveats.giveaways(self.contrast, evidence, self.contrast.is_binary(self.outcome))
-        self.q = adafilter(evidence.shift_p, evidence.tie_p)
-        # JEDI's choices lead, and then the strongest evidence; rounded, so that copies keep their order.
-        passed = np.flatnonzero(self.q <= self.alpha).tolist()
-        passed.sort(key=lambda j: (j not in self.choice.features, float(f"{evidence.weaker_p[j]:.6g}")))
-        passed = [j for j in passed if not self.early_only or caveats.is_early(self.contrast, evidence, j)]
+        self.evidence = weigh(self.contrast, self.features, self.outcome)
+        self.better = -1 if self.outcome in self.contrast.lower_is_better else 1
+        self.giveaways = caveats.giveaways(self.contrast, self.evidence, self.contrast.is_binary(self.outcome))
+        self.q = candidates.q_values(self.evidence)
+        passed = self._passing(self.alpha)
         self.telltales = [j for j in passed if j in self.giveaways]
         causes = [j for j in passed if j not in self.giveaways]
-        better = -1 if self.outcome in self.contrast.lower_is_better else 1
-        self.clusters, self.overflow = find_clusters(evidence, causes, self.q, better, self.alpha)
+        self.clusters, self.overflow = find_clusters(self.evidence, causes, self.q, self.better, self.alpha)
+        self.describe = Describer(self.contrast, self.evidence, self.outcome, self.transcripts)
+
+    def _passing(self, rate: float) -> list[int]:
+        """The features that pass every test at this false discovery rate, in the order in which they may lead."""
+        evidence = self.evidence
+        passed = [
+            j
+            for j in np.flatnonzero(self.q <= rate).tolist()
+            if candidates.holds_within_tasks(evidence, j, strictly=rate < LEAD_RATE)
+        ]
+        passed = [j for j in passed if not self.early_only or caveats.is_early(self.contrast, evidence, j)]
+        return candidates.in_leading_order(evidence, passed, self.choice.features, self.better)
 
     @cached_property
     def bends(self) -> dict[int, Floats]:
         """For each lead whose effect is clearly curved, the columns that let its line bend."""
-        evidence, weights = self.evidence, self.evidence.design.weights(self.side)
-        leads = [cluster.lead for cluster in self.clusters]
-        found = {j: bends(evidence.column(j), self.y, evidence.cells, weights) for j in leads}
+        evidence, weights = self.evidence, self.evidence.design.weights(self.evidence.side)
+        found = {c.lead: bends(evidence.column(c.lead), evidence.y, evidence.cells, weights) for c in self.clusters}
         return {j: columns for j, columns in found.items() if columns is not None}
 
     @cached_property
     def split(self) -> Split | None:
         if not self.clusters:
             return None
+        evidence = self.evidence
         columns = [
-            [
-                *map(self.evidence.column, cluster.fitted),
-                *(self.bends[cluster.lead].T if cluster.lead in self.bends else []),
-            ]
+            [*map(evidence.column, cluster.fitted), *(self.bends[cluster.lead].T if cluster.lead in self.bends else [])]
             for cluster in self.clusters
         ]
         X = np.column_stack([column for of_cluster in columns for column in of_cluster])
         owners = np.repeat(np.arange(len(columns)), list(map(len, columns)))
-        return split_gap(X, owners, self.y, self.side, self.evidence.design, self.alpha, self.seed)
+        if self.features.of_agents:  # a symptom must not take the share of its cause
+            stages = np.array([candidates.stage_of(evidence, cluster.lead, self.better) for cluster in self.clusters])
+            X = after_the_earlier(X, stages[owners], evidence.cells)
+        return split_gap(X, owners, evidence.y, evidence.side, evidence.design, self.alpha, self.seed)
 
+    @cached_property
     def gap(self) -> Gap:
-        gap = measure_gap(self.contrast, self.outcome, self.alpha)
+        gap = replace(
+            measure_gap(self.contrast, self.outcome, self.alpha), accounting=accounting(self.contrast, self.outcome)
+        )
         if self.split is None:
             return gap
         return replace(
             gap, unexplained=self.split.unexplained, unexplained_interval=tuple(self.split.unexplained_interval)
         )
 
-    def findings(self) -> list[Finding]:
+    @cached_property
+    def findings(self) -> list[Entry]:
         """The largest contribution first. What only gives the outcome away comes last, as one, and gets no share."""
-        shown, findings = WITH_TRANSCRIPTS if self.transcripts else 0, []
-        if split := self.split:
-            findings = [
-                self._finding(self.clusters[k], split.contributions[k], tuple(split.intervals[k]), rank < shown)
-                for rank, k in enumerate(np.argsort(-abs(split.contributions).round(12), kind="stable"))
-            ]
+        parts = (
+            list(zip(self.clusters, self.split.contributions, self.split.intervals, strict=True)) if self.split else []
+        )
+        parts.sort(key=lambda part: -round(abs(part[1]), 12))
         if self.telltales:
-            lead, *related = self.telltales
-            findings.append(
-                self._finding(Cluster(lead, float(self.q[lead]), related), 0.0, (0.0, 0.0), self.transcripts)
+            parts.append(
+                (Cluster(self.telltales[0], float(self.q[self.telltales[0]]), self.telltales[1:]), 0.0, (0.0, 0.0))
             )
-        return findings
+        return [
+            Entry(
+                "finding",
+                cluster.lead,
+                self.describe.finding(
+                    cluster,
+                    self.choice,
+                    self.unchanged,
+                    contribution=contribution,
+                    interval=tuple(interval),
+                    curved=cluster.lead in self.bends,
+                    giveaway=cluster.lead in self.giveaways,
+                    with_transcripts=rank < WITH_TRANSCRIPTS,
+                ),
+            )
+            for rank, (cluster, contribution, interval) in enumerate(parts)
+        ]
+
+    @cached_property
+    def faults(self) -> list[Entry]:
+        """Those that rose. Where the alternate is better, first those that fell."""
+        improved = self.gap.clear_difference * self.better > 0
+        return [entry for way in ((-1, 1) if improved else (1,)) for entry in self._faults(way)]
+
+    def _faults(self, way: int) -> list[Entry]:
+        found = risen(self.evidence, self.alpha, way)
+        about, shift = self.features.about, self.evidence.shift
+        # Of those that the very same runs have, the first stands for all.
+        distinct = {round(shift[j], 10): j for j in sorted(found, key=lambda j: (about[j].stage, j), reverse=True)}
+        listed = sorted(distinct.values(), key=lambda j: (about[j].stage, found[j], j))[:LISTED]
+        return [Entry("fault", j, self.describe.statement(j, found[j])) for j in listed]
+
+    @cached_property
+    def leads(self) -> list[Entry]:
+        """What would be a further finding at a laxer rate. Only where there is a gap, and in its direction."""
+        evidence, way = self.evidence, self.gap.clear_difference
+        if not way or self.alpha >= LEAD_RATE:
+            return []
+        found = [j for cluster in self.clusters for j in cluster.members]
+        told = {*found, *self.giveaways, *(entry.j for entry in self.faults)}
+        more = [j for j in self._passing(LEAD_RATE) if j not in told and evidence.shift[j] * evidence.tie[j] * way > 0]
+        clusters, _ = find_clusters(evidence, [*found, *more], self.q, self.better, LEAD_RATE)
+        new = [cluster for cluster in clusters if cluster.lead in more][:LEADS]
+        return [Entry("lead", cluster.lead, self.describe.statement(cluster.lead, cluster.q)) for cluster in new]
+
+    @cached_property
+    def answer(self) -> list[Entry]:
+        causes = [entry for entry in self.findings if entry.j not in self.giveaways]
+        return headline(self.evidence, self.gap, [*causes, *self.faults, *self.leads])
 
     def others(self, kind: str) -> list[Difference]:
-        return [self._difference(j) for j in self._clearest(kind)]
+        return [self.describe.difference(j) for j in self._clearest(kind)]
 
     def _clearest(self, kind: str) -> list[int]:
-        """Of the features that are `changed_only` or `outcome_only`, one per property."""
-        strength = abs(self.evidence.shift if kind == "changed_only" else self.evidence.tie)
+        """Of the features that are `changed_only` or `outcome_only`, one per subject."""
+        about, strength = self.features.about, abs(self.evidence.shift if kind == "changed_only" else self.evidence.tie)
         strength = (strength * np.sqrt(self.evidence.observed)).round(9)
-        seen, listed = {self.features.about[j].measure for j in np.flatnonzero(self.kinds == "finding")}, []
+        seen, listed = {about[j].subject for j in np.flatnonzero(self.kinds == "finding")}, list[int]()
         for j in sorted(np.flatnonzero(self.kinds == kind), key=lambda j: -strength[j]):
-            if self.features.about[j].measure not in seen:
-                seen.add(self.features.about[j].measure)
+            if about[j].subject not in seen and len(listed) < LISTED:
+                seen.add(about[j].subject)
                 listed.append(int(j))
-            if len(listed) == LISTED:
-                break
         return listed
 
     @cached_property
@@ -126,9 +184,8 @@ class Explanation:
     def kinds(self) -> Any:
         """Each feature's kind: `finding`, `changed_only`, `outcome_only`, `unclear` or `neither`."""
         changed, tied = (benjamini_hochberg(p) <= self.alpha for p in (self.evidence.shift_p, self.evidence.tie_p))
-        found: Bools = np.isin(
-            np.arange(len(changed)), [*self.telltales, *(j for cluster in self.clusters for j in cluster.members)]
-        )
+        members = [*self.telltales, *(j for cluster in self.clusters for j in cluster.members)]
+        found: Bools = np.isin(np.arange(len(changed)), members)
         return np.select(
             [found, changed & tied, changed, tied], ["finding", "unclear", "changed_only", "outcome_only"], "neither"
         )
@@ -136,7 +193,8 @@ class Explanation:
     def notices(self) -> Iterator[Notice]:
         if self.giveaways:
             given = (self.features.about[j] for j in self.giveaways)
-            names = listing(dict.fromkeys(f.family if f.family == f.column else f.measure for f in given), 5)
+            first, *alike = dict.fromkeys(f.family if f.family == f.column else f.measure for f in given)
+            names = f"{first} (like {listing(alike, 4)})" if alike else first
             yield warning(
                 "giveaway",
                 f"{names} all but gives away the outcome {self.outcome}. It seems to record the outcome or to follow "
@@ -146,46 +204,3 @@ class Explanation:
             more = counted(self.overflow, "weaker feature")
             said = f"Only {len(self.clusters)} findings are kept for {self.outcome}; {more} also passed both tests."
             yield warning("too_many_findings", said)
-
-    def _difference(self, j: int) -> Difference:
-        feature, x, evidence = self.features.about[j], self.evidence.raw(j), self.evidence
-        return Difference(
-            outcome=self.outcome,
-            feature=feature.name,
-            family=feature.family,
-            description=feature.description,
-            unit=feature.unit,
-            baseline=np.nanmean(x[self.side == 0]),
-            alternate=np.nanmean(x[self.side == 1]),
-            rose=evidence.shift[j] > 0,
-            shift_p=evidence.shift_p[j],
-            tie=evidence.tie[j],
-            tie_p=evidence.tie_p[j],
-            traffic=feature.traffic,
-        )
-
-    def _finding(self, cluster: Cluster, contribution: float, interval: Interval, with_transcripts: bool) -> Finding:
-        j, about = cluster.lead, self.features.about
-        x = self.evidence.raw(j)
-        seen = ~np.isnan(x)
-        picked = pick_examples(x, self.y, self.side, self.evidence.shift[j], self.evidence.tie[j])
-        shown = picked if with_transcripts else []
-        return Finding(
-            **vars(self._difference(j)),
-            related=[about[k].name for k in cluster.related],
-            q=cluster.q,
-            early=caveats.is_early(self.contrast, self.evidence, j),
-            early_related=[about[k].name for k in cluster.related if caveats.is_early(self.contrast, self.evidence, k)],
-            giveaway=j in self.giveaways,
-            one_sided=caveats.is_one_sided(self.evidence, j),
-            stands_in_for=caveats.stands_in_for(self.evidence, j, self.unchanged),
-            observed=self.evidence.observed[j],
-            selected_by_jedi=j in self.choice.features,
-            stability=self.choice.stability(cluster.members),
-            examples=self.contrast.dialogues["id"].iloc[self.rows[picked]].tolist(),
-            transcripts=[transcript(self.contrast, about[j], self.rows[k], x[k], self.y[k]) for k in shown],
-            distribution=profile(x[seen], self.y[seen], self.side[seen]),
-            curve=curve(x[seen], self.y[seen], self.side[seen]) if j in self.bends else None,
-            contribution=contribution,
-            interval=interval,
-        )

@@ -21,6 +21,7 @@ def measure_gap(contrast: Contrast, outcome: str, alpha: float) -> Gap:
     """All of it is unexplained so far."""
     found, missing = _tested(contrast, outcome, alpha), _missing(contrast, outcome, alpha)
     too_few_days = found.test == "too_few_days"
+    at_stake = missing and missing.unequal and not _stands_anyway(found, missing, contrast.outcomes[outcome])
     return Gap(
         outcome=outcome,
         **vars(found),
@@ -33,7 +34,7 @@ def measure_gap(contrast: Contrast, outcome: str, alpha: float) -> Gap:
         tasks=_tasks(contrast, outcome) if contrast.has("task") else None,
         same_mix=_same_mix(contrast, outcome, alpha) if contrast.uneven else None,
         missing=missing,
-        undecided="lost_outcomes" if missing and missing.unequal else "too_few_days" if too_few_days else None,
+        undecided="lost_outcomes" if at_stake else "too_few_days" if too_few_days else None,
     )
 
 
@@ -103,6 +104,15 @@ def _missing(contrast: Contrast, outcome: str, alpha: float) -> Missing | None:
         unequal=any(_clearly_unequal(lost + more, expected + more) for more in worst_cases),
         as_failures=as_failures,
     )
+
+
+def _stands_anyway(found: GapTest, missing: Missing, values: pd.Series) -> bool:
+    """Whether the gap would be significant even if every lost outcome were an extreme that speaks against it."""
+    low, high = values.quantile([0.01, 0.99])
+    old, new = (np.array([missing.baseline, missing.alternate]) + missing.unplaced) / np.array(missing.expected).clip(1)
+    if found.difference < 0:
+        return bool(found.interval[1] + old * (found.baseline - low) + new * (high - found.alternate) < 0)
+    return bool(found.interval[0] - old * (high - found.baseline) - new * (found.alternate - low) > 0)
 
 
 def _runs_not_made(offered: Contrast) -> int:

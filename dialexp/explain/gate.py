@@ -43,8 +43,10 @@ def _reasons(gap: Gap, segments: list[Segment], margin: float) -> Iterator[dict[
     def is_worse(interval: Interval) -> bool:
         return (interval[0] if gap.lower_is_better else -interval[1]) > margin
 
-    if gap.undecided:
-        yield {"kind": gap.undecided}
+    if gap.missing and gap.missing.unequal:
+        yield {"kind": "lost_outcomes"}
+    if gap.test == "too_few_days":
+        yield {"kind": "too_few_days"}
     if is_worse(gap.interval):
         yield {"kind": "worse"}
     elif gap.same_mix and is_worse(gap.same_mix.interval):

@@ -3,13 +3,13 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from dialexp.arrays import Bools
 from dialexp.model.contrast import ROLES, Contrast
 from dialexp.model.feature import Feature
 from dialexp.model.results import ShownCall, ShownTurn, Transcript
 
+Row = dict[str, Any]
 SHOWN_TURNS, SHOWN_CALLS, SHOWN_CHARACTERS = 8, 6, 400  # the calls are per turn
 
 
@@ -17,18 +17,20 @@ def transcript(contrast: Contrast, feature: Feature, row: int, value: float, out
     turn_rows, call_rows = (
         np.arange(*np.searchsorted(table["dialogue"], [row, row + 1])) for table in (contrast.turns, contrast.calls)
     )
-    turns, calls = contrast.turns.iloc[turn_rows], contrast.calls.iloc[call_rows]
+    turns, calls = contrast.turns.iloc[turn_rows].to_dict("records"), contrast.calls.iloc[call_rows].to_dict("records")
     marks = feature.marks(turn_rows, call_rows)
-    calls = calls.assign(marked=False if marks.calls is None else marks.calls)
-    marked = np.zeros(len(turns), bool) if marks.turns is None else marks.turns
-    of_interest = marked | np.isin(np.arange(len(turns)), calls["turn"][calls["marked"]])
+    of_interest = np.zeros(len(turns), bool) if marks.turns is None else marks.turns.copy()
+    calls_of_turn: list[list[Row]] = [[] for _ in turns]
+    for call, marked in zip(calls, [False] * len(calls) if marks.calls is None else marks.calls, strict=True):
+        calls_of_turn[call["turn"]].append(call | {"marked": marked})
+        of_interest[call["turn"]] |= marked
     shown = [
         ShownTurn(
             turn=k + 1,
-            user=cut(turns.iloc[k].get("text")),
-            system=cut(turns.iloc[k].get("system_text")),
-            tools="\n".join(calls["tool"][calls["turn"] == k]) if len(contrast.calls) else None,
-            calls=_shown_calls(calls[calls["turn"] == k]),
+            user=cut(turns[k].get("text")),
+            system=cut(turns[k].get("system_text")),
+            tools="\n".join(call["tool"] for call in calls_of_turn[k]) if len(contrast.calls) else None,
+            calls=_shown_calls(calls_of_turn[k]),
             marked=of_interest[k],
             value=np.nan if marks.values is None else marks.values[k],
         )
@@ -46,17 +48,18 @@ def transcript(contrast: Contrast, feature: Feature, row: int, value: float, out
     )
 
 
-def _shown_calls(calls: pd.DataFrame) -> list[ShownCall]:
+def _shown_calls(calls: list[Row]) -> list[ShownCall]:
+    shown = (calls[k] for k in _around_the_first(np.array([call["marked"] for call in calls], bool), SHOWN_CALLS))
     return [
         ShownCall(
-            step=call.step + 1,
-            tool=call.tool,
-            arguments=cut(call.arguments),
-            result=cut(call.result),
-            failed=call.failed,
-            marked=call.marked,
+            step=call["step"] + 1,
+            tool=call["tool"],
+            arguments=cut(call["arguments"]),
+            result=cut(call["result"]),
+            failed=call["failed"],
+            marked=call["marked"],
         )
-        for call in calls.iloc[_around_the_first(calls["marked"].to_numpy(), SHOWN_CALLS)].itertuples()
+        for call in shown
     ]
 
 

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from dialexp.errors import DialexpError
-from dialexp.features.families import families
+from dialexp.errors import DialexpError, suggestion
+from dialexp.features.families import Family, families
 from dialexp.features.material import Material
 from dialexp.features.matrix import Block, Features
 from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature
 from dialexp.model.notices import Notice, left_out, note, separate
-from dialexp.settings import FeatureSettings
+from dialexp.settings import FeatureSettings, as_list
 
 
 @dataclass(kw_only=True)
@@ -18,9 +18,9 @@ class FeatureSet(FeatureSettings):
         if self.early_only and corpus.turns.empty:
             raise DialexpError("features=early needs turns, and this data has a row per dialogue. Use features=all.")
         material = Material(corpus, self)
-        blocks, notices = separate(entry for family in families().values() for entry in family.extract(material))
+        blocks, notices = separate(entry for family in self._families() for entry in family.extract(material))
         place = {window.scope: number for number, window in enumerate(material.windows, 1)}
-        wanted = [block for block in blocks if self._wants(block.feature)]
+        wanted = [block for block in blocks if self._wants(block.feature, corpus)]
         wanted.sort(key=lambda block: place.get(block.feature.scope, 0) if block.feature.scope else 0)
         lacking = self._lacking(blocks) if len(corpus.turns) else []
         if self.early_only and (size := material.windows[0].scope.window) < self.window:
@@ -28,11 +28,20 @@ class FeatureSet(FeatureSettings):
             notices.append(note("shorter_window", said))
         return replace(Features.of(wanted, len(corpus), self.min_dialogues), notices=(*lacking, *notices))
 
-    def _wants(self, feature: Feature) -> bool:
+    def _families(self) -> list[Family]:
+        known, wanted = families(), [str(name) for name in as_list(self.families)]
+        for name in wanted:
+            if name not in known:
+                raise DialexpError(f"features.families: there is no family '{name}'. {suggestion(name, known)}")
+        return [family for name, family in known.items() if name in wanted or self.families is None]
+
+    def _wants(self, feature: Feature, corpus: Contrast) -> bool:
+        if feature.behaviour and feature.name in corpus.properties:
+            return False  # the log's own column has that name
         return (feature.paper or not self.paper_only) and (feature.early or not self.early_only)
 
     def _lacking(self, blocks: list[Block]) -> list[Notice]:
         present = {block.feature.family for block in blocks}
-        measures = [measure for family in families().values() for measure in family.MEASURES]
+        measures = [measure for family in self._families() for measure in family.MEASURES]
         names = [m.family for m in measures if m.family not in present and (m.paper or not self.paper_only)]
         return left_out("not_logged", len(names), f"of the properties, which the logs lack: {', '.join(names)}")

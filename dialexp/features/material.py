@@ -35,6 +35,21 @@ class Material:
         return self.contrast.calls
 
     @cached_property
+    def has_turns(self) -> Bools:
+        return np.bincount(self.turns["dialogue"], minlength=len(self.contrast)) > 0
+
+    @cached_property
+    def users_take_turns(self) -> bool:
+        """Whether most users speak more than once, and so could have been asked."""
+        return bool(self.turns["dialogue"].value_counts().median() > 1)
+
+    @property
+    def shows_behaviour(self) -> bool:
+        """Whether to look at what an agent did. A voice line that only prompts is no agent."""
+        is_agent = len(self.calls) or (len(self.turns) and not self.contrast.system_first)
+        return bool(is_agent) and not (self.settings.paper_only or self.settings.early_only)
+
+    @cached_property
     def windows(self) -> list[Window]:
         return windows_of(self.contrast, self.settings)
 

@@ -1,6 +1,6 @@
 """The features of all dialogues, with what each one means."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -27,9 +27,10 @@ class Terms(NamedTuple):
     """A feature for each term, such as a word. `values` is (dialogues, terms) and sparse."""
 
     feature: Feature  # without a term
-    terms: list[str]
+    terms: Sequence[str]
     values: Matrix
     observed: Bools  # the dialogues for which these features are known
+    wordings: Mapping[str, str] | None = None  # for terms that have one of their own
 
 
 Block = Column | Terms
@@ -62,7 +63,10 @@ class Features:
         for block in (block for block in blocks if isinstance(block, Terms)):
             values = sparse.csc_array(block.values)
             common = np.flatnonzero(np.diff(values.indptr) >= min_dialogues)
-            about += [block.feature._replace(term=block.terms[j]) for j in common]
+            terms, wordings = [block.terms[j] for j in common.tolist()], block.wordings or {}
+            about += [
+                block.feature._replace(term=term, wording=wordings.get(term, block.feature.wording)) for term in terms
+            ]
             counts.append(values[:, common].astype(np.float32, copy=False))
             mask_of += [len(masks)] * len(common)
             masks.append(block.observed)
@@ -83,9 +87,20 @@ class Features:
         return [feature.name for feature in self.about]
 
     @cached_property
+    def of_agents(self) -> bool:
+        return any(feature.behaviour for feature in self.about)
+
+    @cached_property
+    def holders(self) -> Ints:
+        """For each feature, the number of dialogues in which it is not 0."""
+        return np.concatenate([(np.nan_to_num(self.dense) != 0).sum(axis=0), np.diff(self.counts.indptr)])
+
+    @cached_property
     def may_be_unlogged(self) -> Bools:
         """Where a constant 0 may mean "not logged". A word, a tool, a weekend or a crash may really never occur."""
-        plain = np.array([not feature.traffic and feature.family != "crashed" for feature in self.about], bool)
+        plain = np.array(
+            [not (feature.traffic or feature.behaviour or feature.family == "crashed") for feature in self.about], bool
+        )
         return np.asarray(plain & (np.arange(len(self)) < self.dense.shape[1]))
 
     def values(self, chosen: Ints | list[int]) -> Floats:

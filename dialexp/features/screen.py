@@ -25,7 +25,9 @@ def screen(features: Features, contrast: Contrast) -> Features:
     absent, noise = np.isnan(low), ROUNDING * np.fmax.reduce(abs(np.vstack([low, high])))
     flat = high - low <= noise
     # A state that only one system has is a change in the system, and `in_state` measures it.
-    general = np.array([not (feature.scope and feature.scope.state) for feature in features.about], bool)
+    general = np.array(
+        [not (feature.behaviour or (feature.scope and feature.scope.state)) for feature in features.about], bool
+    )
 
     def say(code: str, text: str, marked: Bools) -> None:
         if families := dict.fromkeys(features.about[j].family for j in np.flatnonzero(marked & general & ~excluded)):

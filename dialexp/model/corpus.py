@@ -56,6 +56,8 @@ class Corpus:
             A very long `result` is cut in the middle, and `result_length` is its whole length. `answered` says
             whether the log tells how the call ended.
         segments: what was fixed before each dialogue began, such as its language, as labels.
+        details: each dialogue's system `prompt` and the message of its `crash`, where the logs have them.
+        writes: the tools that change something.
         system_first: whether a turn is a prompt and its answer, rather than a message and its reply.
         exclude: patterns of features to leave out.
         segments_named: whether the user chose the segments, so that the gate watches each.
@@ -71,6 +73,8 @@ class Corpus:
     turns: pd.DataFrame = field(default_factory=no_turns)
     calls: pd.DataFrame = field(default_factory=no_calls)
     segments: pd.DataFrame = field(default_factory=pd.DataFrame)
+    details: pd.DataFrame = field(default_factory=pd.DataFrame)
+    writes: frozenset[str] = frozenset()
     system_first: bool = False
     simulated: bool = False
     lower_is_better: tuple[str, ...] = ()
@@ -123,6 +127,7 @@ class Corpus:
             outcomes=self.outcomes.iloc[rows].reset_index(drop=True),
             properties=self.properties.iloc[rows].reset_index(drop=True),
             segments=self.segments.reindex(rows).reset_index(drop=True),
+            details=self.details.reindex(rows).reset_index(drop=True),
             turns=rows_within(self.turns, rows, len(self)),
             calls=rows_within(self.calls, rows, len(self)),
         )

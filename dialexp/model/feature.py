@@ -1,12 +1,30 @@
 """What a feature is. Its name and its description follow from its parts, and are never taken apart again."""
 
 from collections.abc import Callable
+from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from dialexp.arrays import Bools, Floats, Ints
 
 SHARE_OF_DIALOGUES = "share of dialogues"
 TERM = "{term}"  # stands for the term in a feature's wording
+
+
+# For agents, each tier is tested by itself: a few general features, those of one tool or message, and text.
+Tier = Literal["general", "specific", "text"]
+
+
+class Stage(IntEnum):
+    """How near the start of a chain of causes a feature usually stands. An earlier one is named first."""
+
+    MESSAGE = 0  # what a tool said
+    LOOK_UP = 1  # what the agent did not ask it
+    GROUNDING = 2  # what the agent sent it
+    REPLY = 3  # the form of what it said, or a sentence that is new
+    ACTION = 4  # what it did or left undone
+    SENTENCE = 5
+    SYMPTOM = 6  # counts, lengths and times
+    WORD = 7
 
 
 class Scope(NamedTuple):
@@ -42,6 +60,10 @@ class Feature(NamedTuple):
         spoken: whether its term is something that a person or the system said.
         alias: what is shown in place of a term that must stay private.
         marker: finds it in a transcript.
+        behaviour: whether it says, as yes or no, that an agent did something.
+        fault: if it is bad on its face, the general fault that it is, or is a case of.
+        fixed: whether it is worth telling of when it is new on the alternate, as a fixed message is.
+        topic: what it has in common with features of other families that say much the same.
     """
 
     family: str
@@ -56,6 +78,21 @@ class Feature(NamedTuple):
     spoken: bool = False
     alias: str | None = None
     marker: Marker | None = None
+    tier: Tier = "general"
+    stage: Stage = Stage.SYMPTOM
+    behaviour: bool = False
+    fault: str | None = None
+    fixed: bool = False
+    topic: str | None = None
+
+    @property
+    def subject(self) -> tuple[str, str | None]:
+        """Features with one subject say much the same, such as a word in two scopes, or a tool omitted and added."""
+        return self.topic or self.family, self.term
+
+    @property
+    def is_word(self) -> bool:
+        return self.stage == Stage.WORD
 
     @property
     def has_terms(self) -> bool:

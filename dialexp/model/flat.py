@@ -64,6 +64,15 @@ def comparison_tables(content: dict[str, Any]) -> dict[str, pd.DataFrame]:
         "findings": _frame(
             content["findings"], f"{facts} contribution low high q early traffic stability related examples"
         ),
+        **{kind: _frame(content.get(kind, []), f"{facts} q examples") for kind in ("faults", "leads")},
+        "accounting": _frame(
+            [
+                account | {"outcome": gap["outcome"]}
+                for gap in content["gaps"]
+                for account in gap.get("accounting") or []
+            ],
+            "outcome kind lost won contribution lost_tasks",
+        ),
         "segments": _frame(
             content.get("segments", []), "outcome field value baseline alternate difference low high q stands_out"
         ),

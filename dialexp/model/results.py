@@ -3,6 +3,8 @@
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
+import pandas as pd
+
 Interval = tuple[float, float]
 
 
@@ -81,6 +83,27 @@ class Segment:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Account:
+    """The pairs of runs whose writes differ in one way."""
+
+    kind: str
+    lost: int
+    won: int
+    contribution: float
+    lost_tasks: list[str]
+    lost_by_omission: int  # of those lost, the ones in which a write is missing
+    lost_over: dict[str, int]  # in how many of those lost each tool is lacking, or each argument differs
+
+
+@dataclass(frozen=True, kw_only=True)
+class Crash:
+    side: str
+    message: str
+    dialogues: int
+    ids: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Gap:
     outcome: str
     baseline: float
@@ -101,6 +124,13 @@ class Gap:
     same_mix: SameMix | None
     missing: Missing | None
     undecided: Literal["lost_outcomes", "too_few_days"] | None  # why the data cannot tell
+    accounting: list[Account] | None = None
+
+    @property
+    def clear_difference(self) -> float:
+        """The gap at the same mix, if that is more than chance; else 0."""
+        estimate = self.same_mix or self
+        return 0.0 if self.undecided or estimate.interval[0] <= 0 <= estimate.interval[1] else estimate.difference
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,9 +176,11 @@ class Difference:
     feature: str
     family: str
     description: str
+    phrase: str | None  # that a word stands for
     unit: str
     baseline: float
     alternate: float
+    runs: list[int] | None  # on each side, those that show a behaviour
     rose: bool
     shift_p: float
     tie: float
@@ -157,9 +189,28 @@ class Difference:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Finding(Difference):
-    related: list[str]
+class Statement(Difference):
+    """A fault or a lead; also the part that a finding shares with them."""
+
     q: float
+    only_new: bool  # whether it is neither bad on its face nor shown to go with the outcome
+    examples: list[str]
+    transcripts: list[Transcript]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Named:
+    """One of the things that the opening sentences name."""
+
+    outcome: str
+    kind: str
+    feature: str
+    description: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding(Statement):
+    related: list[str]
     early: bool
     early_related: list[str]
     giveaway: bool
@@ -168,8 +219,6 @@ class Finding(Difference):
     observed: float
     selected_by_jedi: bool
     stability: float | None
-    examples: list[str]
-    transcripts: list[Transcript]
     distribution: dict[str, Any]
     curve: list[dict[str, Any]] | None  # the outcome by stretches of the feature, if a line would mislead
     contribution: float
@@ -204,8 +253,12 @@ class Compared:
     data: Data
     alpha: float
     gaps: list[Gap]
+    answer: list[Named]
     segments: list[Segment]
     findings: list[Finding]
+    faults: list[Statement]
+    leads: list[Statement]
+    crashes: list[Crash]
     changed_only: list[Difference]
     outcome_only: list[Difference]
     jedi: JediChoice
@@ -215,6 +268,9 @@ class Compared:
     significance: list[dict[str, Any]]  # a test of the user's may add fields
     features: dict[str, dict[str, str]]
     selection: dict[str, Any]
+    dialogues: pd.DataFrame  # dialogues.csv, which is no part of results.json
 
     def content(self) -> dict[str, Any]:
-        return {attribute.name: getattr(self, attribute.name) for attribute in fields(self)}
+        return {
+            attribute.name: getattr(self, attribute.name) for attribute in fields(self) if attribute.name != "dialogues"
+        }

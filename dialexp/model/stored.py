@@ -13,6 +13,7 @@ import pandas as pd
 
 from dialexp.errors import DialexpError
 from dialexp.model.flat import campaign_tables, comparison_tables
+from dialexp.model.results import Compared
 
 FORMAT = 1
 
@@ -26,6 +27,7 @@ class StoredResult(Mapping[str, Any]):
     def __init__(self, content: Mapping[str, Any], folder: Path | None = None) -> None:
         self._content: dict[str, Any] = strict({"format": FORMAT, **content})
         self.folder = folder
+        self._dialogues: pd.DataFrame | None = None
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -39,6 +41,25 @@ class StoredResult(Mapping[str, Any]):
         if newer:
             raise DialexpError(f"{file} has format {content['format']}, from a later release. Upgrade dialexp.")
         return cls(content, file.parent.resolve())
+
+    @classmethod
+    def of(cls, compared: Compared, run: Mapping[str, Any], folder: Path | None = None) -> Self:
+        result = cls(compared.content() | {"run": run}, folder)
+        result._dialogues = compared.dialogues
+        return result
+
+    def again(self, run: Mapping[str, Any], folder: Path) -> Self:
+        """The same result as that of another run."""
+        result = type(self)(self._content | {"run": run}, folder)
+        result._dialogues = self.dialogues
+        return result
+
+    @property
+    def dialogues(self) -> pd.DataFrame | None:
+        """A row per dialogue, with a column per finding, fault and lead. The first release stored none."""
+        if self._dialogues is None and self.folder and (file := self.folder / "dialogues.csv").is_file():
+            self._dialogues = pd.read_csv(file, dtype={"id": "str", "task": "str"}, keep_default_na=False, na_values="")
+        return self._dialogues
 
     def to_dict(self) -> dict[str, Any]:
         """What results.json holds."""

@@ -21,6 +21,8 @@ def write_files(result: StoredResult) -> None:
     write_whole(result.folder / "summary.md", views.as_markdown(result))
     for name, table in result.tables().items():
         write_whole(result.folder / f"{name}.csv", as_csv(table))
+    if result.dialogues is not None:
+        write_whole(result.folder / "dialogues.csv", as_csv(result.dialogues))
 
 
 def as_json(content: Any) -> str:
@@ -28,7 +30,11 @@ def as_json(content: Any) -> str:
 
 
 def as_csv(table: pd.DataFrame) -> str:
-    return str(table.map(_cell).rename(columns=_cell).to_csv(index=False, lineterminator="\n"))
+    return str(
+        table.apply(lambda column: column if column.dtype.kind in "fiub" else column.map(_cell))
+        .rename(columns=_cell)
+        .to_csv(index=False, lineterminator="\n")
+    )
 
 
 def _cell(value: Any) -> Any:

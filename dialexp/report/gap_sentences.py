@@ -54,11 +54,12 @@ def _verdict(result: StoredResult, gap: Row) -> list[str]:
     levels = f"from {units.level(gap['baseline'])} ({old}) to {units.level(gap['alternate'])} ({new})"
     if gap.get("undecided") == "lost_outcomes":
         return [
-            f"The data cannot tell which is better: {why_undecided(result, gap)}.",
+            f"The data cannot tell which is better: {why_undecided(result, gap, gap['undecided'])}.",
             f"Among the rest, it went {levels}.",
         ]
     if gap.get("undecided"):
-        return [f"The data cannot tell whether {outcome} changed: it went {levels}, but {why_undecided(result, gap)}."]
+        why = why_undecided(result, gap, gap["undecided"])
+        return [f"The data cannot tell whether {outcome} changed: it went {levels}, but {why}."]
     moved = f"{'rose' if gap['difference'] > 0 else 'fell'} by {units.size(gap['difference'])}"
     if not gap["significant"]:
         overall = f"There is no detectable gap in {outcome}: it went {levels}, which chance could explain."
@@ -79,8 +80,8 @@ def _verdict(result: StoredResult, gap: Row) -> list[str]:
     ]
 
 
-def why_undecided(result: StoredResult, gap: Row) -> str:
-    if gap["undecided"] == "too_few_days":
+def why_undecided(result: StoredResult, gap: Row, kind: str) -> str:
+    if kind == "too_few_days":
         return f"with under {FEWEST_DAYS} days on a side, a change looks like the usual difference between days"
     missing = gap["missing"]
     lost = " and ".join(
@@ -158,7 +159,7 @@ def gate_line(result: StoredResult) -> str | None:
 
 def _reason(result: StoredResult, gap: Row, reason: Row) -> str:
     if not reason["kind"].startswith("worse"):
-        return f"it cannot tell, since {why_undecided(result, gap)}"
+        return f"it cannot tell, since {why_undecided(result, gap, reason['kind'])}"
     margin = Units(gap).size(result["gate"]["margins"][gap["outcome"]])
     said = f"{gap['outcome']} is significantly worse by more than {margin}"
     if reason["kind"] == "worse_in_segment":

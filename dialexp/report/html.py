@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dialexp.errors import counted, printable
-from dialexp.report import answer, charts, gap_sentences, numbers, paper
+from dialexp.report import answer, cause_sentences, charts, gap_sentences, numbers, paper
 
 
 @cache
@@ -21,6 +21,7 @@ def _templates() -> Environment:
     templates.globals |= {
         "answer": answer,
         "gaps": gap_sentences,
+        "causes": cause_sentences,
         "charts": charts,
         "numbers": numbers,
         "paper": paper,

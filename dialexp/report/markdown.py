@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from dialexp.errors import counted, printable
 from dialexp.model.stored import StoredResult
-from dialexp.report import answer, gap_sentences
+from dialexp.report import answer, cause_sentences, gap_sentences
 from dialexp.report.numbers import Units
 
 
@@ -29,9 +29,11 @@ def summary(result: StoredResult) -> str:
     if gate := gap_sentences.gate_line(result):
         blocks.append(f"**Gate** {text(gate)}")
     for gap, paragraph in zip(result["gaps"], answer.answer(result), strict=True):
-        units, findings = Units(gap), answer.causes_of(result, gap)
+        units, findings = Units(gap), cause_sentences.causes_of(result, gap)
         line = f"{units.change(gap['difference'])} ({answer.precision(result, gap)})"
         blocks += [text(paragraph), f"**Gap in {text(gap['outcome'])}:** {text(line)}"]
         if findings:
             blocks.append(table(*answer.share_table(gap, findings)))
+    if crashes := answer.crash_line(result):
+        blocks.append(f"**Crashes:** {text(crashes)}")
     return "\n\n".join([*blocks, *(f"> **Warning:** {text(warning)}" for warning in result["warnings"])]) + "\n"

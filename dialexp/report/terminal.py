@@ -10,7 +10,7 @@ from rich.text import Text
 
 from dialexp.errors import listing, printable
 from dialexp.model.stored import StoredResult
-from dialexp.report import answer, gap_sentences
+from dialexp.report import answer, cause_sentences, gap_sentences
 from dialexp.report.numbers import Units, percent
 
 NOTE_LENGTH = 150
@@ -51,7 +51,7 @@ def show(result: StoredResult) -> None:
     for role in ("baseline", "alternate"):
         say(role.capitalize(), f"{result['data'][role]['name']} ({answer.side_line(result, role)})")
     for gap, said in zip(result["gaps"], answer.answer(result), strict=True):
-        units, findings = Units(gap), answer.causes_of(result, gap)
+        units, findings = Units(gap), cause_sentences.causes_of(result, gap)
         paragraph(said)
         line = f"{units.change(gap['difference'])} ({answer.precision(result, gap)})"
         say(f"Gap in {gap['outcome']}", line, STYLES.get(gap_sentences.verdict(gap), "bold"))
@@ -68,6 +68,8 @@ def show(result: StoredResult) -> None:
     )
     say(f"Accuracy of {selection['selector']}", ", ".join(scores))
     say("Selected most often", listing(selection["features"], 4) or "nothing")
+    if crashes := answer.crash_line(result):
+        say("Crashes", crashes)
     remarks(result)
     if gate := gap_sentences.gate_line(result):
         say("Gate", gate, STYLES["worse" if result.tripped else "better"])

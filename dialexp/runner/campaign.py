@@ -60,7 +60,7 @@ def run_campaign(config: DictConfig, program: list[str]) -> Result:
             row["report"] = f"comparison-{number}.html"
             write_whole(
                 folder / row["report"],
-                Result(campaign.comparisons[row["participant"]].content() | {"run": run}).to_html(),
+                Result.of(campaign.comparisons[row["participant"]], run).to_html(),
             )
     for name, alias in campaign.aliases.names.items():
         warn(f"{name} appears as {alias}. No file says so.")

@@ -90,4 +90,4 @@ def begin(config: DictConfig, program: list[str]) -> tuple[dict[str, Any], Path]
 def run_job(config: DictConfig, program: list[str]) -> Result:
     run, folder = begin(config, program)
     comparison = build_comparison(config, run["choices"]["selector"])
-    return Result(comparison.run(load_contrast(config)).content() | {"run": run}, folder)
+    return Result.of(comparison.run(load_contrast(config)), run, folder)

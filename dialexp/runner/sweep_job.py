@@ -112,9 +112,9 @@ class SweepJob:
                 if earlier["run"].get("key") == record.key:
                     HeldOut.load(self.finished[record.key] / HELD_OUT).save(folder / HELD_OUT)
                     record.reused = True
-                    return Result(earlier.to_dict() | {"run": run}, folder)
+                    return earlier.again(run, folder)
         compared = comparison.run(contrast, lambda held_out: held_out.save(folder / HELD_OUT))
-        return Result(compared.content() | {"run": run}, folder)
+        return Result.of(compared, run, folder)
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dialexp.arrays import Floats, Ints, Matrix
+from dialexp.stats.contributions import within
 from dialexp.stats.dependence import Design
 from dialexp.stats.slopes import Slopes, paired_slopes, slopes
 
@@ -53,3 +54,16 @@ def _most_cautious(fits: list[Slopes | None], columns: int) -> Tested:
     if fits[0] is None:
         return Tested(np.zeros(columns), np.ones(columns))
     return Tested(fits[0].correlation, np.max([fit.p_values() for fit in fits if fit], axis=0))
+
+
+def tie_within_tasks(x: Floats, y: Floats, side: Ints, tasks: Ints) -> float:
+    """The z-score of x's tie to y among runs of one task, beyond what the sides differ by. x is NaN where missing."""
+    seen = ~np.isnan(x)
+    tasks, both = tasks[seen], np.column_stack([x, y, side])[seen]
+    centred = within(both, tasks)
+    if not (spread := centred[:, 2] @ centred[:, 2]):
+        return 0.0
+    x_rest, y_rest = (centred[:, :2] - np.outer(centred[:, 2], centred[:, 2] @ centred[:, :2] / spread)).T
+    parts = np.bincount(tasks, x_rest * y_rest)
+    is_noise = x_rest @ x_rest <= 1e-18 * (x[seen] @ x[seen]) or not parts.any()
+    return 0.0 if is_noise else float(parts.sum() / np.linalg.norm(parts))

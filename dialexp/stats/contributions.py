@@ -33,6 +33,15 @@ def direction(column: Floats, cells: Ints) -> Floats:
     return np.asarray(centred / (np.linalg.norm(centred) or 1))
 
 
+def after_the_earlier(X: Floats, stages: Ints, cells: Ints) -> Floats:
+    """Each column less what those of earlier stages account for, which then get the credit for that part."""
+    filled, centred, rest = np.nan_to_num(X - np.nanmean(X, axis=0)), within(X, cells), X.copy()
+    for stage in np.unique(stages)[1:]:
+        earlier, these = stages < stage, stages == stage
+        rest[:, these] -= filled[:, earlier] @ np.linalg.lstsq(centred[:, earlier], centred[:, these])[0]
+    return rest
+
+
 def split_gap(X: Floats, owners: Ints, y: Floats, side: Ints, design: Design, alpha: float, seed: int) -> Split:
     """X is (rows, features), with NaN where missing; a feature contributes only through the rows that have it.
 

@@ -122,7 +122,7 @@ def test_the_guide_finds_the_failing_tool():
         "dataset.group=task",
     )
     assert result["data"]["simulated"]
-    assert result["findings"][0]["feature"] == "tool:find_order/all"
+    assert result["findings"][0]["feature"] == "error:Error: timed out after …"
     assert "tool_errors/all" in result["findings"][0]["related"]
 
 

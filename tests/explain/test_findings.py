@@ -182,9 +182,9 @@ def test_a_feature_that_only_tracks_difficulty_is_doubted():
     difficulty = rng.normal(size=250)[task]
     frame = halves(rng.logistic(size=2000) > 1.5 * difficulty, length=difficulty + rng.normal(NEW, 0.5))
     assert "may only reflect difficulty" in compare(frame.assign(difficulty=difficulty)).to_markdown()
-    assert (
-        compare(frame.assign(task=task), group="task")["findings"][0]["stands_in_for"][0]["feature"] == "dataset.group"
-    )
+    by_caller = compare(frame.assign(caller=task), group="caller")
+    assert by_caller["findings"][0]["stands_in_for"][0]["feature"] == "dataset.group"
+    assert compare(frame.assign(task=task), group="task")["findings"] == []
 
 
 def test_easier_traffic_does_not_hide_a_worse_system():

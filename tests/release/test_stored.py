@@ -6,7 +6,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from helpers import EXAMPLES, campaign, runs_in
+from helpers import campaign, runs_in
 
 import dialexp
 from dialexp.tracking.tracker import Tracker
@@ -43,7 +43,7 @@ def test_a_comparisons_transcripts_are_still_shown():
 
 def test_a_saved_config_runs_again():
     for name in ("old.jsonl", "new.jsonl"):
-        shutil.copy(EXAMPLES / name, name)
+        shutil.copy(Path("logs", name), name)
     again = dialexp.run(["--config-path", "comparison/.hydra", "tracking.enabled=false"])
     assert again["gaps"][0]["p"] == pytest.approx(dialexp.Result.load("comparison")["gaps"][0]["p"])
 

@@ -43,7 +43,7 @@ def test_no_field_of_a_result_is_gone(release):
     def stored(name):
         return json.loads((release / name / "results.json").read_text("utf-8"))
 
-    logs = f"dataset.path=[{EXAMPLES}/old.jsonl,{EXAMPLES}/new.jsonl]"
+    logs = f"dataset.path=[{release}/logs/old.jsonl,{release}/logs/new.jsonl]"
     settings = ["dataset.outcome=solved", "dataset.group=task", "gate=0.02", "significance=paper"]
     comparison = quick("dataset=chat", logs, *settings).to_dict()
     assert not fields_in(stored("comparison")) - fields_in(comparison)
@@ -79,7 +79,7 @@ def test_a_feature_set_of_ones_own_sees_the_released_columns():
         "        return Features.from_frame(turns.groupby('dialogue')[names].sum())",
     )
     write("mine/features/trouble.yaml", "_target_: released_parts.Trouble")
-    logs = f"dataset.path=[{EXAMPLES}/old.jsonl,{EXAMPLES}/new.jsonl]"
+    logs = f"dataset.path=[{RELEASES[0]}/logs/old.jsonl,{RELEASES[0]}/logs/new.jsonl]"
     result = quick("--config-dir", "mine", "features=trouble", "dataset=chat", logs, "dataset.outcome=solved")
     (finding,) = result["findings"]
     assert {finding["feature"], *finding["related"]} == {"finds", "tool_errors"}

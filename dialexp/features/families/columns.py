@@ -9,7 +9,7 @@ import pandas as pd
 from dialexp.features.material import PER_DIALOGUE, Material
 from dialexp.features.matrix import Block, Column, Terms
 from dialexp.features.tokens import count_labels, count_words
-from dialexp.model.feature import SHARE_OF_DIALOGUES, TERM, Feature, Scope
+from dialexp.model.feature import SHARE_OF_DIALOGUES, TERM, Feature, Scope, Stage
 
 ORDER = 20
 MEASURES = ()
@@ -26,7 +26,10 @@ def extract(material: Material) -> Iterator[Block]:
             words, scope = count_words(column), Scope("all" if len(texts) == 1 else name)
             pattern = feature._replace(family="word", wording=f"the word “{TERM}” in {name}", unit=PER_DIALOGUE)
             yield Terms(
-                pattern._replace(scope=scope, spoken=True, traffic=False), words.terms, words.matrix, words.logged
+                pattern._replace(scope=scope, spoken=True, traffic=False, tier="text", stage=Stage.WORD),
+                words.terms,
+                words.matrix,
+                words.logged,
             )
         elif isinstance(column.dtype, pd.CategoricalDtype):
             labels = count_labels(column.astype("str"))

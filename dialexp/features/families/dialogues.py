@@ -8,7 +8,7 @@ import pandas as pd
 from dialexp.features.material import SECONDS, Material
 from dialexp.features.matrix import Block, Column
 from dialexp.model.corpus import TIMES
-from dialexp.model.feature import SHARE_OF_DIALOGUES, Feature
+from dialexp.model.feature import SHARE_OF_DIALOGUES, Feature, Stage
 
 ORDER = 10
 _whole = partial(Feature, source="dialogues", paper=True)
@@ -21,7 +21,7 @@ MEASURES = (
     WEEKEND := _when("weekend", "dialogues at the weekend", SHARE_OF_DIALOGUES),
     NIGHT := _when("weekend_night", "dialogues on Friday or Saturday night (21:00 to 05:00)", SHARE_OF_DIALOGUES),
 )
-CRASHED = Feature("crashed", "crashed dialogues", SHARE_OF_DIALOGUES, "dialogues")
+CRASHED = Feature("crashed", "crashed dialogues", SHARE_OF_DIALOGUES, "dialogues", stage=Stage.MESSAGE)
 
 
 def extract(material: Material) -> Iterator[Block]:

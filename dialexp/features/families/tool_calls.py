@@ -16,12 +16,12 @@ from dialexp.model.feature import TERM, Feature, Marks
 
 ORDER = 50
 PER_SCOPE = (
-    Feature("tool_calls", "tool calls", PER_TURN, "calls"),
+    Feature("tool_calls", "tool calls", PER_TURN, "calls", topic="calls"),
     Feature("tool_errors", "tool calls that fail", PER_TURN, "calls"),
     Feature("repeated_calls", "tool calls that repeat an earlier one exactly", PER_TURN, "calls"),
     Feature("malformed_arguments", "tool calls with malformed arguments", PER_TURN, "calls"),
 )
-TOOL = Feature("tool", f"calls of the tool {TERM}", PER_DIALOGUE, "calls")
+TOOL = Feature("tool", f"calls of the tool {TERM}", PER_DIALOGUE, "calls", tier="specific", topic="tool")
 MEASURES = (*PER_SCOPE, TOOL)
 
 
@@ -45,7 +45,7 @@ def extract(material: Material) -> Iterator[Block]:
 def call_flags(calls: pd.DataFrame) -> pd.DataFrame:
     """For each call and measure, 1 or 0; NaN where the log does not tell."""
     numbers, spellings = pd.factorize(calls["arguments"])
-    canonical = [_in_any_order(text) for text in spellings]
+    canonical = [in_any_order(text) for text in spellings]
     same = np.append(pd.factorize(pd.Series(canonical, dtype=object).fillna(pd.Series(spellings, dtype=object)))[0], -1)
     has_results = calls["answered"].groupby(calls["dialogue"]).transform("any")
     has_arguments = calls["arguments"].notna()
@@ -58,7 +58,7 @@ def call_flags(calls: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(flags).astype(float)
 
 
-def _in_any_order(arguments: str) -> str | None:
+def in_any_order(arguments: str) -> str | None:
     """One text for all orders of the same arguments; None if they are no object."""
     try:
         value = json.loads(arguments)

@@ -1,6 +1,7 @@
 """The words that the user and the system say."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,12 +10,13 @@ from dialexp.arrays import Ints
 from dialexp.features.material import PER_TURN, Material
 from dialexp.features.matrix import Block
 from dialexp.features.tokens import tokenise
-from dialexp.model.feature import SHARE_OF_DIALOGUES, TERM, Feature, Marker, Marks
+from dialexp.model.feature import SHARE_OF_DIALOGUES, TERM, Feature, Marker, Marks, Stage
 
 ORDER = 30
+_word = partial(Feature, source="turns", spoken=True, tier="text", stage=Stage.WORD)
 MEASURES = (
-    USER := Feature("word", f"the user's use of “{TERM}”", PER_TURN, "turns", paper=True, spoken=True),
-    SYSTEM := Feature("system_word", f"the system's use of “{TERM}”", SHARE_OF_DIALOGUES, "turns", spoken=True),
+    USER := _word("word", f"the user's use of “{TERM}”", PER_TURN, paper=True),
+    SYSTEM := _word("system_word", f"the system's use of “{TERM}”", SHARE_OF_DIALOGUES),
 )
 
 

@@ -54,6 +54,7 @@ class Conversation:
     turns: list[Turn] = field(default_factory=list)
     calls: list[MadeCall] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)  # the parts and fields that were not understood
+    prompt: str = ""  # what the agent was told beforehand
     greeted: bool = False  # the system spoke first; that joins the first turn
 
     @property
@@ -65,6 +66,8 @@ class Conversation:
         return self.turns[-1]
 
     def add(self, message: Message) -> None:
+        if message.role == "system" and message.text not in self.prompt:
+            self.prompt = f"{self.prompt}\n{message.text}".lstrip("\n")
         if message.role == "assistant":
             self.reply(_without_signals(message.text) or "", message.time)
             self.spend(message.usage or Usage())

@@ -30,6 +30,8 @@ def gather(entries: Iterable[Dialogue | Notice]) -> Logs:
     calls = _Rows(list(CALL_TYPES)[1:], CALL_TYPES)
     index: list[dict[str, Any]] = []
     logged_fields, notices, unknown = [], [], Counter[str]()
+    # Most dialogues have the same long prompt, which is held once.
+    prompts, prompt_numbers = dict[str, int](), list[int]()
     for entry in entries:
         if isinstance(entry, Notice):
             notices.append(entry)
@@ -38,12 +40,14 @@ def gather(entries: Iterable[Dialogue | Notice]) -> Logs:
         turns.add(len(index), conversation.turns)
         calls.add(len(index), conversation.calls)
         unknown.update(conversation.unknown)
-        index.append(entry.index | {"crashed": bool(entry.index.get("crashed") or not conversation.turns)})
+        crashed = bool(entry.index.get("crashed") or not conversation.turns)
+        index.append(entry.index | {"crashed": crashed})
+        prompt_numbers.append(prompts.setdefault(conversation.prompt, len(prompts)))
         logged_fields.append(conversation.totals() | entry.fields)
     all_turns = turns.table()
     return Logs(
         pd.DataFrame(logged_fields, dtype=object),
-        pd.DataFrame(index),
+        pd.DataFrame(index).assign(prompt=pd.Categorical.from_codes(prompt_numbers, list(prompts))),
         all_turns[[name for name in all_turns if name == "dialogue" or all_turns[name].notna().any()]],
         calls.table(),
         notices=(*notices, *_not_understood(unknown)),

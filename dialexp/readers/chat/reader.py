@@ -54,7 +54,8 @@ class Chat(FileDataset):
                 record.place, error, scalars(record.value).values() if isinstance(record.value, dict) else ()
             )
         index = {"id": id or position, "numbered": not id, "place": record.place, "file": file}
-        ending = {"crashed": wrappers.crashed(record.value), "void": wrappers.is_void(record.value)}
+        crash = wrappers.crash_of(record.value)
+        ending = {"crashed": crash is not None, "crash": crash, "void": wrappers.is_void(record.value)}
         return Dialogue(index | ending, fields, conversation)
 
     def _id(self, fields: dict[str, Any]) -> str | None:

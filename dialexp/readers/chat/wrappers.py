@@ -11,7 +11,7 @@ from dialexp.io.json_records import Record
 from dialexp.readers.chat.conversation import Conversation
 from dialexp.readers.chat.dialects.openai import CONTENT_KEYS
 from dialexp.readers.chat.message import Message, Raw
-from dialexp.readers.chat.parsing import read_message, read_reply
+from dialexp.readers.chat.parsing import read_message, read_reply, result_text
 
 TRANSCRIPT_KEYS = ("messages", "traj", "trajectory", "conversation", "contents")
 MESSAGE_KEYS = (*TRANSCRIPT_KEYS, "items", "input")  # the last two are also usual names for other things
@@ -59,7 +59,7 @@ def conversation_in(record: Any) -> Conversation:
     if messages and (key == "input" or messages[-1].role != "assistant"):
         messages += _reply(record, to_a_request=key == "input")
 
-    conversation = Conversation()
+    conversation = Conversation(prompt=result_text(record.get("system") or record.get("instructions")) or "")
     for message in messages:
         conversation.add(message)
     elsewhere = [name for name, value in record.items() if name != key and _messages_in(value) > len(messages)]
@@ -105,10 +105,18 @@ def usage_in(record: Raw) -> Raw:
 
 
 def crashed(record: Raw) -> bool:
+    return crash_of(record) is not None
+
+
+def crash_of(record: Raw) -> str | None:
+    """What the record says of its crash: an empty text if only that there was one, and None if there was none."""
     errors = (inner.get("error") for inner in (record.get("info"), record.get("response")) if isinstance(inner, dict))
-    said = record.get("crashed") or record.get("error") or next(filter(None, errors), None)
-    flagged = bool(said) and str(said).lower() not in (*cells.NO, "0", "none")
-    return flagged or str(record.get("termination_reason")).endswith("_error")
+    said = record.get("error") or next(filter(None, errors), None) or record.get("crashed")
+    if said and str(said).lower() not in (*cells.NO, "0", "none"):
+        message = said.get("message") or said.get("type") or "" if isinstance(said, dict) else said
+        return message if isinstance(message, str) and message.lower() not in cells.YES else ""
+    ending = str(record.get("termination_reason"))
+    return ending if ending.endswith("_error") else None
 
 
 def is_void(record: Raw) -> bool:

@@ -78,9 +78,11 @@ def _dialogue(group: grouping.Group, options: ReadOptions) -> Dialogue | Notice:
         conversation, fields = replay(spans), _fields(genai, group.spans)
     except MISSHAPEN as error:
         return options.broken(genai[0].place, error)
-    outermost = [span for span in spans if span.kind != "tool" and span.parent is None]
+    outermost = [logged for logged, span in zip(genai, spans, strict=True) if span.kind != "tool" and not span.parent]
     index = {"id": group.name, "place": genai[0].place, "file": genai[0].file, "time": genai[0].start}
-    return Dialogue(index | {"crashed": bool(outermost) and outermost[-1].failed}, fields, conversation)
+    crashed = bool(outermost) and outermost[-1].failed
+    crash = (outermost[-1].error or outermost[-1].attributes.get("error.type")) if crashed else None
+    return Dialogue(index | {"crashed": crashed, "crash": crash}, fields, conversation)
 
 
 def _fields(genai: list[LoggedSpan], spans: list[LoggedSpan]) -> dict[str, Any]:

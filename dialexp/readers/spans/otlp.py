@@ -29,6 +29,7 @@ class LoggedSpan:
     resource: dict[str, Any]
     failed: bool
     events: list[Event]
+    error: str | None = None
     parent: "LoggedSpan | None" = None
 
     def ancestors(self) -> Iterator["LoggedSpan"]:
@@ -68,6 +69,7 @@ def _span(raw: dict[str, Any], resource: dict[str, Any], place: str, file: str) 
         attributes=_attributes(raw),
         resource=resource,
         failed=(raw.get("status") or {}).get("code") in (2, "2", "STATUS_CODE_ERROR"),
+        error=(raw.get("status") or {}).get("message"),
         events=[
             _event(event, start) for event in raw.get("events") or [] if event.get("name", "").startswith("gen_ai.")
         ],

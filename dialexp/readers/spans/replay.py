@@ -27,6 +27,7 @@ def replay(spans: list[Span]) -> Conversation:
             opening = None
         inner = list(span.descendants())
         if span.inputs and not any(map(_has_input, inner)):
+            conversation.prompt = conversation.prompt or "\n".join(m.text for m in span.inputs if m.role == "system")
             turns_before = len(conversation.turns)
             for message in _news(span.inputs, heard, opening is not None):
                 conversation.add(message)

@@ -1,0 +1,7 @@
+# Only what an agent did: its tools' messages, its ids, faults and actions, and the form and sentences of its replies.
+defaults:
+  - all
+  - _self_
+
+families:
+  [dialogues, tool_messages, result_fields, arguments, grounding, conduct, actions, reply_forms, sentences, new_wording]

@@ -1,0 +1,134 @@
+"""Where the gap falls, without any test: each pair of runs of one task, by how their writes differ."""
+
+import json
+from collections import Counter
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from dialexp.dataset.calls import named_arguments
+from dialexp.features.templates import templates_of
+from dialexp.io.paths import natural
+from dialexp.model.contrast import ROLES, Contrast
+from dialexp.model.results import Account, Crash
+from dialexp.stats.dependence import same_mix_weights
+
+NO_MESSAGE = "(no message)"
+LONGEST_MESSAGE = 160  # characters
+PROSE = 8  # words; no two runs write the same summary, so a text this long is not compared
+
+
+class Write(NamedTuple):
+    tool: str
+    arguments: tuple[tuple[str, str], ...]  # each with its name
+
+
+Writes = tuple[Write, ...] | None  # a run's successful writes, sorted; None if it crashed
+
+
+def accounting(contrast: Contrast, outcome: str) -> list[Account] | None:
+    """The contributions add up to the gap. A task counts as lost or won in the class with most of its change."""
+    if not contrast.by_task or not (contrast.writes or contrast.dialogues["crashed"].any()):
+        return None
+    pairs = _pairs(contrast, outcome)
+    better = -1 if outcome in contrast.lower_is_better else 1
+    parts = pairs.groupby(["task", "kind", "missing", "differing"], as_index=False)["part"].sum()
+    parts["verdict"] = np.sign(better * parts.groupby("task")["part"].transform("sum").round(12))
+    main = parts.loc[(better * parts["part"] * parts["verdict"]).groupby(parts["task"]).idxmax()]
+    accounts = [
+        Account(
+            kind=kind,
+            lost=len(lost := main[(main["kind"] == kind) & (main["verdict"] < 0)]),
+            won=int(((main["kind"] == kind) & (main["verdict"] > 0)).sum()),
+            contribution=contribution,
+            lost_tasks=sorted(lost["task"], key=natural),
+            lost_by_omission=int(lost["missing"].sum()),
+            lost_over=dict(Counter(sorted(name for names in lost["differing"] for name in names)).most_common()),
+        )
+        for kind, contribution in pairs.groupby("kind")["part"].sum().items()
+    ]
+    return sorted(accounts, key=lambda account: -round(abs(account.contribution), 12))
+
+
+def _pairs(contrast: Contrast, outcome: str) -> pd.DataFrame:
+    """Runs that wrote the same are taken together, so that many runs of a task make few pairs."""
+    runs = pd.DataFrame({"task": contrast.dialogues["task"], "side": contrast.side, "y": contrast.outcomes[outcome]})
+    numbers: dict[Writes, int] = {}
+    runs = runs.assign(writes=[numbers.setdefault(writes, len(numbers)) for writes in _writes(contrast)]).dropna()
+    runs["weight"] = abs(same_mix_weights(runs["side"].to_numpy(), pd.factorize(runs["task"])[0]))
+    alike = runs.groupby(["task", "side", "writes"], as_index=False).agg({"y": "mean", "weight": "sum"})
+    old, new = (alike[alike["side"] == side] for side in (0, 1))
+    pairs = old.assign(share=old["weight"] / old.groupby("task")["weight"].transform("sum")).merge(new, on="task")
+    written = list(numbers)
+    compared = [
+        (written[first], written[second]) for first, second in zip(pairs["writes_x"], pairs["writes_y"], strict=True)
+    ]
+    kinds = [_kind(*pair) if contrast.writes or None in pair else "no_crash" for pair in compared]
+    fewer = [len(second or ()) < len(first or ()) for first, second in compared]
+    pairs = pairs.assign(kind=kinds, part=pairs["share"] * pairs["weight_y"] * (pairs["y_y"] - pairs["y_x"]))
+    pairs["differing"] = pd.Series([_differing(*pair) for pair in compared], pairs.index, object)
+    return pairs.assign(missing=(pairs["kind"] == "write_missing_or_extra") & np.array(fewer, bool))
+
+
+def _writes(contrast: Contrast) -> list[Writes]:
+    calls = contrast.calls
+    made: list[list[Write]] = [[] for _ in range(len(contrast))]
+    successful = calls[calls["tool"].isin(contrast.writes) & ~calls["failed"]]
+    for dialogue, tool, arguments in zip(
+        successful["dialogue"], successful["tool"], successful["arguments"].fillna(""), strict=True
+    ):
+        named = named_arguments(arguments) or {"": arguments}
+        made[dialogue].append(Write(tool, tuple(sorted((name, _comparable(value)) for name, value in named.items()))))
+    return [
+        None if crashed else tuple(sorted(writes))
+        for writes, crashed in zip(made, contrast.dialogues["crashed"], strict=True)
+    ]
+
+
+def _comparable(value: Any) -> str:
+    if not isinstance(value, str):
+        return json.dumps(value, sort_keys=True)
+    words = value.split()
+    return "" if len(words) >= PROSE and value.rstrip().endswith((".", "!", "?")) else " ".join(words)
+
+
+def _differing(old: Writes, new: Writes) -> tuple[str, ...]:
+    """The tools that the new run lacks or, if it has the same ones, the arguments that differ."""
+    if old is None or new is None:
+        return ()
+    if _kind(old, new) != "other_arguments":
+        return tuple(Counter(write.tool for write in old) - Counter(write.tool for write in new))
+    pairs = zip(
+        sorted((Counter(old) - Counter(new)).elements()), sorted((Counter(new) - Counter(old)).elements()), strict=True
+    )
+    return tuple(sorted({name for one, other in pairs for name, _ in {*one.arguments} ^ {*other.arguments} if name}))
+
+
+def _kind(old: Writes, new: Writes) -> str:
+    """The first class that fits."""
+    if old is None or new is None:
+        return "crash"
+    if old == new:
+        return "same_writes"
+    old_tools, new_tools = (Counter(tool for tool, _ in writes) for writes in (old, new))
+    if old_tools == new_tools:
+        return "other_arguments"
+    return "write_missing_or_extra" if old_tools < new_tools or new_tools < old_tools else "other_write"
+
+
+def crashes(contrast: Contrast, *, quoted: bool) -> list[Crash]:
+    """By side and by the template of their message, the most common first. Unless `quoted`, messages are numbered."""
+    crashed = contrast.dialogues[contrast.dialogues["crashed"]]
+    logged = contrast.details.reindex(index=crashed.index, columns=["crash"])["crash"].astype("str").str.strip()
+    kinds = pd.factorize(templates_of(logged), sort=True)[0]
+    found = [
+        Crash(
+            side=ROLES[side],
+            message=NO_MESSAGE if kind < 0 else logged[ids.index[0]][:LONGEST_MESSAGE] if quoted else f"#{kind + 1}",
+            dialogues=len(ids),
+            ids=ids.tolist(),
+        )
+        for (side, kind), ids in crashed["id"].groupby([contrast.side[crashed.index], kinds])
+    ]
+    return sorted(found, key=lambda crash: -crash.dialogues)

@@ -1,0 +1,109 @@
+"""A tested feature as a record of the result, with its examples."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dialexp.arrays import Floats
+from dialexp.explain import caveats
+from dialexp.explain.candidates import has_some_tie
+from dialexp.explain.clusters import Cluster
+from dialexp.explain.evidence import Evidence
+from dialexp.explain.phrases import phrase_of
+from dialexp.explain.profiles import curve, pick_examples, profile
+from dialexp.explain.transcripts import transcript
+from dialexp.model.contrast import Contrast
+from dialexp.model.feature import Feature
+from dialexp.model.results import Difference, Finding, Interval, Statement
+from dialexp.selection.stability import Choice
+
+EXAMPLES = 5  # ids of dialogues with a fault or a lead
+
+
+@dataclass(frozen=True)
+class Describer:
+    contrast: Contrast
+    evidence: Evidence
+    outcome: str
+    transcripts: bool
+
+    def difference(self, j: int, *, with_phrase: bool = False) -> Difference:
+        evidence, feature, x = self.evidence, self.evidence.features.about[j], self.evidence.raw(j)
+        phrase = None
+        if with_phrase and feature.is_word and self.transcripts:
+            phrase = phrase_of(
+                self.contrast, feature, evidence.rows[(x > 0) & (evidence.side == (evidence.shift[j] > 0))]
+            )
+        baseline, alternate = evidence.means(j)
+        return Difference(
+            outcome=self.outcome,
+            feature=feature.name,
+            family=feature.family,
+            description=feature.description + (f", as in “{phrase}”" if phrase else ""),
+            phrase=phrase,
+            unit=feature.unit,
+            baseline=baseline,
+            alternate=alternate,
+            runs=np.bincount(evidence.side[x > 0], minlength=2).tolist() if feature.behaviour else None,
+            rose=evidence.shift[j] > 0,
+            shift_p=evidence.shift_p[j],
+            tie=evidence.tie[j],
+            tie_p=evidence.tie_p[j],
+            traffic=feature.traffic,
+        )
+
+    def statement(self, j: int, q: float) -> Statement:
+        """Its examples are dialogues that have it, on the side where it is more common; the worst first."""
+        evidence, x = self.evidence, self.evidence.raw(j)
+        having = np.flatnonzero((evidence.side == (evidence.shift[j] > 0)) & (x > np.nanmean(x)))
+        worse = 1 if self.outcome not in self.contrast.lower_is_better else -1
+        picked = having[np.argsort(worse * evidence.y[having], kind="stable")[:EXAMPLES]].tolist()
+        facts = vars(self.difference(j, with_phrase=True)) | self._examples(j, picked, shown=2)
+        return Statement(**facts, q=q, only_new=not (evidence.features.about[j].fault or has_some_tie(evidence, j)))
+
+    def finding(
+        self,
+        cluster: Cluster,
+        choice: Choice,
+        unchanged: dict[Feature, Floats],
+        *,
+        contribution: float,
+        interval: Interval,
+        curved: bool,
+        giveaway: bool,
+        with_transcripts: bool,
+    ) -> Finding:
+        evidence, j = self.evidence, cluster.lead
+        names, x = evidence.features.names, evidence.raw(j)
+        seen = x[~np.isnan(x)], evidence.y[~np.isnan(x)], evidence.side[~np.isnan(x)]
+        picked = pick_examples(x, evidence.y, evidence.side, evidence.shift[j], evidence.tie[j])
+        return Finding(
+            **vars(self.difference(j, with_phrase=True)),
+            q=cluster.q,
+            only_new=False,
+            **self._examples(j, picked, shown=len(picked) * with_transcripts),
+            related=[names[k] for k in cluster.related],
+            early=caveats.is_early(self.contrast, evidence, j),
+            early_related=[names[k] for k in cluster.related if caveats.is_early(self.contrast, evidence, k)],
+            giveaway=giveaway,
+            one_sided=caveats.is_one_sided(evidence, j),
+            stands_in_for=caveats.stands_in_for(evidence, j, unchanged),
+            observed=evidence.observed[j],
+            selected_by_jedi=j in choice.features,
+            stability=choice.stability(cluster.members),
+            distribution=profile(*seen),
+            curve=curve(*seen) if curved else None,
+            contribution=contribution,
+            interval=interval,
+        )
+
+    def _examples(self, j: int, picked: list[int], shown: int) -> dict[str, Any]:
+        evidence, x = self.evidence, self.evidence.raw(j)
+        return {
+            "examples": self.contrast.dialogues["id"].iloc[evidence.rows[picked]].tolist(),
+            "transcripts": [
+                transcript(self.contrast, evidence.features.about[j], evidence.rows[k], x[k], evidence.y[k])
+                for k in picked[: shown * self.transcripts]
+            ],
+        }

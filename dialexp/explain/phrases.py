@@ -1,0 +1,41 @@
+"""The phrase that a word stands for. A word alone, such as "before", tells nobody what to fix."""
+
+from collections import Counter
+
+import numpy as np
+
+from dialexp.arrays import Ints
+from dialexp.features.tokens import tokenise
+from dialexp.model.contrast import Contrast
+from dialexp.model.feature import Feature
+
+LONGEST, SHORTEST = 7, 3  # words
+USUAL, FEWEST = 0.4, 3  # the share and the number of the word's dialogues that must hold the phrase
+LOOKED_AT = 300  # dialogues
+
+
+def phrase_of(contrast: Contrast, feature: Feature, rows: Ints) -> str | None:
+    """The longest run of words around the feature's word that is usual in these dialogues."""
+    rows, counts = rows[:LOOKED_AT], Counter[tuple[str, ...]]()
+    for row in rows:
+        counts.update(
+            {run for text in _texts(contrast, feature, row) for run in _runs(tokenise(text), str(feature.term))}
+        )
+    usual = [run for run, count in counts.items() if count >= max(USUAL * len(rows), FEWEST)]
+    return " ".join(max(usual, key=lambda run: (len(run), counts[run], run))) if usual else None
+
+
+def _texts(contrast: Contrast, feature: Feature, row: int) -> list[str]:
+    if feature.column:
+        return [contrast.properties[feature.column].iloc[row]]
+    texts = contrast.turns["system_text" if feature.family == "system_word" else "text"]
+    return list(texts.iloc[slice(*np.searchsorted(contrast.turns["dialogue"], [row, row + 1]))].dropna())
+
+
+def _runs(words: list[str], word: str) -> list[tuple[str, ...]]:
+    return [
+        tuple(words[start : start + length])
+        for place in (place for place, said in enumerate(words) if said == word)
+        for length in range(SHORTEST, LONGEST + 1)
+        for start in range(max(place - length + 1, 0), min(place, len(words) - length) + 1)
+    ]

@@ -1,0 +1,30 @@
+"""Fields that only some of a tool's results have, as when an API gains or loses one."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from dialexp.dataset.calls import json_object
+from dialexp.features.behaviour import behaviour, by_term
+from dialexp.features.fields import lacking, unusual
+from dialexp.features.material import Material
+from dialexp.features.matrix import Block
+from dialexp.model.feature import TERM, Stage
+
+ORDER = 8
+MEASURES = ()
+WITH = behaviour("result_with", f"with a result that has {TERM}", Stage.GROUNDING, "specific", spoken=True, fixed=True)
+WITHOUT = WITH._replace(family="result_without", wording=f"runs with a result that lacks {TERM}")
+
+
+def extract(material: Material) -> Iterator[Block]:
+    calls = material.calls
+    objects = calls["result"][calls["result"].str.startswith("{") & ~calls["failed"]]
+    if not material.shows_behaviour or objects.empty:
+        return
+    # A key with a digit is an id, and no field.
+    names = objects.map(lambda text: [key for key in json_object(text) if not any(map(str.isdigit, key))])
+    names = names.explode().dropna().astype("str")
+    given = pd.DataFrame({"row": names.index, "tool": calls["tool"][names.index].array, "name": names.array})
+    yield by_term(material, WITH, unusual(given, given["tool"] + "." + given["name"]))
+    yield by_term(material, WITHOUT, lacking(given, calls["tool"][names.index.unique()]))

@@ -1,0 +1,32 @@
+"""Sentences that the system says in many dialogues, such as a fixed apology or a fallback."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dialexp.features.behaviour import behaviour, by_term
+from dialexp.features.material import Material
+from dialexp.features.matrix import Block
+from dialexp.features.templates import PARTICULAR, templates_of
+from dialexp.model.feature import TERM, Stage
+
+ORDER = 5
+MEASURES = ()
+SENTENCE = behaviour(
+    "sentence", f"in which the system says “{TERM}”", Stage.SENTENCE, "text", source="turns", spoken=True, fixed=True
+)
+ENDS = r"[.!?。！？]+(?:\s+|$)|[。！？\n]"
+SHORTEST = 15  # characters, so that a lone "Okay" is left to the words
+
+
+def extract(material: Material) -> Iterator[Block]:
+    if not material.shows_behaviour or "system_text" not in material.turns:
+        return
+    replies = pa.chunked_array(pa.array(material.turns["system_text"], pa.large_string())).combine_chunks()
+    split = pc.split_pattern_regex(pc.replace_substring_regex(replies, PARTICULAR, "0"), ENDS)
+    sentences = pd.Series(pd.array(split.flatten(), "str"), pc.list_parent_indices(split).to_numpy()).str.strip(" *-#")
+    sentences = sentences[(sentences.str.len() >= SHORTEST) & sentences.duplicated(keep=False)]
+    numbers, distinct = pd.factorize(sentences)
+    yield by_term(material, SENTENCE, templates_of(pd.Series(distinct)).take(numbers).set_axis(sentences.index))
