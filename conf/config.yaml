@@ -20,3 +20,4 @@ gate: null # exit with 3 if an outcome is significantly worse by more than this;
 resume: false # in a sweep, reuse the jobs that an earlier one finished on the same data, settings and code
 report:
   transcripts: true # false leaves all transcript text, single words too, out of files and MLflow
+  figures: false # true also writes figures for a paper as SVG and PDF, and tables as LaTeX

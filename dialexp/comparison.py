@@ -4,19 +4,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from dialexp.errors import DialexpError
 from dialexp.explain.accounting import crashes
+from dialexp.explain.evidence import known_values
 from dialexp.explain.explanation import Explanation
 from dialexp.explain.gate import judge, margins_for
+from dialexp.explain.sampling import Marked, order_of_interest, take_sample
 from dialexp.explain.segments import segment_gaps
 from dialexp.features import Features, FeatureSet
 from dialexp.features.families.tool_calls import with_released_columns
 from dialexp.features.privacy import without_users_words, without_words
 from dialexp.features.screen import screen
-from dialexp.model.contrast import ROLES, Contrast
+from dialexp.model.contrast import Contrast
+from dialexp.model.dialogue_table import dialogue_table
 from dialexp.model.notices import Notice, skip_counts, texts
 from dialexp.model.results import ChosenFeature, Compared, Data, Finding, JediChoice, Named, Side
 from dialexp.progress import step
@@ -30,6 +32,8 @@ from dialexp.selection.stability import Choice, jedi_choice
 from dialexp.selection.summary import summarise
 from dialexp.selection.targets import Targets
 from dialexp.solver.path import warm_up
+
+MOST_MARKED = 40  # features whose evidence is marked in the transcripts
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,14 @@ class Comparison:
         findings = [entry for explanation in explanations for entry in explanation.findings]
         faults = [entry for explanation in explanations for entry in explanation.faults]
         leads = [entry for explanation in explanations for entry in explanation.leads]
+        statements = [*findings, *faults, *leads]
+        with step("Collecting transcripts"):
+            marked = {
+                features.names[j]: Marked(features.about[j], known_values(features, j, shown))
+                for _, j, _ in [*named, *faults, *leads, *findings]
+            }
+            order = order_of_interest(shown, gaps, [entry.row for entry in statements], self.seed)
+            sample = take_sample(shown, order, list(marked.values())[:MOST_MARKED], private=not self.transcripts)
         doubts = [notice for explanation in explanations for notice in explanation.notices()]
         notices = [*shown.notices, *fold_notices, *features.notices, *doubts]
         return Compared(
@@ -88,6 +100,7 @@ class Comparison:
             crashes=crashes(shown, quoted=self.transcripts),
             changed_only=[row for explanation in explanations for row in explanation.others("changed_only")],
             outcome_only=[row for explanation in explanations for row in explanation.others("outcome_only")],
+            unlisted={explanation.outcome: explanation.unlisted for explanation in explanations},
             jedi=_jedi(choice, features, explanations),
             gate=judge(gaps, segments if contrast.segments_named else [], margins, self.alpha),
             warnings=texts(notices, "warning"),
@@ -95,7 +108,8 @@ class Comparison:
             significance=significance,
             features=_selected(evaluation),
             selection=summarise(evaluation),
-            dialogues=_dialogues(shown, features, [entry.j for entry in (*findings, *faults, *leads)]),
+            dialogues=dialogue_table(shown, {name: values for name, (_, values) in marked.items()}),
+            sample=sample,
         )
 
     def extract(self, contrast: Contrast) -> Features:
@@ -105,7 +119,10 @@ class Comparison:
 
     def _cross_validate(self, contrast: Contrast, features: Features) -> tuple[Evaluation, list[Notice]]:
         targets, target_notices = Targets.of(contrast)
-        assignment, fold_notices = self.folds.assign(targets, self.seed)
+        try:
+            assignment, fold_notices = self.folds.assign(targets, self.seed)
+        except DialexpError as error:  # a warning may tell why so few are left
+            raise DialexpError(" ".join([str(error), *texts(contrast.notices, "warning")])) from None
         with step("Loading the solver (the first run compiles it, in about 20 s)"):
             warm_up()
         with step("Cross-validating"):
@@ -136,14 +153,6 @@ def _selected(evaluation: Evaluation) -> dict[str, dict[str, Any]]:
         for name, feature in zip(evaluation.features.names, evaluation.features.about, strict=True)
         if name in used
     }
-
-
-def _dialogues(contrast: Contrast, features: Features, columns: list[int]) -> pd.DataFrame:
-    facts = contrast.dialogues.assign(side=np.array(ROLES)[contrast.side])[["id", "side", "task"]]
-    values = pd.DataFrame(features.values(columns), columns=[features.names[j] for j in columns])
-    table = pd.concat([facts, contrast.outcomes, values], axis=1)
-    table = table.loc[:, ~table.columns.duplicated()]
-    return table.assign(data="simulated") if contrast.simulated and "data" not in table else table
 
 
 def _data(contrast: Contrast, features: Features) -> Data:

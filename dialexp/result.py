@@ -1,10 +1,12 @@
-"""The result that users get: what results.json holds, able to show itself."""
+"""The result that users get: what results.json holds, able to show itself and the dialogues behind it."""
 
-from html import escape
+from typing import Any
+
+import pandas as pd
 
 from dialexp.errors import printable
 from dialexp.model.stored import StoredResult
-from dialexp.report import views
+from dialexp.report import notebook, views
 
 
 class Result(StoredResult):
@@ -18,9 +20,20 @@ class Result(StoredResult):
         """The content of summary.md."""
         return views.as_markdown(self)
 
+    def find(self, *, of: str | None = None, text: str | None = None, **filters: Any) -> pd.DataFrame:
+        """The rows of `dialogues` that fit all filters, as in explore.html: `find(tasks="lost", side="alternate")`.
+
+        The filters are `side`, `outcome`, `tasks`, `account`, `segment`, `has`, `lacks` and `crash`.
+        `of` names the outcome that they refer to, if it is not the first.
+        """
+        return notebook.find(self, of, text, filters)
+
+    def show(self, id: Any = None, *, side: str | None = None, task: Any = None) -> notebook.Shown:
+        """A dialogue by its `id`, or both versions' runs of a `task`. Give `side` if both have that id."""
+        return notebook.show(self, id, side, task)
+
     def __repr__(self) -> str:
         return printable(f"<Result {self.name}: {views.as_sentences(self)}>")
 
     def _repr_html_(self) -> str:
-        """In a frame, so that the report's styles stay out of the notebook."""
-        return f'<iframe sandbox srcdoc="{escape(self.to_html())}" style="width:100%;height:720px;border:0"></iframe>'
+        return notebook.framed(views.as_html(self, in_folder=False))

@@ -204,10 +204,16 @@ class ReportSettings:
 
 
 @dataclass(kw_only=True)
+class ComparisonReportSettings(ReportSettings):
+    figures: bool = False
+
+
+@dataclass(kw_only=True)
 class TrackingSettings:
     enabled: bool = True
     uri: str | None = None
     experiment: str = "dialexp"
+    upload_explorer: bool = False
 
     def __post_init__(self) -> None:
         require(bool(self.experiment.strip()), "tracking.experiment", self.experiment, "a name")
@@ -233,6 +239,7 @@ class RunSettings:
 
 @dataclass(kw_only=True)
 class ComparisonSettings(RunSettings):
+    report: ComparisonReportSettings = field(default_factory=ComparisonReportSettings)
     gate: Any = None
     resume: bool = False
 

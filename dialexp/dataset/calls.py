@@ -84,6 +84,7 @@ def calls_from_rows(rows: pd.DataFrame) -> pd.DataFrame:
     flags = calls["failed"].astype(float)
     return calls.assign(
         step=calls.groupby("dialogue").cumcount(),
+        said_before=calls["said_before"].fillna(0),
         arguments=calls["arguments"].map(arguments_text, "ignore"),
         result=results.map(kept_part, "ignore"),
         result_length=results.str.len().fillna(0),

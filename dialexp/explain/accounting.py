@@ -40,10 +40,11 @@ def accounting(contrast: Contrast, outcome: str) -> list[Account] | None:
         Account(
             kind=kind,
             lost=len(lost := main[(main["kind"] == kind) & (main["verdict"] < 0)]),
-            won=int(((main["kind"] == kind) & (main["verdict"] > 0)).sum()),
+            won=len(won := main[(main["kind"] == kind) & (main["verdict"] > 0)]),
             contribution=contribution,
             lost_tasks=sorted(lost["task"], key=natural),
-            lost_by_omission=int(lost["missing"].sum()),
+            won_tasks=sorted(won["task"], key=natural),
+            lost_by_omission=sorted(lost["task"][lost["missing"]], key=natural),
             lost_over=dict(Counter(sorted(name for names in lost["differing"] for name in names)).most_common()),
         )
         for kind, contribution in pairs.groupby("kind")["part"].sum().items()

@@ -1,21 +1,22 @@
 """A tested feature as a record of the result, with its examples."""
 
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
-from dialexp.arrays import Floats
+from dialexp.arrays import Floats, Ints
 from dialexp.explain import caveats
 from dialexp.explain.candidates import has_some_tie
 from dialexp.explain.clusters import Cluster
 from dialexp.explain.evidence import Evidence
 from dialexp.explain.phrases import phrase_of
-from dialexp.explain.profiles import curve, pick_examples, profile
-from dialexp.explain.transcripts import transcript
+from dialexp.explain.profiles import curve, pick_examples, profile, threshold_of
+from dialexp.explain.transcripts import side_by_side
 from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature
-from dialexp.model.results import Difference, Finding, Interval, Statement
+from dialexp.model.results import Difference, Finding, Interval, Statement, Transcript
 from dialexp.selection.stability import Choice
 
 EXAMPLES = 5  # ids of dialogues with a fault or a lead
@@ -55,12 +56,17 @@ class Describer:
 
     def statement(self, j: int, q: float) -> Statement:
         """Its examples are dialogues that have it, on the side where it is more common; the worst first."""
-        evidence, x = self.evidence, self.evidence.raw(j)
+        evidence, x, is_fault = self.evidence, self.evidence.raw(j), self.evidence.features.about[j].fault
         having = np.flatnonzero((evidence.side == (evidence.shift[j] > 0)) & (x > np.nanmean(x)))
-        worse = 1 if self.outcome not in self.contrast.lower_is_better else -1
-        picked = having[np.argsort(worse * evidence.y[having], kind="stable")[:EXAMPLES]].tolist()
-        facts = vars(self.difference(j, with_phrase=True)) | self._examples(j, picked, shown=2)
-        return Statement(**facts, q=q, only_new=not (evidence.features.about[j].fault or has_some_tie(evidence, j)))
+        better = -1 if self.outcome in self.contrast.lower_is_better else 1
+        return Statement(
+            **vars(self.difference(j, with_phrase=True)),
+            q=q,
+            threshold=threshold_of(x),
+            only_new=not (is_fault or has_some_tie(evidence, j)),
+            examples=self._ids(having[np.argsort(better * evidence.y[having], kind="stable")[:EXAMPLES]].tolist()),
+            transcripts=self._transcripts(j, self._pair(j, -better if is_fault else evidence.tie[j])),
+        )
 
     def finding(
         self,
@@ -77,12 +83,14 @@ class Describer:
         evidence, j = self.evidence, cluster.lead
         names, x = evidence.features.names, evidence.raw(j)
         seen = x[~np.isnan(x)], evidence.y[~np.isnan(x)], evidence.side[~np.isnan(x)]
-        picked = pick_examples(x, evidence.y, evidence.side, evidence.shift[j], evidence.tie[j])
+        picked = self._pair(j, evidence.tie[j])
         return Finding(
             **vars(self.difference(j, with_phrase=True)),
             q=cluster.q,
             only_new=False,
-            **self._examples(j, picked, shown=len(picked) * with_transcripts),
+            threshold=threshold_of(x),
+            examples=self._ids(picked),
+            transcripts=self._transcripts(j, picked) if with_transcripts else [],
             related=[names[k] for k in cluster.related],
             early=caveats.is_early(self.contrast, evidence, j),
             early_related=[names[k] for k in cluster.related if caveats.is_early(self.contrast, evidence, k)],
@@ -98,12 +106,20 @@ class Describer:
             interval=interval,
         )
 
-    def _examples(self, j: int, picked: list[int], shown: int) -> dict[str, Any]:
-        evidence, x = self.evidence, self.evidence.raw(j)
-        return {
-            "examples": self.contrast.dialogues["id"].iloc[evidence.rows[picked]].tolist(),
-            "transcripts": [
-                transcript(self.contrast, evidence.features.about[j], evidence.rows[k], x[k], evidence.y[k])
-                for k in picked[: shown * self.transcripts]
-            ],
-        }
+    @cached_property
+    def _tasks(self) -> Ints:
+        return np.asarray(pd.factorize(self.contrast.labels("task"))[0][self.evidence.rows])
+
+    def _pair(self, j: int, tie: float) -> list[int]:
+        evidence = self.evidence
+        return pick_examples(evidence.raw(j), evidence.y, evidence.side, self._tasks, evidence.shift[j], tie)
+
+    def _ids(self, picked: list[int]) -> list[str]:
+        return list(self.contrast.dialogues["id"].iloc[self.evidence.rows[picked]])
+
+    def _transcripts(self, j: int, picked: list[int]) -> list[Transcript]:
+        evidence = self.evidence
+        if not self.transcripts:
+            return []
+        values = evidence.raw(j)[picked], evidence.y[picked]
+        return side_by_side(self.contrast, evidence.features.about[j], evidence.rows[picked], *values)

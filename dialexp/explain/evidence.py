@@ -50,9 +50,7 @@ class Evidence:
         return self.design.cells(self.side)
 
     def raw(self, j: int) -> Floats:
-        """Missing in crashed dialogues, which say nothing of any other feature."""
-        values = self.features.values([j])[:, 0].take(self.rows)
-        return values if self.features.about[j] is CRASHED else np.where(self.crashed, np.nan, values)
+        return _unless_crashed(self.features, j, self.features.values([j])[:, 0].take(self.rows), self.crashed)
 
     def means(self, j: int) -> tuple[float, float]:
         """The baseline's and the alternate's."""
@@ -65,6 +63,16 @@ class Evidence:
 
     def direction(self, j: int) -> Floats:
         return direction(self.column(j), self.cells)
+
+
+def known_values(features: Features, j: int, contrast: Contrast) -> Floats:
+    """A feature's value in every dialogue, also those without an outcome."""
+    return _unless_crashed(features, j, features.values([j])[:, 0], contrast.dialogues["crashed"].to_numpy())
+
+
+def _unless_crashed(features: Features, j: int, values: Floats, crashed: Bools) -> Floats:
+    """Crashed dialogues say nothing of any other feature."""
+    return values if features.about[j] is CRASHED else np.where(crashed, np.nan, values)
 
 
 def _blocks(features: Features, among: Bools, crashed: Bools) -> Iterator[tuple[Ints, Ints, Matrix]]:

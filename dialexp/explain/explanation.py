@@ -131,19 +131,30 @@ class Explanation:
     @cached_property
     def faults(self) -> list[Entry]:
         """Those that rose. Where the alternate is better, first those that fell."""
-        improved = self.gap.clear_difference * self.better > 0
-        return [entry for way in ((-1, 1) if improved else (1,)) for entry in self._faults(way)]
+        return [
+            Entry("fault", j, self.describe.statement(j, q)) for found in self._all_faults for j, q in found[:LISTED]
+        ]
 
-    def _faults(self, way: int) -> list[Entry]:
+    @cached_property
+    def _all_faults(self) -> list[list[tuple[int, float]]]:
+        improved = self.gap.clear_difference * self.better > 0
+        return [self._faults(way) for way in ((-1, 1) if improved else (1,))]
+
+    def _faults(self, way: int) -> list[tuple[int, float]]:
         found = risen(self.evidence, self.alpha, way)
         about, shift = self.features.about, self.evidence.shift
         # Of those that the very same runs have, the first stands for all.
         distinct = {round(shift[j], 10): j for j in sorted(found, key=lambda j: (about[j].stage, j), reverse=True)}
-        listed = sorted(distinct.values(), key=lambda j: (about[j].stage, found[j], j))[:LISTED]
-        return [Entry("fault", j, self.describe.statement(j, found[j])) for j in listed]
+        return [(j, found[j]) for j in sorted(distinct.values(), key=lambda j: (about[j].stage, found[j], j))]
 
     @cached_property
     def leads(self) -> list[Entry]:
+        return [
+            Entry("lead", lead.lead, self.describe.statement(lead.lead, lead.q)) for lead in self._all_leads[:LEADS]
+        ]
+
+    @cached_property
+    def _all_leads(self) -> list[Cluster]:
         """What would be a further finding at a laxer rate. Only where there is a gap, and in its direction."""
         evidence, way = self.evidence, self.gap.clear_difference
         if not way or self.alpha >= LEAD_RATE:
@@ -152,8 +163,7 @@ class Explanation:
         told = {*found, *self.giveaways, *(entry.j for entry in self.faults)}
         more = [j for j in self._passing(LEAD_RATE) if j not in told and evidence.shift[j] * evidence.tie[j] * way > 0]
         clusters, _ = find_clusters(evidence, [*found, *more], self.q, self.better, LEAD_RATE)
-        new = [cluster for cluster in clusters if cluster.lead in more][:LEADS]
-        return [Entry("lead", cluster.lead, self.describe.statement(cluster.lead, cluster.q)) for cluster in new]
+        return [cluster for cluster in clusters if cluster.lead in more]
 
     @cached_property
     def answer(self) -> list[Entry]:
@@ -161,7 +171,16 @@ class Explanation:
         return headline(self.evidence, self.gap, [*causes, *self.faults, *self.leads])
 
     def others(self, kind: str) -> list[Difference]:
-        return [self.describe.difference(j) for j in self._clearest(kind)]
+        return [self.describe.difference(j) for j in self._clearest(kind)[:LISTED]]
+
+    @property
+    def unlisted(self) -> dict[str, int]:
+        """How many of each kind were cut from its list."""
+        cut = {kind: len(self._clearest(kind)[LISTED:]) for kind in ("changed_only", "outcome_only")}
+        return cut | {
+            "faults": sum(len(found[LISTED:]) for found in self._all_faults),
+            "leads": len(self._all_leads[LEADS:]),
+        }
 
     def _clearest(self, kind: str) -> list[int]:
         """Of the features that are `changed_only` or `outcome_only`, one per subject."""
@@ -169,7 +188,7 @@ class Explanation:
         strength = (strength * np.sqrt(self.evidence.observed)).round(9)
         seen, listed = {about[j].subject for j in np.flatnonzero(self.kinds == "finding")}, list[int]()
         for j in sorted(np.flatnonzero(self.kinds == kind), key=lambda j: -strength[j]):
-            if about[j].subject not in seen and len(listed) < LISTED:
+            if about[j].subject not in seen:
                 seen.add(about[j].subject)
                 listed.append(int(j))
         return listed
@@ -177,7 +196,7 @@ class Explanation:
     @cached_property
     def unchanged(self) -> dict[Feature, Floats]:
         """The directions of the features that a finding may stand in for."""
-        chosen = [j for j in self._clearest("outcome_only") if j not in self.giveaways]
+        chosen = [j for j in self._clearest("outcome_only")[:LISTED] if j not in self.giveaways]
         return {self.features.about[j]: self.evidence.direction(j) for j in chosen}
 
     @cached_property

@@ -11,6 +11,12 @@ from dialexp.stats.tails import winsorised
 BINS, STRETCHES = 12, 7
 
 
+def threshold_of(x: Floats) -> float:
+    """The median, unless no value is above it. For yes or no, it parts the two."""
+    levels = np.unique(x[~np.isnan(x)])
+    return float(min(np.nanmedian(x), levels[-2])) if len(levels) > 1 else 0.0
+
+
 def profile(x: Floats, y: Floats, side: Ints) -> dict[str, Any]:
     """A histogram per system, and the mean outcome on either side of the feature's median."""
     levels = np.unique(x)
@@ -24,7 +30,7 @@ def profile(x: Floats, y: Floats, side: Ints) -> dict[str, Any]:
         width = max(width, 1) if (levels % 1 == 0).all() else width
         lower = width * np.arange(low // width, high // width + 1)
         place = np.searchsorted(lower[1:], x + 1e-6 * width, "right")
-    threshold = min(np.median(x), levels[-2])
+    threshold = threshold_of(x)
     sides = {}
     for number, role in enumerate(ROLES):
         on_side = side == number
@@ -49,14 +55,23 @@ def curve(x: Floats, y: Floats, side: Ints) -> list[dict[str, Any]]:
     ]
 
 
-def pick_examples(x: Floats, y: Floats, side: Ints, shift: float, tie: float) -> list[int]:
-    """A dialogue per system that fits the pattern: high on the side where the feature is higher, low on the other."""
-    picked = []
-    for number in (0, 1):
-        sign = 1 if (shift > 0) == bool(number) else -1
-        rows = np.flatnonzero((side == number) & ~np.isnan(x))
-        for lean in (sign * x, sign * np.sign(tie) * y):
-            beyond = lean[rows] > np.mean(lean[rows])
-            rows = rows[beyond] if beyond.any() else rows
+def pick_examples(x: Floats, y: Floats, side: Ints, task: Ints, shift: float, tie: float) -> list[int]:
+    """A dialogue per system that fits the pattern: high on the side where the feature is higher, low on the other.
+
+    They are of one task where there is any that both sides ran.
+    """
+    picked: list[int] = []
+    higher, known = int(shift > 0), ~np.isnan(x)
+    for number, sign in ((higher, 1), (1 - higher, -1)):
+        rows = np.flatnonzero((side == number) & known)
+        fits = [sign * values > np.mean(sign * values[rows]) for values in (x, np.sign(tie) * y)]
+        if picked:
+            wishes = [task == task[picked[0]], *fits]
+        else:
+            mates = known & (side != number)
+            wishes = [fits[0], np.isin(task, task[mates]), fits[1]]
+            wishes += [np.isin(task, task[mates & ~fits[0]]), np.isin(task, task[mates & ~fits[0] & ~fits[1]])]
+        for wish in wishes:
+            rows = rows[wish[rows]] if wish[rows].any() else rows
         picked.append(int(rows[np.argsort(x[rows], kind="stable")[len(rows) // 2]]))
-    return picked
+    return sorted(picked, key=lambda row: side[row])

@@ -4,16 +4,29 @@ from typing import Any
 
 import numpy as np
 
-from dialexp.arrays import Bools
+from dialexp.arrays import Bools, Floats, Ints
 from dialexp.model.contrast import ROLES, Contrast
 from dialexp.model.feature import Feature
 from dialexp.model.results import ShownCall, ShownTurn, Transcript
 
 Row = dict[str, Any]
 SHOWN_TURNS, SHOWN_CALLS, SHOWN_CHARACTERS = 8, 6, 400  # the calls are per turn
+TURNS_WITH_CALLS, UNMARKED_RESULT = 3, 100  # an agent's turns are long, and most of that is results
 
 
-def transcript(contrast: Contrast, feature: Feature, row: int, value: float, outcome: float) -> Transcript:
+def side_by_side(
+    contrast: Contrast, feature: Feature, rows: Ints, values: Floats, outcomes: Floats
+) -> list[Transcript]:
+    """One in which nothing is marked shows the same stretch of turns as the other."""
+    examples = list(zip(rows, values, outcomes, strict=True))
+    alone = [_transcript(contrast, feature, *example) for example in examples]
+    first_marked = next((turn.turn - 1 for shown in alone for turn in shown.turns if turn.marked), 0)
+    return [_transcript(contrast, feature, *example, near=first_marked) for example in examples]
+
+
+def _transcript(
+    contrast: Contrast, feature: Feature, row: int, value: float, outcome: float, near: int = 0
+) -> Transcript:
     turn_rows, call_rows = (
         np.arange(*np.searchsorted(table["dialogue"], [row, row + 1])) for table in (contrast.turns, contrast.calls)
     )
@@ -28,17 +41,18 @@ def transcript(contrast: Contrast, feature: Feature, row: int, value: float, out
         ShownTurn(
             turn=k + 1,
             user=cut(turns[k].get("text")),
-            system=cut(turns[k].get("system_text")),
+            system=cut(turns[k].get("system_text"), SHOWN_CHARACTERS * (3 if of_interest[k] else 1)),
             tools="\n".join(call["tool"] for call in calls_of_turn[k]) if len(contrast.calls) else None,
             calls=_shown_calls(calls_of_turn[k]),
             marked=of_interest[k],
             value=np.nan if marks.values is None else marks.values[k],
         )
-        for k in _around_the_first(of_interest, SHOWN_TURNS)
+        for k in _around_the_first(of_interest, TURNS_WITH_CALLS if calls else SHOWN_TURNS, near)
     ]
     return Transcript(
         id=contrast.dialogues["id"].iloc[row],
         side=ROLES[contrast.side[row]],
+        task=task if isinstance(task := contrast.dialogues["task"].iloc[row], str) else None,
         value=value,
         outcome=outcome,
         turns=shown,
@@ -55,7 +69,7 @@ def _shown_calls(calls: list[Row]) -> list[ShownCall]:
             step=call["step"] + 1,
             tool=call["tool"],
             arguments=cut(call["arguments"]),
-            result=cut(call["result"]),
+            result=cut(call["result"], SHOWN_CHARACTERS if call["marked"] else UNMARKED_RESULT),
             failed=call["failed"],
             marked=call["marked"],
         )
@@ -63,13 +77,13 @@ def _shown_calls(calls: list[Row]) -> list[ShownCall]:
     ]
 
 
-def _around_the_first(marked: Bools, most: int) -> range:
+def _around_the_first(marked: Bools, most: int, otherwise: int = 0) -> range:
     """Up to `most` positions, from just before the first that is marked."""
-    start = max(min(int(marked.argmax()) - 1, len(marked) - most), 0) if marked.any() else 0
+    start = max(min((int(marked.argmax()) if marked.any() else otherwise) - 1, len(marked) - most), 0)
     return range(start, min(start + most, len(marked)))
 
 
-def cut(text: Any) -> str | None:
+def cut(text: Any, most: int = SHOWN_CHARACTERS) -> str | None:
     if not isinstance(text, str):
         return None
-    return text if len(text) <= SHOWN_CHARACTERS else text[: SHOWN_CHARACTERS - 1] + "…"
+    return text if len(text) <= most else text[: most - 1] + "…"

@@ -30,12 +30,13 @@ class Window:
         """The feature in this scope, which marks nothing outside it."""
 
         def mark(term: str, turn_rows: Ints, call_rows: Ints) -> Marks:
-            turns, calls, values = feature._replace(term=term).marks(turn_rows, call_rows)
+            turns, calls, values, _ = feature._replace(term=term).marks(turn_rows, call_rows)
             inside = self.replies if part == "reply" else self.inputs
             return Marks(
                 None if turns is None else turns & inside[turn_rows],
                 None if calls is None else calls & self.calls[call_rows],
                 values,
+                by_user=part == "input",
             )
 
         return feature._replace(scope=self.scope, marker=mark)

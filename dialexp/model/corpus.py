@@ -18,6 +18,7 @@ CALL_TYPES = {
     "dialogue": "int64",
     "turn": "int64",
     "step": "int64",
+    "said_before": "int64",
     "tool": "str",
     "arguments": "str",
     "result": "str",
@@ -52,7 +53,8 @@ class Corpus:
         properties: other facts about a dialogue, as floats, categories or free text.
         turns: `dialogue`, and any of `TEXTS`, of `TIMES` (in seconds) and of numeric turn properties.
         calls: a row per tool call. `turn` is its turn's place in the dialogue and `step` its own place among the
-            dialogue's calls, both from 0. `arguments` is a JSON object, or else the malformed text as logged.
+            dialogue's calls, both from 0. `said_before` is how many characters of the turn's `system_text` came
+            before it. `arguments` is a JSON object, or else the malformed text as logged.
             A very long `result` is cut in the middle, and `result_length` is its whole length. `answered` says
             whether the log tells how the call ended.
         segments: what was fixed before each dialogue began, such as its language, as labels.

@@ -37,14 +37,15 @@ class Scope(NamedTuple):
 
 
 class Marks(NamedTuple):
-    """Where a feature shows in one dialogue: a flag per turn, a flag per call, and a value per turn."""
+    """Where a feature shows in some dialogues: a flag per turn, a flag per call, and a value per turn."""
 
     turns: Bools | None = None
     calls: Bools | None = None
     values: Floats | None = None
+    by_user: bool = False  # whether it shows in what the user said in those turns, and not in the reply
 
 
-# Takes the feature's term, and the dialogue's rows in `Corpus.turns` and in `Corpus.calls`.
+# Takes the feature's term, and the dialogues' rows in `Corpus.turns` and in `Corpus.calls`.
 Marker = Callable[[str, Ints, Ints], Marks]
 
 

@@ -1,10 +1,26 @@
 """A result's content as flat tables."""
 
+import re
 from typing import Any
 
 import pandas as pd
 
+from dialexp.errors import printable
+
 Content = dict[str, Any]
+# A spreadsheet runs text that starts like a formula, also after a semicolon where that splits cells.
+FORMULA = r'([\s"]*[=+\-@＝＋－＠])'
+SMALL_P = 1e-4  # from here on, a float is written with an exponent
+
+
+def as_cell(value: Any) -> Any:
+    if isinstance(value, list):
+        value = " | ".join(map(str, value))
+    return re.sub(f"(^|;){FORMULA}", r"\1'\2", printable(value)) if isinstance(value, str) else value
+
+
+def from_cell(text: str) -> str:
+    return re.sub(f"(^|;)'{FORMULA}", r"\1\2", text)
 
 
 def campaign_tables(content: Content) -> dict[str, pd.DataFrame]:
@@ -71,7 +87,7 @@ def comparison_tables(content: dict[str, Any]) -> dict[str, pd.DataFrame]:
                 for gap in content["gaps"]
                 for account in gap.get("accounting") or []
             ],
-            "outcome kind lost won contribution lost_tasks",
+            "outcome kind lost won contribution lost_tasks won_tasks",
         ),
         "segments": _frame(
             content.get("segments", []), "outcome field value baseline alternate difference low high q stands_out"
@@ -79,10 +95,32 @@ def comparison_tables(content: dict[str, Any]) -> dict[str, pd.DataFrame]:
         "other_differences": _frame(others, f"kind {facts} shift_p tie tie_p"),
         "accuracy": pd.DataFrame(scores),
         "selected_features": _frame(chosen, "selector task feature folds description unit"),
-        "significance": _frame(content["significance"], "test task against difference p calibrated"),
+        "significance": _frame(
+            with_verdicts(content["significance"], content["alpha"]),
+            "test task against difference p calibrated verdict",
+        ),
         "path": pd.DataFrame(selection["path"]),
         "models": pd.DataFrame(selection["models"]),
     }
+
+
+def verdict_of(test: Content, alpha: float) -> str:
+    """What a test of accuracy says of the run's selector."""
+    if test["p"] is None or test["p"] > alpha:
+        return "no clear difference"
+    way = "differs" if not test.get("difference") else "better" if test["difference"] > 0 else "worse"
+    return way if test["calibrated"] else f"{way}? (not calibrated)"
+
+
+def with_verdicts(tests: list[Content], alpha: float) -> list[Content]:
+    """The calibrated ones first."""
+    ordered = sorted(tests, key=lambda test: not test["calibrated"])
+    return [test | {"p": short(test["p"]), "verdict": verdict_of(test, alpha)} for test in ordered]
+
+
+def short(p: float | None) -> float | None:
+    """MLflow's tables cut a long number before its exponent, so a small one keeps three digits."""
+    return float(f"{p:.3g}") if p is not None and p < SMALL_P else p
 
 
 def _frame(rows: list[dict[str, Any]], columns: str) -> pd.DataFrame:

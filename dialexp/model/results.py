@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from dialexp.model.sample import Sample
+
 Interval = tuple[float, float]
 
 
@@ -91,7 +93,8 @@ class Account:
     won: int
     contribution: float
     lost_tasks: list[str]
-    lost_by_omission: int  # of those lost, the ones in which a write is missing
+    won_tasks: list[str]
+    lost_by_omission: list[str]  # of those lost, the ones in which a write is missing
     lost_over: dict[str, int]  # in how many of those lost each tool is lacking, or each argument differs
 
 
@@ -160,6 +163,7 @@ class Transcript:
 
     id: str
     side: str
+    task: str | None
     value: float
     outcome: float
     turns: list[ShownTurn]
@@ -193,6 +197,7 @@ class Statement(Difference):
     """A fault or a lead; also the part that a finding shares with them."""
 
     q: float
+    threshold: float  # a dialogue with a value above this "has" it
     only_new: bool  # whether it is neither bad on its face nor shown to go with the outcome
     examples: list[str]
     transcripts: list[Transcript]
@@ -261,6 +266,7 @@ class Compared:
     crashes: list[Crash]
     changed_only: list[Difference]
     outcome_only: list[Difference]
+    unlisted: dict[str, dict[str, int]]  # by outcome, how many more there are of each kind than are listed
     jedi: JediChoice
     gate: Gate | None
     warnings: list[str]
@@ -268,9 +274,10 @@ class Compared:
     significance: list[dict[str, Any]]  # a test of the user's may add fields
     features: dict[str, dict[str, str]]
     selection: dict[str, Any]
-    dialogues: pd.DataFrame  # dialogues.csv, which is no part of results.json
+    dialogues: pd.DataFrame  # dialogues.csv
+    sample: Sample  # the transcripts in explore.html
 
     def content(self) -> dict[str, Any]:
-        return {
-            attribute.name: getattr(self, attribute.name) for attribute in fields(self) if attribute.name != "dialogues"
-        }
+        """Without what has a file of its own."""
+        names = [attribute.name for attribute in fields(self) if attribute.name not in ("dialogues", "sample")]
+        return {name: getattr(self, name) for name in names}

@@ -12,8 +12,10 @@ import numpy as np
 import pandas as pd
 
 from dialexp.errors import DialexpError
+from dialexp.model.dialogue_table import read_dialogue_table
 from dialexp.model.flat import campaign_tables, comparison_tables
 from dialexp.model.results import Compared
+from dialexp.model.sample import Sample
 
 FORMAT = 1
 
@@ -28,6 +30,7 @@ class StoredResult(Mapping[str, Any]):
         self._content: dict[str, Any] = strict({"format": FORMAT, **content})
         self.folder = folder
         self._dialogues: pd.DataFrame | None = None
+        self._sample: Sample | None = None
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -45,20 +48,20 @@ class StoredResult(Mapping[str, Any]):
     @classmethod
     def of(cls, compared: Compared, run: Mapping[str, Any], folder: Path | None = None) -> Self:
         result = cls(compared.content() | {"run": run}, folder)
-        result._dialogues = compared.dialogues
+        result._dialogues, result._sample = compared.dialogues, compared.sample
         return result
 
     def again(self, run: Mapping[str, Any], folder: Path) -> Self:
         """The same result as that of another run."""
         result = type(self)(self._content | {"run": run}, folder)
-        result._dialogues = self.dialogues
+        result._dialogues, result._sample = self.dialogues, sample_of(self)
         return result
 
     @property
     def dialogues(self) -> pd.DataFrame | None:
         """A row per dialogue, with a column per finding, fault and lead. The first release stored none."""
         if self._dialogues is None and self.folder and (file := self.folder / "dialogues.csv").is_file():
-            self._dialogues = pd.read_csv(file, dtype={"id": "str", "task": "str"}, keep_default_na=False, na_values="")
+            self._dialogues = read_dialogue_table(file)
         return self._dialogues
 
     def to_dict(self) -> dict[str, Any]:
@@ -99,6 +102,13 @@ class StoredResult(Mapping[str, Any]):
     @property
     def findings(self) -> pd.DataFrame:
         return self.tables()["findings"]
+
+
+def sample_of(result: StoredResult) -> Sample | None:
+    """Its transcripts, if it has any. The first release stored none."""
+    if result._sample is None and result.folder and (file := result.folder / "explore.html").is_file():
+        result._sample = Sample.from_page(file.read_text("utf-8"))
+    return result._sample
 
 
 def is_campaign(result: StoredResult) -> bool:

@@ -55,8 +55,8 @@ def _accounting(gap: Row) -> str:
     counts = {}
     for account in gap.get("accounting") or []:
         if lost and account["kind"] == "write_missing_or_extra":
-            counts[f"a write is missing{most_often(account)}"] = account["lost_by_omission"]
-            counts["there is an extra write"] = account["lost"] - account["lost_by_omission"]
+            counts[f"a write is missing{most_often(account)}"] = len(account["lost_by_omission"])
+            counts["there is an extra write"] = account["lost"] - len(account["lost_by_omission"])
         elif account["kind"] != "no_crash":
             counts[ACCOUNTS[account["kind"]] + most_often(account) * lost] = account["lost" if lost else "won"]
     largest = sorted(counts, key=lambda what: -counts[what])[:2]
@@ -71,7 +71,7 @@ def most_often(account: Row) -> str:
     """The tool or the argument over which the most of its tasks were lost, in brackets."""
     name, tasks = next(iter(account["lost_over"].items()), ("", 0))
     place = "in place of " if account["kind"] == "other_write" else ""
-    is_in_all = tasks == (account["lost_by_omission"] or account["lost"])
+    is_in_all = tasks == (len(account["lost_by_omission"]) or account["lost"])
     return f" ({place}{name}{f' in {tasks:,} of them' * (not is_in_all)})" if tasks > 1 else ""
 
 

@@ -3,7 +3,16 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
+
+COLOURS = {"jedi": "#3563d8", "serena": "#d9822b", "same_task": "#12805c", "majority": "#7d8ba1"}
+OTHER_COLOURS = ["#8e4ec6", "#c8402f", "#0e8fa3", "#8a6d3b", "#c2569b", "#6b8e23"]
+
+
+def colours(names: Iterable[str]) -> dict[str, str]:
+    """A built-in selector has the same one in every report. Other names take theirs in alphabetical order."""
+    return COLOURS | dict(zip(sorted(set(names) - set(COLOURS)), cycle(OTHER_COLOURS)))
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,14 @@
 """A run's folder."""
 
 import json
-import re
 from typing import Any
 
 import pandas as pd
 
-from dialexp.errors import printable
 from dialexp.io.paths import write_whole
-from dialexp.model.stored import StoredResult
-from dialexp.report import views
-
-FORMULA = re.compile(r'(^|;)([\s"]*[=+\-@＝＋－＠])')
+from dialexp.model.flat import as_cell
+from dialexp.model.stored import StoredResult, sample_of
+from dialexp.report import explorer, views
 
 
 def write_files(result: StoredResult) -> None:
@@ -23,6 +20,12 @@ def write_files(result: StoredResult) -> None:
         write_whole(result.folder / f"{name}.csv", as_csv(table))
     if result.dialogues is not None:
         write_whole(result.folder / "dialogues.csv", as_csv(result.dialogues))
+        if sample := sample_of(result):
+            write_whole(result.folder / "explore.html", explorer.as_page(result, result.dialogues, sample))
+    if result["run"]["config"].get("report", {}).get("figures"):
+        from dialexp.report import figures  # matplotlib takes a second to import
+
+        figures.write_for_run(result, result.folder)
 
 
 def as_json(content: Any) -> str:
@@ -31,14 +34,7 @@ def as_json(content: Any) -> str:
 
 def as_csv(table: pd.DataFrame) -> str:
     return str(
-        table.apply(lambda column: column if column.dtype.kind in "fiub" else column.map(_cell))
-        .rename(columns=_cell)
+        table.apply(lambda column: column if column.dtype.kind in "fiub" else column.map(as_cell))
+        .rename(columns=as_cell)
         .to_csv(index=False, lineterminator="\n")
     )
-
-
-def _cell(value: Any) -> Any:
-    """A spreadsheet runs text that starts like a formula, also after a semicolon where that splits cells."""
-    if isinstance(value, list):
-        value = " | ".join(map(str, value))
-    return FORMULA.sub(r"\1'\2", printable(value)) if isinstance(value, str) else value

@@ -1,4 +1,4 @@
-"""A report as one HTML file, without scripts or links to anything else."""
+"""Pages, each one HTML file that needs no network."""
 
 from functools import cache
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dialexp.errors import counted, printable
-from dialexp.report import answer, cause_sentences, charts, gap_sentences, numbers, paper
+from dialexp.model import flat
+from dialexp.report import answer, cause_sentences, charts, detail_sentences, gap_sentences, lists, numbers, paper
 
 
 @cache
@@ -23,6 +24,9 @@ def _templates() -> Environment:
         "gaps": gap_sentences,
         "causes": cause_sentences,
         "charts": charts,
+        "details": detail_sentences,
+        "flat": flat,
+        "lists": lists,
         "numbers": numbers,
         "paper": paper,
         "counted": counted,

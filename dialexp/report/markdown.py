@@ -2,16 +2,26 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from textwrap import wrap
 
 from dialexp.errors import counted, printable
 from dialexp.model.stored import StoredResult
 from dialexp.report import answer, cause_sentences, gap_sentences
 from dialexp.report.numbers import Units
 
+MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$]|:(?=//)|(?<=www)\.")
+# Forges find these in the text after it is parsed, so an escape does not help, and a space of no width does.
+LINKED = re.compile(
+    r"@|[#!](?=\d)|(?:\b(?i:gh)|[A-Z]{2})-(?=\d)"  # a mention, or a ticket
+    r"|:(?=[a-z0-9_+-]+:)"  # an emoji
+)
+COMMIT = re.compile(r"\b(?=\d*[a-f])[0-9a-f]{7,40}\b")
+
 
 def text(raw: object) -> str:
-    """Text from logs makes no markup, link or mention."""
-    return re.sub(r"[\\`*_\[\]<>|~&#$]|:(?=//)|(?<=www)\.", r"\\\g<0>", printable(raw)).replace("@", "@\u200b")
+    """Text from logs makes no markup, link, mention or emoji."""
+    unlinked = COMMIT.sub(lambda digits: "\u200b".join(wrap(digits[0], 6)), printable(raw))
+    return MARKUP.sub(r"\\\g<0>", LINKED.sub("\\g<0>\u200b", unlinked))
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

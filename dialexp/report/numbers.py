@@ -36,10 +36,13 @@ def amount(value: float | None, unit: str) -> str:
     return percent(value) if unit.startswith("share") else plain(value)
 
 
+def with_unit(value: float | None, unit: str) -> str:
+    return f"{amount(value, unit)} {'' if unit in ('as logged', 'score') else unit.removeprefix('share ')}".strip()
+
+
 def movement(row: dict[str, Any]) -> str:
     """A feature's means, such as `0.21 → 0.14 per turn`."""
-    unit = "" if row["unit"] in ("as logged", "score") else row["unit"].removeprefix("share ")
-    return f"{amount(row['baseline'], row['unit'])} → {amount(row['alternate'], row['unit'])} {unit}".strip()
+    return f"{amount(row['baseline'], row['unit'])} → {with_unit(row['alternate'], row['unit'])}"
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,27 @@ import pandas as pd
 
 from dialexp.errors import listing
 from dialexp.io.paths import write_whole
-from dialexp.report import markdown, paper, terminal
+from dialexp.model.flat import short, with_verdicts
+from dialexp.model.stored import StoredResult
+from dialexp.report import answer, markdown, paper, sweep_sentences, terminal
 from dialexp.report.files import as_csv, as_json
 from dialexp.report.html import render
 from dialexp.report.numbers import Units, p_value, percent
 
 Summary = dict[str, Any]
 Table = tuple[list[str], list[list[Any]]]
+
+
+def first_results(summary: Summary, folder: Path) -> dict[str, StoredResult]:
+    """Of each setting, by its name."""
+    folders = {job["number"]: job["folder"] for job in summary["jobs"]}
+    return {setting["name"]: StoredResult.load(folder / folders[setting["jobs"][0]]) for setting in summary["settings"]}
+
+
+def with_answers(summary: Summary, folder: Path) -> Summary:
+    results = first_results(summary, folder)
+    settings = [setting | {"answer": answer.answer(results[setting["name"]])} for setting in summary["settings"]]
+    return summary | {"settings": settings}
 
 
 def gaps(summary: Summary) -> Table:
@@ -41,10 +55,6 @@ def accuracies(summary: Summary) -> Table:
     ]
 
 
-def counts(setting: dict[str, Any]) -> Table:
-    return paper.feature_counts(setting["same_task"], setting["jedi"], setting["folds"])
-
-
 def tests(summary: Summary, *, significant_only: bool = False) -> Table:
     rows = [
         [
@@ -53,11 +63,17 @@ def tests(summary: Summary, *, significant_only: bool = False) -> Table:
             f"{test['first']} − {test['second']}",
             f"{test['difference']:+.3f}",
             p_value(test["adjusted_p"]).removeprefix("= "),
+            _verdict(test, summary["alpha"]),
         ]
         for test in summary["tests"]
         if test["adjusted_p"] < summary["alpha"] or not significant_only
     ]
-    return ["Setting", "Task", "Pair", "Difference", "Adjusted p"], rows
+    return ["Setting", "Task", "Pair", "Difference", "Adjusted p", "Verdict"], rows
+
+
+def _verdict(test: dict[str, Any], alpha: float) -> str:
+    winner = test["first" if test["difference"] > 0 else "second"]
+    return f"{winner} is better" if test["adjusted_p"] < alpha else "no clear difference"
 
 
 def failures(summary: Summary) -> list[str]:
@@ -80,7 +96,10 @@ def sections(summary: Summary) -> list[tuple[str, Table]]:
         ("Gaps", gaps(summary)),
         ("Accuracy (the paper's Figure 2)", accuracies(summary)),
         *(
-            (f"{setting['name']}: folds of {setting['folds']} that chose a feature (Tables 3 and 4)", counts(setting))
+            (
+                f"{setting['name']}: folds of {setting['folds']} that chose a feature (Tables 3 and 4)",
+                paper.counts_of_setting(setting),
+            )
             for setting in summary["settings"]
         ),
         (f"Paired tests: {len(found[1])} of {len(summary['tests'])} are significant after Holm's correction", found),
@@ -91,6 +110,8 @@ def sections(summary: Summary) -> list[tuple[str, Table]]:
 def as_markdown(summary: Summary) -> str:
     blocks = [f"### dialexp: {markdown.text(summary['name'])}", f"{progress(summary)}."]
     blocks += [f"> **Failed:** {markdown.text(failure)}" for failure in failures(summary)]
+    blocks += [f"**{markdown.text(name)}:** {markdown.text(said)}" for name, said in sweep_sentences.answers(summary)]
+    blocks += filter(None, [markdown.text(sweep_sentences.winners(summary))])
     for title, table in sections(summary):
         blocks.append(f"**{markdown.text(title)}**")
         if table[1]:
@@ -114,12 +135,16 @@ def show(summary: Summary) -> None:
         terminal.say("Failed", failure, "bold red")
 
 
-def write_summary(summary: Summary, folder: Path) -> None:
+def write_summary(summary: Summary, folder: Path, *, with_figures: bool = False) -> None:
     settings = summary["settings"]
     chosen = [
         (setting, f"same_task on {task}", found) for setting in settings for task, found in setting["same_task"].items()
     ]
-    chosen += [(setting, "jedi", setting["jedi"]) for setting in settings]
+    chosen += [
+        (setting, *pair)
+        for setting in settings
+        for pair in {"jedi": setting["jedi"], **setting["other_selectors"]}.items()
+    ]
     tables = {
         "jobs": summary["jobs"],
         "accuracy": [{"setting": setting["name"]} | row for setting in settings for row in setting["accuracy"]],
@@ -128,15 +153,24 @@ def write_summary(summary: Summary, folder: Path) -> None:
             for setting, selector, found in chosen
             for name, folds in found.items()
         ],
-        "paired_tests": summary["tests"],
-        "significance": summary["significance"],
+        "paired_tests": [
+            test
+            | {key: short(test[key]) for key in ("p", "adjusted_p")}
+            | {"verdict": _verdict(test, summary["alpha"])}
+            for test in summary["tests"]
+        ],
+        "significance": with_verdicts(summary["significance"], summary["alpha"]),
     }
     write_whole(folder / "summary.json", as_json(summary))
     write_whole(folder / "summary.md", as_markdown(summary))
     shown = {"gaps": gaps(summary), "accuracies": accuracies(summary), "tests": tests(summary)}
     page = render(
-        "sweep", summary=summary, counts=counts, failures=failures(summary), progress=progress(summary), **shown
+        "sweep", summary=summary, words=sweep_sentences, failures=failures(summary), progress=progress(summary), **shown
     )
     write_whole(folder / "report.html", page)
     for name, rows in tables.items():
         write_whole(folder / f"{name}.csv", as_csv(pd.DataFrame(rows)))
+    if with_figures and settings:
+        from dialexp.report import figures  # matplotlib takes a second to import
+
+        figures.write_for_sweep(summary, first_results(summary, folder), folder)

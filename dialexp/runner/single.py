@@ -1,7 +1,9 @@
 """A single run, from a composed config to MLflow."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from omegaconf import DictConfig
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 def run_single(command: Command, config: DictConfig, *, aloud: bool = False) -> "Result":
     """The result is shown, then written, then logged: a failure in one step loses nothing of the steps before."""
+    started = time.time()
     command.check_single()
     check_composed(config)
     # Releasing and validating give nothing to compare.
@@ -44,7 +47,7 @@ def run_single(command: Command, config: DictConfig, *, aloud: bool = False) -> 
         if log:
             try:
                 with step("Logging to MLflow (a new store takes about 10 s)"):
-                    directions = log(entry_of(result))
+                    directions = log(replace(entry_of(result), started=started, ended=time.time()))
             except DialexpError as error:
                 raise Tracker.later(error, result.folder) from error
             if aloud:

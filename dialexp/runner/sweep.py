@@ -16,7 +16,7 @@ from dialexp.runner.command import Command
 from dialexp.runner.hydra_internals import jobs_of_sweep, parse_overrides
 from dialexp.runner.launch import Launch
 from dialexp.sweep.job_records import Record, finished_near, swept_keys
-from dialexp.tracking.entries import Entry, sweep_entry
+from dialexp.tracking.entries import Entry, job_name, sweep_entry
 from dialexp.tracking.tracker import Tracker
 from dialexp.version import code_version
 
@@ -34,7 +34,7 @@ def run_sweep(command: Command, config: DictConfig) -> int:
     shutil.rmtree(folder / ".cache", ignore_errors=True)
     (folder / ".cache").mkdir(mode=0o700, parents=True)
     earlier = finished_near(folder) if config.resume else {}
-    job = SweepJob(command.program, uuid.uuid4().hex, folder, len(planned), list(swept_keys(planned)), None, earlier)
+    job = SweepJob(command.program, uuid.uuid4().hex, folder, len(planned), swept_keys(planned), None, earlier)
     tracker = Tracker(config.tracking.uri, config.tracking.experiment)
     with credentials.remembered(command.secrets):
         try:
@@ -51,9 +51,9 @@ def run_sweep(command: Command, config: DictConfig) -> int:
             "version": code_version(),
             "alpha": config.alpha,
         }
-        summary = summarise(records, folder, about | {"tracking": dict(config.tracking)})
+        summary = report.with_answers(summarise(records, folder, about | {"tracking": dict(config.tracking)}), folder)
         report.show(summary)
-        report.write_summary(summary, folder)
+        report.write_summary(summary, folder, with_figures=config.report.get("figures", False))
         say("Report", folder / "report.html")
         entry = sweep_entry(summary, folder, report.as_markdown(summary))
         unlogged = unlogged or next((DialexpError(record.unlogged) for record in records if record.unlogged), None)
@@ -80,12 +80,12 @@ def _cluster(config: DictConfig, folder: Path) -> Cluster | None:
     return Cluster(launcher, config.hydra.launcher.submitit_folder)
 
 
-def _close(tracker: Tracker, records: list[Record], swept: list[str], status: str) -> None:
+def _close(tracker: Tracker, records: list[Record], swept: dict[str, str], status: str) -> None:
     """The runs that their jobs left open."""
     for record in records:
         if record.run:
             tags = {"error": record.error} if record.error else {}
-            tracker.finish(record.run, Entry(" ".join(record.varied(swept)) or "job", tags=tags, status=status))
+            tracker.finish(record.run, Entry(job_name(record.overrides, swept), tags=tags, status=status))
 
 
 def _plan(command: Command, config: DictConfig) -> list[list[str]]:

@@ -24,7 +24,7 @@ from dialexp.runner.hydra_internals import current_job
 from dialexp.runner.job import begin, build_comparison, load_contrast
 from dialexp.selection.held_out import HeldOut
 from dialexp.sweep.job_records import HELD_OUT, Record
-from dialexp.tracking.entries import PARENT, Entry, comparison_entry, params_of
+from dialexp.tracking.entries import PARENT, Entry, comparison_entry, job_name, params_of
 from dialexp.tracking.tracker import Tracker
 
 PRIVATE_ERROR = (
@@ -40,7 +40,7 @@ class SweepJob:
     sweep: str
     folder: Path
     jobs: int
-    swept: list[str]
+    swept: dict[str, str]  # the keys that vary, each with its values
     parent: str | None  # the sweep's MLflow run
     finished: dict[str, Path]  # earlier jobs that may be reused, by key
     only: frozenset[int] = frozenset()  # the numbers of the jobs to run; Hydra always launches all
@@ -53,7 +53,7 @@ class SweepJob:
         record.folder = os.path.relpath(hydra.runtime.output_dir, self.folder)
         varied = record.varied(self.swept)
         tracker = Tracker(config.tracking.uri, config.tracking.experiment)
-        entry = Entry(" ".join(varied) or "job", status="FAILED")
+        entry = Entry(job_name(record.overrides, self.swept), status="FAILED")
         try:
             if self.parent:
                 with _noting_failure(record):
@@ -65,12 +65,7 @@ class SweepJob:
             result = self._result(config, run, folder, record)
             write_files(result)
             entry, record.status = comparison_entry(result), "finished"
-            entry.name = " ".join(
-                [
-                    entry.name,
-                    *(override for override in varied if override.partition("=")[0] not in ("dataset", "selector")),
-                ]
-            )
+            entry.name = job_name(record.overrides, self.swept, result)
         except KeyboardInterrupt:
             record.status, entry.status = "interrupted", "KILLED"
             raise

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from dialexp.selection.evaluation import Evaluation
+from dialexp.stats.means import corrected_interval
 from dialexp.stats.scores import SCORES
 
 
@@ -40,6 +41,10 @@ def _selector(headline: pd.DataFrame, tasks: list[str]) -> dict[str, Any]:
     means = headline.groupby("task", sort=False)[list(SCORES)].mean()
     return {
         **means.to_dict(),
+        "accuracy_interval": {
+            task: corrected_interval(models["accuracy"].to_numpy(), models["fold"].max() + 1)
+            for task, models in headline.groupby("task", sort=False)
+        },
         "features": _counts(headline),
         "features_by_task": {task: _counts(headline[headline["task"] == task]) for task in tasks},
     }

@@ -26,3 +26,10 @@ def corrected_t_test(differences: Floats, fold: Ints, groups: Ints) -> float:
     variance = max((np.bincount(parts, centred) ** 2).sum() * (1 + 1 / parts.max()) for parts in (units, fold))
     variance = max(variance, np.max(differences**2)) / len(fold) ** 2 * (1 + folds / (folds - 1))
     return float(2 * special.stdtr(units.max(), -abs(differences.mean()) / np.sqrt(variance)))
+
+
+def corrected_interval(scores: Floats, folds: int, alpha: float = 0.05) -> tuple[float, float]:
+    """Of the mean of the folds' scores, with Nadeau and Bengio's variance for training sets that overlap."""
+    error = scores.std(ddof=1) * np.sqrt(1 / len(scores) + 1 / (folds - 1))
+    reach = special.stdtrit(len(scores) - 1, 1 - alpha / 2) * error
+    return scores.mean() - reach, scores.mean() + reach

@@ -29,7 +29,7 @@ class Record:
         """Computing, or still logging its result."""
         return self.status == "running" or bool(self.run and not self.unlogged)
 
-    def varied(self, swept: list[str]) -> list[str]:
+    def varied(self, swept: dict[str, str]) -> list[str]:
         """The overrides that tell this job from the others."""
         return [override for override in self.overrides if override.partition("=")[0].lstrip("+") in swept]
 

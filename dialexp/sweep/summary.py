@@ -23,6 +23,7 @@ class Job:
     swept: dict[str, str]
     result: StoredResult
     held_out: HeldOut
+    number: int
 
     @property
     def contender(self) -> str:
@@ -44,6 +45,7 @@ def summarise(records: list[Record], folder: Path, about: dict[str, Any]) -> dic
             {key: as_pairs(record.overrides)[key] for key in swept},
             StoredResult.load(home),
             HeldOut.load(home / HELD_OUT),
+            record.number,
         )
         for record in records
         if record.status == "finished" and (home := folder / str(record.folder))
@@ -83,14 +85,20 @@ def _setting(name: str, jobs: list[Job]) -> dict[str, Any]:
     measures = per_seed[0]["selection"]["measure"]
     scores = (
         pd.DataFrame(
-            {"selector": selector, "task": task, "measure": measures[task]} | {key: scored[key][task] for key in SCORES}
+            {"selector": selector, "task": task, "measure": measures[task]}
+            | {key: scored[key][task] for key in SCORES}
+            | dict(zip(("low", "high"), scored["accuracy_interval"][task], strict=True))
             for selector, scored in contenders
             for task in measures
         )
-        .astype(dict.fromkeys(SCORES, float))
+        .astype(dict.fromkeys([*SCORES, "low", "high"], float))
         .groupby(["selector", "task", "measure"], sort=False)
     )
     gaps = pd.DataFrame(gap for result in per_seed for gap in result["gaps"]).groupby("outcome", sort=False)
+
+    others: dict[str, Counter[str]] = defaultdict(Counter)
+    for job in (job for job in jobs if job.contender not in ("jedi", "same_task", "majority")):
+        others[job.contender].update(job.result["selection"]["features"])
 
     def added(*path: str) -> dict[str, int]:
         total: Counter[str] = Counter()
@@ -103,6 +111,7 @@ def _setting(name: str, jobs: list[Job]) -> dict[str, Any]:
 
     return {
         "name": name,
+        "jobs": [job.number for job in jobs],
         "seeds": len(per_seed),
         "folds": sum(result["selection"]["folds"] * result["selection"]["repeats"] for result in per_seed),
         "accuracy": scores.mean().assign(spread=scores["accuracy"].std()).reset_index().to_dict("records"),
@@ -124,6 +133,7 @@ def _setting(name: str, jobs: list[Job]) -> dict[str, Any]:
         ),
         "same_task": {task: added("same_task", "features_by_task", task) for task in measures},
         "jedi": added("jedi", "features"),
+        "other_selectors": {selector: dict(counts.most_common()) for selector, counts in others.items()},
         "warnings": list(dict.fromkeys(warning for result in per_seed for warning in result["warnings"])),
     }
 

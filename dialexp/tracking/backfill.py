@@ -3,6 +3,7 @@
 import argparse
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from dialexp.progress import step
 from dialexp.report import sweep
 from dialexp.report.files import write_files
 from dialexp.report.terminal import say
-from dialexp.tracking.entries import Entry, entry_of, sweep_entry
+from dialexp.tracking.entries import Entry, entry_of, job_name, sweep_entry
 from dialexp.tracking.tracker import Tracker
 from dialexp.tracking.ui import parse_tracking
 
@@ -41,13 +42,23 @@ def _run(folder: Path) -> tuple[Entry, dict[str, Any]]:
     result = StoredResult.load(folder)
     if not all((folder / name).exists() for name in ["report.html", *(f"{name}.csv" for name in result.tables())]):
         write_files(result)
-    return entry_of(result), result["run"]["config"]["tracking"]
+    entry = _timed(entry_of(result), folder / ".hydra" / "config.yaml", folder / "results.json")
+    return entry, result["run"]["config"]["tracking"]
+
+
+def _timed(entry: Entry, first: Path, last: Path) -> Entry:
+    """A run lasted from the first file that it wrote to the last."""
+    ended = last.stat().st_mtime
+    return replace(entry, started=min(first.stat().st_mtime, ended) if first.exists() else ended, ended=ended)
 
 
 def _sweep(folder: Path) -> tuple[Entry, dict[str, Any]]:
     summary = json.loads((folder / "summary.json").read_bytes())
     entry = sweep_entry(summary, folder, sweep.as_markdown(summary))
+    entry = _timed(entry, folder / "0" / ".hydra" / "config.yaml", folder / "summary.json")
     for job in summary["jobs"]:
-        failed = Entry(" ".join(job["overrides"]), tags={"error": job["error"] or job["status"]}, status="FAILED")
-        entry.children.append(_run(folder / job["folder"])[0] if job["status"] == "finished" else failed)
+        child, result = Entry("", tags={"error": job["error"] or job["status"]}, status="FAILED"), None
+        if job["status"] == "finished":
+            child, result = _run(folder / job["folder"])[0], StoredResult.load(folder / job["folder"])
+        entry.children.append(replace(child, name=job_name(job["overrides"], summary["swept"], result)))
     return entry, summary["tracking"]

@@ -3,23 +3,30 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dialexp.settings import dotted
+from dialexp.sweep.job_records import as_pairs
 
 if TYPE_CHECKING:
     from dialexp.model.stored import StoredResult
 
 PARENT, FOLDER = "mlflow.parentRunId", "dialexp.folder"
+EXPLORER = "explore.html"
 Metric = tuple[str, float | None, int]  # key, value, step
 
 
 @dataclass
 class Entry:
-    """One MLflow run. `files` are paths; `tables` are in pandas' "split" layout."""
+    """One MLflow run. `files` are paths, and `local_files` those that must not leave this machine.
+
+    `tables` are in pandas' "split" layout. Times are seconds since the Unix epoch; without one, it is that of logging.
+    """
 
     name: str
     params: dict[str, str] = field(default_factory=dict)
@@ -27,18 +34,46 @@ class Entry:
     tags: dict[str, str] = field(default_factory=dict)
     tables: dict[str, dict[str, Any]] = field(default_factory=dict)
     files: list[str] = field(default_factory=list)
+    local_files: list[str] = field(default_factory=list)
     status: str = "FINISHED"
+    started: float | None = None
+    ended: float | None = None
     children: list["Entry"] = field(default_factory=list)
     dataset: tuple[str, str] | None = None  # name and digest
 
 
 def key(*parts: str) -> str:
     """MLflow refuses most signs. A part that loses any gets a digest, so that two names never merge."""
-    safe = []
+    safe, allowed = [], "" if sys.platform == "win32" else ":"
     for part in parts:
-        plain = re.sub(r"[^\w\-. :/]|\.(?=[./]|$)|^[./]|/(?=[./]|$)", "_", part)[:70]
+        plain = re.sub(rf"[^\w\-. /{allowed}]|\.(?=[./]|$)|^[./]|/(?=[./]|$)", "_", part)[:70]
         safe.append(plain if plain == part and part else f"{plain}_{hashlib.sha256(part.encode()).hexdigest()[:4]}")
     return "/".join(safe)
+
+
+def readable_keys(names: Iterable[str]) -> dict[str, str]:
+    """For each name, such as `setA (simulated) cv.folds=3`, a part of a key that is valid on any system."""
+    plain = {name: re.sub(r"[^\w.-]+|\.\.+", "_", name).strip("_.") for name in names}
+    taken = Counter(plain.values())
+    return {name: part if taken[part] == 1 else f"{part}_{k}" for k, (name, part) in enumerate(plain.items(), 1)}
+
+
+def job_name(overrides: list[str], swept: dict[str, str], result: "StoredResult | None" = None) -> str:
+    """What tells a sweep's job from the others comes first, since MLflow's list cuts a name after a few words."""
+    words = []
+    for name, value in as_pairs(overrides).items():
+        if name in swept:
+            values = swept[name].split(",")
+            folders = [value[: slash.end()] for slash in re.finditer("/", value)]
+            shared = max(
+                (folder for folder in folders if all(other.startswith(folder) for other in values)), default=""
+            )
+            label = "" if name in ("dataset", "selector") else f"{name.rpartition('.')[2]}="
+            words.append(label + value.removeprefix(shared))
+    if result is None:
+        return " ".join(words) or "job"
+    fixed = [result["run"]["choices"][group] for group in ("dataset", "selector") if group not in swept]
+    return " · ".join(filter(None, [" ".join(words), *fixed])) + (" (simulated)" if result["data"]["simulated"] else "")
 
 
 def params_of(run: dict[str, Any]) -> dict[str, str]:
@@ -49,8 +84,9 @@ def params_of(run: dict[str, Any]) -> dict[str, str]:
 
 
 def files_of(folder: Path | None) -> list[str]:
-    kinds = (".json", ".csv", ".html", ".md")
-    return [str(file) for file in sorted(folder.glob("[!.]*")) if file.suffix in kinds] if folder else []
+    kinds = (".json", ".csv", ".html", ".md", ".svg", ".pdf", ".tex")
+    files = sorted(folder.glob("[!.]*")) if folder else []
+    return [str(file) for file in files if file.suffix in kinds and file.name != EXPLORER]
 
 
 def entry_of(result: "StoredResult") -> Entry:
@@ -60,13 +96,13 @@ def entry_of(result: "StoredResult") -> Entry:
 
 
 def _tags(result: "StoredResult") -> dict[str, str]:
-    from dialexp.report.views import as_markdown
+    from dialexp.tracking.description import describe
 
     return {
         "data": "simulated" if result["data"]["simulated"] else "logged",
         "data.fingerprint": result["data"]["fingerprint"],
         "code.version": result["run"]["version"],
-        "mlflow.note.content": as_markdown(result),
+        "mlflow.note.content": describe(result),
         "mlflow.source.name": result["run"]["command"] or "dialexp",
         FOLDER: str(result.folder),
     }
@@ -98,6 +134,7 @@ def _participant(result: "StoredResult", who: str, facts: dict[str, Any]) -> Ent
 
 
 def comparison_entry(result: "StoredResult") -> Entry:
+    from dialexp.model.flat import short
     from dialexp.model.stored import data_name, strict
 
     data = result["data"]
@@ -105,12 +142,16 @@ def comparison_entry(result: "StoredResult") -> Entry:
     selection = result["selection"]
     tables = result.tables()
     selected = tables["selected_features"].query("selector == @selection['selector']")
+    tables["findings"]["q"] = tables["findings"]["q"].map(short)
+    explorer = [str(file) for file in result.folder.glob(EXPLORER)] if result.folder else []
+    may_leave = (run["config"].get("tracking") or {}).get("upload_explorer", False)
     return Entry(
         name=result.name,
         params=params_of(run) | {"selected_features": ", ".join(selection["features"])[:6000]},
         metrics=list(_metrics(result)),
-        files=files_of(result.folder),
-        tags=_tags(result),
+        files=files_of(result.folder) + explorer * may_leave,
+        local_files=explorer * (not may_leave),
+        tags=_tags(result) | dict(_verdicts(result)),
         tables={
             name: strict(table.to_dict("split", index=False))
             for name, table in {
@@ -122,20 +163,39 @@ def comparison_entry(result: "StoredResult") -> Entry:
     )
 
 
+def _verdicts(result: "StoredResult") -> Iterator[tuple[str, str]]:
+    """As tags, which MLflow neither rounds nor cuts."""
+    from dialexp.model.flat import with_verdicts
+    from dialexp.report import gap_sentences
+    from dialexp.tracking.description import accuracies, verdict
+
+    for gap in result["gaps"]:
+        yield key("verdict", "gap", gap["outcome"]), gap_sentences.verdict(gap)
+    for task in result["selection"]["measure"]:
+        yield key("mean_accuracy", task), ", ".join(map(" ".join, accuracies(result, task).items()))
+    for test in with_verdicts(result["significance"], result["alpha"]):
+        kind = "verdict" if test["calibrated"] else "verdict_uncalibrated"
+        yield key(kind, test["task"], f"vs_{test['against']}", test["test"]), verdict(test)
+
+
 def sweep_entry(summary: dict[str, Any], folder: Path, note: str) -> Entry:
+    from dialexp.tracking.description import fitted
+
     failed = sum(job["status"] != "finished" for job in summary["jobs"])
     metrics: list[Metric] = [("jobs", len(summary["jobs"]), 0), ("failed_jobs", failed, 0)]
-    for setting in summary["settings"]:
-        metrics += [
-            (key("accuracy", setting["name"], row["selector"], row["task"]), row["accuracy"], 0)
-            for row in setting["accuracy"]
-        ]
+    scores = {
+        (setting["name"], row["selector"], row["task"]): row["accuracy"]
+        for setting in summary["settings"]
+        for row in setting["accuracy"]
+    }
+    readable = readable_keys(name for names in scores for name in names)
+    metrics += [(key("accuracy", *(readable[name] for name in names)), score, 0) for names, score in scores.items()]
     return Entry(
         name=summary["name"],
         params={key(name): values[:6000] for name, values in summary["swept"].items()},
         metrics=metrics,
         tags={
-            "mlflow.note.content": note,
+            "mlflow.note.content": fitted(note),
             "mlflow.source.name": summary["command"],
             "code.version": summary["version"],
             FOLDER: str(folder),
@@ -162,6 +222,9 @@ def _metrics(result: "StoredResult") -> Iterator[Metric]:
                 model["accuracy"],
                 model["repeat"] * selection["folds"] + model["fold"],
             )
+    # MLflow shows a stepped metric's last value as its result, so the mean comes after the folds.
+    for task, mean in selection["accuracy"].items():
+        yield key("fold_accuracy", task), mean, selection["folds"] * selection["repeats"]
     for point in selection["path"]:
         if point["selector"] == selection["selector"]:
             for column in ("accuracy", "lambda", "size"):

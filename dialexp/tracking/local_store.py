@@ -31,6 +31,8 @@ def open_client(store: Store) -> Any:
     logging.getLogger("mlflow.store.db.utils").setLevel(logging.ERROR)
     if store.database is not None and (not store.database.exists() or not store.database.stat().st_size):
         _create(store.database)
+    if store.database is not None and Path(f"{store.database}-journal").exists():
+        _roll_back(store.database)
     schema = schema_of(store)
     if schema == "older" and store.database and _is_ours(store.database):
         _upgrade(store, store.database)
@@ -56,6 +58,12 @@ def _create(database: Path) -> None:
     building = database.with_name(f".building-{uuid.uuid4().hex}.db")
     SqlAlchemyStore(Store.local(building).uri, (database.parent / "artifacts").as_uri()).engine.dispose()
     building.replace(database)
+
+
+def _roll_back(database: Path) -> None:
+    """SQLite undoes a write that was cut short at the next read, but only by a connection that may write."""
+    with closing(sqlite3.connect(database, timeout=20)) as connection:
+        connection.execute("SELECT count(*) FROM sqlite_master")
 
 
 def _is_ours(database: Path) -> bool:

@@ -4,14 +4,14 @@ import json
 import re
 import shlex
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from dialexp.errors import DialexpError, explained
-from dialexp.io.mlflow_store import Store, mlflow_settings
+from dialexp.io.mlflow_store import REMOTE, Store, mlflow_settings
 from dialexp.tracking.entries import FOLDER, PARENT, Entry
 from dialexp.tracking.local_store import lock, new_artifact_folder, open_client
 
@@ -36,13 +36,14 @@ class Tracker:
         for child in entry.children:
             self.log(replace(child, tags=child.tags | {PARENT: run}))
         self.finish(run, entry)
-        return self.directions(entry.name)
+        return self.directions(entry.name, entry.local_files)
 
     def start(self, entry: Entry) -> str:
         client, experiment = self.opened
         with self._talking():
             tags = {PARENT: entry.tags[PARENT]} if PARENT in entry.tags else {}
-            return str(client.create_run(experiment, tags=tags, run_name=entry.name[:250]).info.run_id)
+            run = client.create_run(experiment, _milliseconds(entry.started), tags, entry.name[:250])
+            return str(run.info.run_id)
 
     def holds(self, folder: str) -> bool:
         """Whether a finished run came from this folder."""
@@ -75,13 +76,15 @@ class Tracker:
             # Not `log_table`, which rounds small p-values to 0.
             for name, table in entry.tables.items():
                 client.log_text(run, json.dumps(table), f"tables/{name}.json")
-            for file in entry.files:
+            is_local = self.store.database and not REMOTE.match(client.get_run(run).info.artifact_uri)
+            for file in entry.files + (entry.local_files if is_local else []):
                 client.log_artifact(run, file)
-            client.set_terminated(run, entry.status)
+            client.set_terminated(run, entry.status, _milliseconds(entry.ended))
 
-    def directions(self, name: str) -> str:
+    def directions(self, name: str, local_files: Sequence[str] = ()) -> str:
         if self.store.uri.startswith("http"):
-            return f"'{name}' at {RUN_LIST.format(self.store.uri.rstrip('/'), self.opened[1])}"
+            kept = ", without explore.html (tracking.upload_explorer=true sends it)," if local_files else ""
+            return f"'{name}'{kept} at {RUN_LIST.format(self.store.uri.rstrip('/'), self.opened[1])}"
         options = [f"tracking.uri={self.uri}"] if self.uri else []
         if self.experiment != "dialexp":
             options.append(f"tracking.experiment={self.experiment}")
@@ -125,6 +128,10 @@ class Tracker:
             raise
         except Exception as error:
             raise DialexpError(f"MLflow at {self.store.uri} failed: {explained(error).rstrip('.')}.") from error
+
+
+def _milliseconds(seconds: float | None) -> int | None:
+    return None if seconds is None else int(1000 * seconds)
 
 
 def _log_dataset(client: Any, run: str, name: str, digest: str) -> None:

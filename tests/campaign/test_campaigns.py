@@ -276,12 +276,13 @@ def test_scoring_checks_its_phases_against_the_release(labels):
 def test_leaving_out_failed_tasks_does_not_win():
     runs = pd.MultiIndex.from_product([["whole", "picky"], range(40), range(2)], names=["system", "task", "trial"])
     runs = runs.to_frame(index=False).assign(x=np.arange(160) % 7)
-    runs["success"] = runs["task"] < np.where(runs["system"] == "whole", 30, 19)
+    runs["success"] = runs["task"] < np.where(runs["system"] == "whole", 30, 17)
     runs.query("system == 'whole' or task < 20").to_csv("runs.csv", index=False)
     logs = ["dataset=table", "dataset.path=runs.csv", "dataset.group=task"]
-    assert campaign("task=dialogue", *logs)["scores"]["picky"]["success"] == 19 / 40
-    for result in (campaign("task=dialogue", *logs, "task.same_items=false"), quick(*logs)):
-        assert any("picky has only 20 of the 40 tasks" in warning for warning in result["warnings"])
+    assert campaign("task=dialogue", *logs)["scores"]["picky"]["success"] == 17 / 40
+    warnings = campaign("task=dialogue", *logs, "task.same_items=false")["warnings"]
+    assert any("picky has only 20 of the 40 tasks" in warning for warning in warnings)
+    assert quick(*logs, "dataset.baseline=whole")["gaps"][0]["undecided"] == "lost_outcomes"
 
 
 def test_a_side_column_is_not_taken_for_the_answers():

@@ -1,13 +1,15 @@
 import csv
 import json
+import re
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from helpers import planted, quick
 from markdown_it import MarkdownIt
 
 import dialexp
-from dialexp.report import terminal
+from dialexp.report import markdown, terminal
 from dialexp.report.files import write_files
 
 HOSTILE = '=1+1;@x [red]<script>alert(1)</script> \x1b[2J [a](http://b.example) |"'
@@ -82,3 +84,68 @@ def test_transcripts_can_be_left_out_of_files_and_mlflow(store):
         assert said in json.dumps(usual.to_dict()).lower()
         assert said.encode() not in stored
     assert [f["contribution"] for f in private["findings"]] == [f["contribution"] for f in usual["findings"]]
+
+
+@pytest.mark.parametrize("linked", ["GH-7", "gh-7", "JIRA-12", ":tada:", "#12", "a/b#12", "@team", "1f3a9c07be"])
+def test_a_forge_finds_nothing_to_link_in_the_summary(linked):
+    shown = MarkdownIt().render(markdown.text(f"see {linked} now"))
+    assert linked not in shown
+    assert linked in shown.replace("\u200b", "")
+
+
+# For each number in the page that stands on more than one line, its text.
+BROKEN_NUMBERS = r"""() => {
+  const broken = [], walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), range = new Range();
+  while (walker.nextNode()) {
+    if (walker.currentNode.parentElement.closest("code, pre")) continue;
+    for (const found of walker.currentNode.data.matchAll(/(?<![\w-])[+−]?\d[\d,.]*\d%?/g)) {
+      range.setStart(walker.currentNode, found.index);
+      range.setEnd(walker.currentNode, found.index + found[0].length);
+      if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) broken.push(found[0]);
+    }
+  }
+  return broken;
+}"""
+
+
+def test_no_number_breaks_on_a_phone(browser, cli):
+    cli("-m", "selector=jedi,serena", "tracking=none", "significance=paper", "hydra.sweep.dir=sweep")
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    page.goto(Path("sweep/report.html").resolve().as_uri())
+    assert page.locator(".answer").first.inner_text().startswith("setB (simulated). The alternate is worse")
+    assert "They disagree on" in page.inner_text("main")
+    for link in ("Job 1", None):
+        page.evaluate("document.querySelectorAll('details').forEach(card => card.open = true)")
+        assert page.evaluate(BROKEN_NUMBERS) == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        if link:
+            page.get_by_text(link).click()
+    assert "What SERENA selected" in page.inner_text("main")
+    page.close()
+
+
+def test_a_selector_keeps_its_colour():
+    def colour_of_serena(*settings):
+        return re.search(r">serena</span>.*?background:(#\w+)", quick(*settings).to_html(), re.DOTALL)[1]
+
+    assert colour_of_serena() == colour_of_serena("selector=serena")
+
+
+def test_a_list_that_was_cut_says_so():
+    frame = planted(noise=20)
+    frame.loc[frame["system"] == "new", frame.columns.str.startswith("noise")] += 1
+    result = dialexp.compare(frame, overrides=["significance=none"])
+    assert len(result["changed_only"]) + result["unlisted"]["success"]["changed_only"] >= 20
+    assert f"{result['unlisted']['success']['changed_only']} more are not listed" in result.to_html()
+
+
+@pytest.mark.slow
+def test_figures_for_a_paper(cli):
+    planted().rename(columns={"cause": "$cost_% & [more]$"}).to_csv("calls.csv", index=False)
+    settings = ["dataset=table", "dataset.path=calls.csv", "tracking=none", "significance=none", "report.figures=true"]
+    assert cli("-m", "seed=0,1", *settings, "hydra.sweep.dir=sweep")[0] == 0
+    for folder in (Path("sweep"), Path("sweep/0")):
+        for name, said in {"accuracy": "SERENA", "path": "λ (more", "waterfall": "$cost_% & [more]$"}.items():
+            assert (folder / f"{name}.pdf").read_bytes().startswith(b"%PDF")
+            assert said in "".join(ElementTree.parse(folder / f"{name}.svg").getroot().itertext())
+    assert r"\$cost\_\% \& [more]\$ & 10 & 10 & 10 \\" in Path("sweep/selected_features.tex").read_text()

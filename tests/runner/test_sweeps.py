@@ -168,5 +168,9 @@ def test_every_launcher_gives_the_same_numbers_and_logs_to_a_server(cli, store):
             assert numbers(launcher) == numbers("basic")[:2]
             assert [run.info.status for run in runs_in(store, launcher)] == ["FINISHED"] * 3
             assert "s3cret" not in done.stdout + done.stderr
-    assert len(list(Path("served").rglob("report.html"))) == 6
+        assert not list(Path("served").rglob("explore.html"))
+        assert "tracking.upload_explorer=true" in cli(uri, "significance=none")[1]
+        assert not list(Path("served").rglob("explore.html"))
+        assert cli(uri, "significance=none", "tracking.upload_explorer=true")[0] == 0
+    assert [len(list(Path("served").rglob(f"{page}.html"))) for page in ("report", "explore")] == [8, 1]
     assert not [file for file in Path().rglob("*") if file.is_file() and b"s3cret" in file.read_bytes()]

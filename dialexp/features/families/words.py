@@ -1,7 +1,7 @@
 """The words that the user and the system say."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,11 @@ def extract(material: Material) -> Iterator[Block]:
 
 
 def _marker(texts: pd.Series) -> Marker:
+    words_of = cache(tokenise)  # many words are marked in the same turns
+
     def mark(word: str, turn_rows: Ints, _: Ints) -> Marks:
-        return Marks(turns=np.array([word in tokenise(text) for text in texts.iloc[turn_rows].fillna("")], bool))
+        return Marks(
+            turns=np.array([word in words_of(text) for text in texts.iloc[turn_rows].fillna("").tolist()], bool)
+        )
 
     return mark

@@ -33,6 +33,7 @@ class MadeCall:
     id: Any
     turn: int
     step: int
+    said_before: int
     tool: str
     arguments: str | None
     result: str | None = None
@@ -94,9 +95,10 @@ class Conversation:
         turn.system_end = turn.system_end if time is None else time
 
     def call(self, call: Call) -> MadeCall:
-        _ = self.turn
+        said_before = len(self.turn.system_text or "")
+        place = len(self.turns) - 1, len(self.calls), said_before
         tool = " ".join(call.tool.split()) or "unnamed"
-        self.calls.append(MadeCall(call.id, len(self.turns) - 1, len(self.calls), tool, arguments_text(call.arguments)))
+        self.calls.append(MadeCall(call.id, *place, tool, arguments_text(call.arguments)))
         return self.calls[-1]
 
     def answer(self, result: Result) -> None:

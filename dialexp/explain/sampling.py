@@ -1,0 +1,124 @@
+"""The dialogues that explore.html holds: which ones, and each as its steps with the evidence marked."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from dialexp.arrays import Floats, Ints
+from dialexp.model.contrast import ROLES, Contrast
+from dialexp.model.feature import Feature
+from dialexp.model.results import Gap, Statement
+from dialexp.model.sample import MOST_BYTES, MOST_DIALOGUES, Sample, Transcript, script_json
+
+Row = dict[str, Any]
+RUNS_AT_ONCE = 4  # of a task on each side, so that a few large tasks do not fill the sample
+DIALOGUES_AT_ONCE = 500  # that are held as Python objects before it is known whether they fit
+
+
+class Marked(NamedTuple):
+    feature: Feature
+    values: Floats  # one per dialogue
+
+
+def order_of_interest(contrast: Contrast, gaps: Sequence[Gap], statements: Sequence[Statement], seed: int) -> Ints:
+    """The examples, the lost tasks, crashes, the won tasks, and then the others by lot. A task's runs stay together."""
+    dialogues, rng = contrast.dialogues, np.random.default_rng(seed)
+    examples = {(shown.side, shown.id) for statement in statements for shown in statement.transcripts}
+    examples |= {(ROLES[int(statement.rose)], id) for statement in statements for id in statement.examples}
+    is_example = pd.MultiIndex.from_arrays([np.array(ROLES)[contrast.side], dialogues["id"]]).isin(examples)
+    lost, won = (
+        dialogues["task"].isin([task for gap in gaps if gap.tasks for task in getattr(gap.tasks, way)])
+        for way in ("lost", "won")
+    )
+    task = pd.factorize(contrast.labels("task"))[0]
+    rank = pd.Series(np.select([is_example, lost, dialogues["crashed"], won], [0, 1, 2, 3], 4))
+    lot = pd.Series(rng.random(len(task)) - is_example)
+    batch = (lot.groupby([task, contrast.side]).rank(method="first") - 1) // RUNS_AT_ONCE
+    return np.lexsort((rng.permutation(len(task))[task], rank.groupby(task).transform("min"), batch))
+
+
+def take_sample(contrast: Contrast, order: Ints, marked: Sequence[Marked], *, private: bool) -> Sample:
+    rows = order[:MOST_DIALOGUES]
+    if private:
+        return Sample([{"row": row} for row in sorted(rows.tolist())])
+    kept, prompts, room = [], dict[str, int](), MOST_BYTES
+    for start in range(0, len(rows), DIALOGUES_AT_ONCE):
+        is_full = False
+        for transcript, prompt in _transcripts(contrast, rows[start : start + DIALOGUES_AT_ONCE], marked):
+            transcript["prompt"] = prompts.get(prompt, len(prompts))
+            size = len(script_json([transcript, prompt * (prompt not in prompts)]).encode(errors="replace"))
+            is_full = size > room
+            if not is_full:
+                room -= size
+                kept.append(transcript)
+                prompts.setdefault(prompt, len(prompts))
+        if is_full:
+            break
+    features = [{"name": feature.name, "term": feature.term} for feature, _ in marked]
+    return Sample(sorted(kept, key=lambda transcript: transcript["row"]), list(prompts), features)
+
+
+def _transcripts(contrast: Contrast, rows: Ints, marked: Sequence[Marked]) -> Iterator[tuple[Transcript, str]]:
+    """Each with its prompt."""
+    turns, calls = _marked_rows(contrast, rows, marked)
+    details = contrast.details.reindex(index=rows, columns=["prompt", "crash"]).astype("str").fillna("")
+    texts = contrast.properties.select_dtypes("str").iloc[rows].assign(crash=details["crash"].to_numpy()).fillna("")
+    for row, prompt, own_texts in zip(rows.tolist(), details["prompt"], texts.to_dict("records"), strict=True):
+        calls_of = {turn: list(made) for turn, made in groupby(calls.get(row, []), lambda call: call["turn"])}
+        steps = [
+            step | {"turn": number + 1}
+            for number, turn in enumerate(turns.get(row, []))
+            for step in _steps(turn, calls_of.get(number, []), contrast.system_first)
+        ]
+        yield {"row": row, "steps": steps, "texts": {name: text for name, text in own_texts.items() if text}}, prompt
+
+
+def _marked_rows(contrast: Contrast, rows: Ints, marked: Sequence[Marked]) -> list[dict[int, list[Row]]]:
+    """The turns and the calls of these dialogues, by dialogue. Marks are under `user`, `system` or `call`."""
+    tables = contrast.turns, contrast.calls
+    turn_rows, call_rows = (np.flatnonzero(table["dialogue"].isin(rows)) for table in tables)
+    turns = _records(contrast.turns.filter(["dialogue", "text", "system_text", "state"]).iloc[turn_rows])
+    calls = _records(contrast.calls.iloc[call_rows])
+    for number, (feature, values) in enumerate(marked):
+        marks = feature.marks(turn_rows, call_rows)
+        for records, flags, kind in (
+            (turns, marks.turns, "user" if marks.by_user else "system"),
+            (calls, marks.calls, "call"),
+        ):
+            for k in [] if flags is None else np.flatnonzero(flags).tolist():
+                # A call of a tool is no evidence of "added it" in a run that did not add it.
+                if not feature.behaviour or values[records[k]["dialogue"]] > 0:
+                    value = None if kind == "call" or marks.values is None else float(f"{marks.values[k]:.4g}")
+                    records[k].setdefault(kind, []).append([number, value])
+    return [{row: list(own) for row, own in groupby(table, lambda row: row["dialogue"])} for table in (turns, calls)]
+
+
+def _records(table: pd.DataFrame) -> list[Row]:
+    """With None for what is missing."""
+    columns = [column.astype(object).where(column.notna(), None).tolist() for _, column in table.items()]
+    return [dict(zip(table.columns, values, strict=True)) for values in zip(*columns, strict=True)]
+
+
+def _steps(turn: Row, calls: list[Row], system_first: bool) -> Iterator[Row]:
+    """In the order in which they happened."""
+
+    def said(kind: str, text: str | None) -> Iterator[Row]:
+        if (text and text.strip()) or (not calls and (text is not None or kind in turn)):
+            state = {"state": turn["state"]} if kind == "system" and turn.get("state") else {}
+            yield {"kind": kind, "text": text and text.strip(), "marks": turn.get(kind, [])} | state
+
+    reply, told = turn.get("system_text"), 0
+    if system_first:
+        yield from said("system", reply)
+        reply = None
+    yield from said("user", turn.get("text"))
+    for call in calls:
+        yield from said("system", (reply or "")[told : call["said_before"]])
+        told = max(told, call["said_before"])
+        facts = {key: call[key] for key in ("tool", "arguments", "result", "failed")}
+        yield {"kind": "call", **facts, "length": call["result_length"], "marks": call.get("call", [])}
+    if not system_first:
+        yield from said("system", reply and reply[told:])

@@ -1,0 +1,143 @@
+"""Figures and tables for a paper: accuracy, the path along λ, the gap's parts, and the selected features."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from io import BytesIO
+from pathlib import Path
+from textwrap import fill, shorten
+from typing import Any
+
+import matplotlib
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from dialexp.errors import printable
+from dialexp.io.paths import write_whole
+from dialexp.model.stored import StoredResult, data_name
+from dialexp.report import answer, cause_sentences, charts, latex, paper
+from dialexp.report.numbers import Units
+
+Results = Mapping[str, StoredResult]  # by the name of their setting
+STYLE: Any = {
+    "font.size": 8,
+    "axes.titlesize": 8.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "text.parse_math": False,  # a $ from a log is no formula
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
+    "svg.fonttype": "none",
+}
+PANEL = (3.3, 2.3)  # inches: a column of a paper
+BETTER, WORSE, NEUTRAL, GAP = "#12805c", "#c8402f", "#7d8ba1", "#3563d8"
+
+
+def write_for_run(result: StoredResult, folder: Path) -> None:
+    selection, name = result["selection"], data_name(result)
+    scores = [
+        {"setting": name, "selector": selector, "task": task, "measure": measure, "accuracy": scored["accuracy"][task]}
+        | dict(zip(("low", "high"), scored["accuracy_interval"][task], strict=True))
+        for selector, scored in selection["selectors"].items()
+        for task, measure in selection["measure"].items()
+    ]
+    tables = [_table(name, selection["folds"] * selection["repeats"], paper.counts_of_run(selection))]
+    _write(folder, scores, {name: result}, tables)
+
+
+def write_for_sweep(summary: dict[str, Any], first_results: Results, folder: Path) -> None:
+    settings = summary["settings"]
+    scores = [row | {"setting": setting["name"]} for setting in settings for row in setting["accuracy"]]
+    tables = [_table(setting["name"], setting["folds"], paper.counts_of_setting(setting)) for setting in settings]
+    _write(folder, scores, first_results, tables)
+
+
+def _table(name: str, folds: int, counts: paper.Table) -> str:
+    return latex.table(f"{name}: in how many of {folds} folds each feature was selected.", counts)
+
+
+def _write(folder: Path, scores: list[dict[str, Any]], results: Results, tables: list[str]) -> None:
+    drawings: dict[str, Callable[[], Figure]] = {
+        "accuracy": lambda: _accuracy(pd.DataFrame(scores)),
+        "path": lambda: _paths(results),
+        "waterfall": lambda: _waterfalls(results),
+    }
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the SVG keeps such text, for the viewer's fonts
+        for name, draw in drawings.items():
+            figure = draw()
+            for kind in ("svg", "pdf"):
+                figure.savefig(drawn := BytesIO(), format=kind)
+                write_whole(folder / f"{name}.{kind}", drawn.getvalue())
+    write_whole(folder / "selected_features.tex", "\n".join(tables))
+
+
+def _grid(rows: int, columns: int, panel: tuple[float, float] = PANEL) -> tuple[Figure, Any]:
+    figure = Figure(figsize=(panel[0] * columns, panel[1] * rows), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False)
+
+
+def _label(text: object, width: int = 48) -> str:
+    return fill(shorten(printable(text), 3 * width, placeholder=" …"), width)
+
+
+def _axis_of(axes: Axes, measure: str) -> float:
+    """Returns the factor from a score to the axis."""
+    axes.set_ylabel("accuracy (%)" if measure == "accuracy" else "R²")
+    return 100 if measure == "accuracy" else 1
+
+
+def _accuracy(scores: pd.DataFrame) -> Figure:
+    """The paper's Figure 2: a row per setting, and a panel per task."""
+    settings = scores.groupby("setting", sort=False)
+    figure, panels = _grid(settings.ngroups, settings["task"].nunique().max())
+    colours = charts.colours(scores["selector"])
+    for row, (setting, of_setting) in zip(panels, settings, strict=True):
+        for axes, (task, bars) in zip(row, of_setting.groupby("task", sort=False), strict=False):
+            factor = _axis_of(axes, bars["measure"].iloc[0])
+            mean, low, high = (factor * bars[column].clip(upper=1) for column in ("accuracy", "low", "high"))
+            names = [_label(paper.NAMES.get(name, name.replace("_", " ")), 12) for name in bars["selector"]]
+            reach = [(mean - low).clip(lower=0), (high - mean).clip(lower=0)]
+            axes.bar(
+                range(len(bars)), mean, color=bars["selector"].map(colours), yerr=reach, capsize=3, tick_label=names
+            )
+            axes.set(title=_label(f"{setting}: {task}"), ylim=(0, 100) if factor > 1 else None)
+    return figure
+
+
+def _paths(results: Results) -> Figure:
+    selections = [result["selection"] for result in results.values()]
+    figure, panels = _grid(len(results), max(len(selection["measure"]) for selection in selections))
+    for row, setting, selection in zip(panels, results, selections, strict=True):
+        colours = charts.colours(selection["selectors"])
+        for axes, (task, measure) in zip(row, selection["measure"].items(), strict=False):
+            factor = _axis_of(axes, measure)
+            for name, points in charts.lambda_lines(selection["path"], task).items():
+                places, accuracies = [place for place, _ in points], [factor * accuracy for _, accuracy in points]
+                axes.plot(places, accuracies, color=colours[name], label=paper.NAMES.get(name, name.replace("_", " ")))
+            axes.axhline(factor * selection["majority"][task], color=colours["majority"], ls="--", label="majority")
+            ticks = charts.lambda_ticks(charts.Axis(*axes.get_xlim()))
+            axes.set_xticks([place for place, _ in ticks], [f"{value:g}" for _, value in ticks])
+            axes.set(title=_label(f"{setting}: {task}"), xlabel="λ (more features to the right)")
+        row[0].legend(frameon=False)
+    return figure
+
+
+def _waterfalls(results: Results) -> Figure:
+    gaps = [(setting, result, gap) for setting, result in results.items() for gap in result["gaps"]]
+    figure, panels = _grid(len(gaps), 1, (2 * PANEL[0], 3.2))
+    for axes, (setting, result, gap) in zip(panels[:, 0], gaps, strict=True):
+        factor, units = 100 if gap["binary"] else 1, Units(gap)
+        _, bars = charts.waterfall(answer.shares(gap, cause_sentences.causes_of(result, gap), 6), gap)
+        bars.append({"feature": "the gap", "start": 0, "contribution": gap["difference"], "whisker": gap["interval"]})
+        for place, bar in enumerate(bars):
+            tone = BETTER if units.helps(bar["contribution"]) else WORSE
+            colour = tone if "unit" in bar else GAP if bar is bars[-1] else NEUTRAL
+            axes.barh(place, factor * bar["contribution"], 0.6, factor * bar["start"], color=colour)
+            axes.plot([factor * end for end in bar["whisker"]], [place] * len(bar["whisker"]), "k|-", lw=0.8, ms=5)
+        axes.set_yticks(range(len(bars)), [_label(bar.get("description", bar["feature"])) for bar in bars])
+        axes.axvline(0, color="black", lw=0.6)
+        axes.invert_yaxis()
+        axes.set(
+            title=_label(setting), xlabel=_label(f"part of the gap in {gap['outcome']}{' (points)' * gap['binary']}")
+        )
+    return figure
