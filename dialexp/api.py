@@ -12,14 +12,14 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 from dialexp.dataset.frames import make_corpus
 from dialexp.errors import DialexpError, suggestion
 from dialexp.io.names import find
-from dialexp.io.options import ReadOptions
 from dialexp.model.corpus import Corpus
 from dialexp.model.stored import strict
-from dialexp.readers.recognise import recognise
+from dialexp.readers import auto
+from dialexp.readers.chat.reader import ChatFrame, messages_column
 from dialexp.result import Result
 from dialexp.runner.checks import check, plain
 from dialexp.runner.command import Command, importable
-from dialexp.runner.job import build_comparison, describe
+from dialexp.runner.job import build_comparison, describe, naming_the_reader
 from dialexp.runner.single import run_single
 from dialexp.settings import DatasetSettings, as_list
 
@@ -48,6 +48,7 @@ def compare(
 ) -> Result:
     """What `dataset=table` gives for a DataFrame with a row per dialogue. Writes nothing.
 
+    A column that holds each dialogue's messages is read as `dataset=chat` reads them.
     `overrides` are settings as on the command line, such as `["alpha=0.01", "dataset.exclude=[rating]"]`.
     An argument that is given wins over them.
     """
@@ -64,7 +65,9 @@ def compare(
     check(config)
     about = describe(config, choices, None)
     about["config"]["dataset"] = keys
-    compared = build_comparison(config, choices["selector"]).run(make_corpus(frame, **keys))
+    messages = messages_column(frame) if isinstance(frame, pd.DataFrame) else None
+    contrast = ChatFrame(frame=frame, messages=messages, **keys).load() if messages else make_corpus(frame, **keys)
+    compared = build_comparison(config, choices["selector"]).run(contrast)
     return Result.of(compared, about)
 
 
@@ -74,8 +77,6 @@ def load(path: Paths, format: str = "auto", **keys: Any) -> Corpus:
     `format` is an option of `dataset`, such as `chat`, and `keys` are that option's settings.
     """
     paths = [str(entry) for entry in as_list(path)]
-    if format == "auto" and paths:
-        format = recognise(paths, ReadOptions(True, keys.get("encoding"), keys.get("sheet")))
     defaults = plain(_composed("load", [f"dataset={format}"])[1].dataset)
     kind = get_class(defaults.pop("_target_"))
     for key in ["path", *keys]:
@@ -85,10 +86,11 @@ def load(path: Paths, format: str = "auto", **keys: Any) -> Corpus:
     if "columns" in keys:
         settings["columns"] = defaults["columns"] | keys["columns"]
     dataset = kind(**settings)
-    logs = dataset.read()
-    if "outcome" not in keys and not find(dataset.outcome, logs.fields):
-        dataset.outcome = None
-    corpus: Corpus = dataset.corpus(logs)
+    with naming_the_reader(dataset):
+        logs = dataset.read().noting(auto.doubts(dataset))
+        if "outcome" not in keys and not find(dataset.outcome, logs.fields):
+            dataset.outcome = None
+        corpus: Corpus = dataset.corpus(logs)
     return corpus
 
 

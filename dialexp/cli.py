@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from dialexp import credentials, progress
 from dialexp.errors import DialexpError, explained, printable
+from dialexp.runner import shortcuts
 from dialexp.runner.command import CONF, Command
 from dialexp.version import __version__
 
@@ -51,6 +52,8 @@ def _dispatch(arguments: Sequence[str]) -> int:
     if "--version" in arguments:
         print(f"dialexp {__version__}")
         return 0
+    if (shortcut := "".join(arguments[:1])) in shortcuts.USAGE:
+        arguments = shortcuts.as_overrides(shortcut, arguments[1:])
     command = Command.parse(arguments)
     if command.flags.help:
         from dialexp.runner.help import help_text
@@ -59,6 +62,11 @@ def _dispatch(arguments: Sequence[str]) -> int:
         return 0
     if any(getattr(command.flags, flag) for flag in ("hydra_help", "cfg", "info", "shell_completion")):
         return _ask_hydra(arguments)
+
+    if shortcut == "describe":
+        from dialexp.runner.describing import describe_logs
+
+        return describe_logs(command)
 
     from dialexp.runner.single import run_single
 

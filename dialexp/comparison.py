@@ -31,7 +31,9 @@ from dialexp.selection.significance import AccuracyTests
 from dialexp.selection.stability import Choice, jedi_choice
 from dialexp.selection.summary import summarise
 from dialexp.selection.targets import Targets
+from dialexp.settings import as_list
 from dialexp.solver.path import warm_up
+from dialexp.version import __version__
 
 MOST_MARKED = 40  # features whose evidence is marked in the transcripts
 
@@ -159,6 +161,8 @@ def _data(contrast: Contrast, features: Features) -> Data:
     return Data(
         simulated=contrast.simulated,
         fingerprint=contrast.fingerprint(),
+        read_as=dict(contrast.read_as),
+        signature=_signature(contrast),
         features=len(features),
         groups=None if contrast.groups is None else int(contrast.groups.max()) + 1,
         design=contrast.design.kind,
@@ -166,6 +170,13 @@ def _data(contrast: Contrast, features: Features) -> Data:
         baseline=_side(contrast, 0),
         alternate=_side(contrast, 1),
     )
+
+
+def _signature(contrast: Contrast) -> str:
+    """How the logs were read, such as `format:chat|system:path|outcome:reward|task:task_id|missing:skip|v:0.1.0`."""
+    parts = {**contrast.read_as, "system": contrast.read_as.get("system") or ("time" if contrast.by_time else "path")}
+    parts |= {"segments": list(contrast.segments), "broken": sum(contrast.broken.values()), "v": __version__}
+    return "|".join(f"{key}:{'+'.join(map(str, as_list(value)))}" for key, value in parts.items() if value)
 
 
 def _side(contrast: Contrast, side: int) -> Side:
@@ -179,4 +190,5 @@ def _side(contrast: Contrast, side: int) -> Side:
         crashed=int(contrast.dialogues["crashed"][dialogues].sum()),
         tool_calls=int(calls.sum() if stated_calls is None else stated_calls[turns].sum()),
         broken=contrast.broken.get(contrast.versions[side], 0),
+        unread=int(contrast.details.reindex(columns=["unread"])["unread"][dialogues].sum()),
     )

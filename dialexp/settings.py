@@ -88,6 +88,7 @@ class SimulatedSettings(DatasetSettings):
 @dataclass(kw_only=True)
 class FileSettings(DatasetSettings):
     path: Any = None
+    records: str | None = None
     include: Any = None
     join: Any = None
     join_id: str | None = None
@@ -114,6 +115,14 @@ class DstcSettings(FileSettings):
 
 
 @dataclass(kw_only=True)
+class ChatSettings(FileSettings):
+    messages: str | None = None
+    role: str | None = None
+    text: str | None = None
+    user_labels: Any = None
+
+
+@dataclass(kw_only=True)
 class TurnsSettings(FileSettings):
     user_labels: Any = None
     system_first: bool | None = None
@@ -123,6 +132,11 @@ class TurnsSettings(FileSettings):
 @dataclass(kw_only=True)
 class TracesSettings(FileSettings):
     experiment: Any = None
+
+
+@dataclass(kw_only=True)
+class AutoSettings(ChatSettings, TurnsSettings, TracesSettings):
+    """Those of any format."""
 
 
 @dataclass(kw_only=True)

@@ -50,7 +50,7 @@ def test_every_command_runs(cli, page):
 
 def test_the_guide_shows_what_is_printed_and_its_tips_work(cli):
     guide = (ROOT / "docs/guide.md").read_text("utf-8")
-    command = [*next(commands_in("docs/guide.md")), "tracking=none", "significance=none"]
+    command = [*list(commands_in("docs/guide.md"))[1], "tracking=none", "significance=none"]
     shown = re.search(r"```\n(Run: .*?)```", guide, re.DOTALL)[1]
     assert " ".join(shown.replace("─", "").split()) in " ".join(cli(*command)[1].replace("─", "").split())
     tips = re.findall(r"^\| [^|]+ \| `([^`]+)` \|$", guide.partition("Go further")[2], re.MULTILINE)

@@ -1,7 +1,8 @@
-# OpenAI or Anthropic messages in JSON or JSON Lines, also as tau-bench and tau2-bench wrap them.
+# Lists of messages in JSON, JSON Lines or Parquet, in any provider's dialect.
 defaults:
-  - /file_settings@_here_
+  - /chat_settings@_here_
   - /shared/files@_here_
+  - /shared/messages@_here_
   - _self_
 
 _target_: dialexp.readers.Chat

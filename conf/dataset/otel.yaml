@@ -1,4 +1,4 @@
-# OpenTelemetry GenAI spans in OTLP JSON. The system is service.version; evaluations' names are outcomes.
+# GenAI or OpenInference spans from OTLP, Jaeger, Phoenix or an SDK. The system is service.version; evaluations' names are outcomes.
 defaults:
   - /file_settings@_here_
   - /shared/files@_here_

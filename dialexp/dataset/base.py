@@ -1,12 +1,15 @@
 """From logs to a corpus: the settings that every format shares."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
-from dialexp.dataset import doubts, versions
+from dialexp.dataset import doubts, guessing, versions
 from dialexp.dataset.broken import broken_by_version
 from dialexp.dataset.logs import Logs
 from dialexp.dataset.outcomes import read_outcomes
@@ -29,6 +32,9 @@ from dialexp.settings import DatasetSettings, as_list
 class Dataset(DatasetSettings):
     """A format implements `read`. `corpus` and `load` apply the settings to what it found."""
 
+    # Whether it looks for the version, the outcome and the task under all usual names, unless they are set.
+    GUESSES: ClassVar[bool] = False
+
     def read(self) -> Logs:
         raise NotImplementedError
 
@@ -43,21 +49,39 @@ class Dataset(DatasetSettings):
     def corpus(self, logs: Logs | None = None) -> Corpus:
         """Every version's dialogues; from `logs`, if they have been read already."""
         logs, version_field = self._with_versions(logs or self.read(), compared=False)
-        return self._typed(
-            logs, versions.in_natural_order(logs.index["version"]), version_field, broken_by_version(logs)
-        )
+        settled, logs = self._settled(logs, version_field, compared=False)
+        names = versions.in_natural_order(logs.index["version"])
+        return settled._typed(logs, names, version_field, broken_by_version(logs))
 
     def load(self, logs: Logs | None = None) -> Contrast:
         """The baseline and the alternate that the settings choose."""
         logs, version_field = self._with_versions(logs or self.read(), compared=True)
-        as_listed = version_field is None and self.split_at is None and self.lists_versions()
+        as_listed = logs.oldest_first if version_field else self.split_at is None and self.lists_versions()
         sides, notices = two_sides(logs.index["version"], self, as_listed)
         # The other versions go first, so that a fault in one of them stops nothing.
         rows = [np.flatnonzero(logs.index["version"].isin(names)) for names in sides]
         notices.append(skipped("other_versions", "dialogues of other systems", len(logs.index) - sum(map(len, rows))))
-        chosen = logs.take(np.concatenate(rows)).noting(notices)
-        corpus = self._typed(chosen, (*sides[0], *sides[1]), version_field, broken_by_version(logs))
-        return contrast(corpus, {"+".join(names): corpus.rows_of(*names) for names in sides}, self)
+        settled, chosen = self._settled(logs.take(np.concatenate(rows)).noting(notices), version_field, compared=True)
+        corpus = settled._typed(chosen, (*sides[0], *sides[1]), version_field, broken_by_version(logs))
+        return contrast(corpus, {"+".join(names): corpus.rows_of(*names) for names in sides}, settled)
+
+    def _settled(self, logs: Logs, version_field: str | None, *, compared: bool) -> tuple[Self, Logs]:
+        """With the roles that were left open filled in. Only a comparison needs them."""
+        if not self.GUESSES:
+            return self, logs
+        settled, doubts_allowed = copy(self), suppress(*[] if compared else [DialexpError])
+        settled.group = self.group or logs.group_field
+        if self.outcome is None and logs.score_fields and not compared:
+            settled.outcome = [name for name in logs.score_fields if guessing.is_numeric(logs.fields.get(name))]
+        elif self.outcome is None:
+            with doubts_allowed:
+                settled.outcome, notices = guessing.guess_outcome(logs)
+                logs = logs.noting(notices)
+        if self.task is None and logs.task_field is None:
+            with doubts_allowed:
+                task, notices = guessing.guess_task(logs, [version_field, settled.group])
+                logs = replace(logs, task_field=task).noting(notices)
+        return settled, logs
 
     def _with_versions(self, logs: Logs, *, compared: bool) -> tuple[Logs, str | None]:
         """The dialogues that `where` keeps, each with its `version`; and the field that names it, if one does."""
@@ -68,7 +92,12 @@ class Dataset(DatasetSettings):
             logs = logs.take(np.flatnonzero(labels.isin(versions.matching(values, labels, f"dataset.where.{name}"))))
         if self.time:
             logs = logs.indexed(time=self._times(logs))
-        labels, field, notices = versions.read_versions(logs, self, self.calendar, required=compared)
+        settings = copy(self)
+        if self.GUESSES and self.system is None and self.split_at is None:
+            with suppress(*[] if compared else [DialexpError]):
+                settings.system, notices = guessing.guess_version(logs)
+                logs = logs.noting(notices)
+        labels, field, notices = versions.read_versions(logs, settings, self.calendar, required=compared)
         return logs.indexed(version=labels).noting(notices).take(np.flatnonzero(labels.notna())), field
 
     def _times(self, logs: Logs) -> pd.Series:
@@ -89,13 +118,17 @@ class Dataset(DatasetSettings):
         decimal = self.decimal or cells.decimal_mark(logs.fields) or logs.decimal
         units, unit_fields, unit_notices = read_units(logs, self)
         outcomes, outcome_notices = read_outcomes(logs, self, decimal)
-        spare = self._spare(logs, {version_field, *unit_fields})
+        spare = self._spare(logs, {version_field, *unit_fields.values()})
         crashed = logs.flag("crashed") & ~logs.flag("void")
         if (flag := first_of(["crashed"], spare)) is not None:
             crashed = crashed | (cells.numbers(logs.fields[flag]) > 0)
             spare.remove(flag)
         properties, property_notices = read_properties(logs.fields[spare], decimal)
-        taken = {version_field, *unit_fields, *(find(name, logs.fields) for name in [*outcomes, self.time or ""])}
+        taken = {
+            version_field,
+            *unit_fields.values(),
+            *(find(name, logs.fields) for name in [*outcomes, self.time or ""]),
+        }
         if self.segments is None:
             taken |= {first_of([name], logs.fields) for name in as_list(self.exclude)}
         segments, segment_notices = read_segments(logs, self.segments, taken, units["task"], outcomes)
@@ -111,7 +144,7 @@ class Dataset(DatasetSettings):
             turns=logs.turns,
             calls=logs.calls,
             segments=segments,
-            details=logs.index.filter(["prompt", "crash"]).astype("category"),
+            details=logs.index.filter(["prompt", "crash"]).astype("category").assign(unread=logs.count("unread")),
             writes=writes,
             system_first=logs.system_first,
             simulated=logs.simulated or cells.says_simulated(logs.fields),
@@ -120,8 +153,16 @@ class Dataset(DatasetSettings):
             segments_named=self.segments is not None,
             numbered=bool(logs.flag("numbered").any()),
             broken=broken,
+            read_as={
+                "format": logs.format,
+                "system": version_field,
+                "outcome": list(outcomes),
+                **{role: unit_fields.get(role) for role in ("task", "group")},
+                "missing": self.missing,
+            },
             notices=(
                 *logs.notices,
+                *doubts.incomplete(logs),
                 *outcome_notices,
                 *unit_notices,
                 *segment_notices,

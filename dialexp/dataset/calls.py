@@ -2,23 +2,16 @@
 
 import ast
 import json
-import re
 import warnings
 from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 
+from dialexp.dataset import failures
 from dialexp.io.json_records import parse_json
 from dialexp.model.corpus import CALL_TYPES, no_calls
 
-# Most formats have no error flag. Some loggers print a result as an assignment: x = "Error: ...".
-ERROR = re.compile(
-    r"""[\s#"'<\[(]*(?:[\w.]+ ?= ?["'])?(?:(?i:error)|[A-Z]\w*(?:Error|Exception)|Exception|Traceback)\b"""
-    r"""|\s*An error occurred\b|\s*\{\s*["'](?:status["']\s*:\s*["']error\b|(?:success|ok)["']\s*:\s*[Ff]alse)"""
-    r"""|\s*\{\s*["']error["']\s*:\s*(?!null|None|false|False|0|""|''|\[\]|\{\})\S"""
-)
-ERROR_SHOWS_WITHIN = 200  # characters
 # Of a longer result, the characters that are kept. An error's message tends to stand at one of its ends.
 RESULT_HEAD, RESULT_TAIL = 16_000, 4_000
 CUT = "\n[… cut …]\n"
@@ -26,7 +19,11 @@ MAX_LITERAL = 2**20  # characters that Python's own parser is trusted with
 
 
 def reads_as_error(result: str) -> bool:
-    return bool(ERROR.match(result[:ERROR_SHOWS_WITHIN]))
+    if failures.text_tells_of_failure(result):
+        return True
+    with suppress(ValueError, RecursionError):
+        return failures.may_hold_a_flag(result) and failures.data_tells_of_failure(_parsed(result))
+    return bool(failures.CUT_SHORT.match(result))
 
 
 def kept_part(result: str) -> str:
@@ -42,12 +39,17 @@ def arguments_text(arguments: Any) -> str | None:
     """One spelling for an object, whether it came as one, as JSON or as a Python literal. Other text stays as it is."""
     if not isinstance(arguments, str):
         return None if arguments is None else as_json(arguments)
+    try:
+        return as_json(_parsed(arguments.strip() or "{}"))
+    except (ValueError, RecursionError):
+        return arguments
+
+
+def _parsed(text: str) -> Any:
     for parse in (parse_json, _python_literal):
-        try:
-            return as_json(parse(arguments.strip() or "{}"))
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            continue
-    return arguments
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return parse(text)
+    raise ValueError("neither JSON nor a Python literal")
 
 
 def json_object(text: Any) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from dialexp.errors import listing
 from dialexp.io import cells
 from dialexp.io.names import squeezed
 from dialexp.model.corpus import Corpus
-from dialexp.model.notices import Notice, warning
+from dialexp.model.notices import Notice, skipped, warning
 from dialexp.settings import DatasetSettings
 
 USUALLY_BAD = re.compile(r"(?i)cost|price|latenc|duration|tokens|error|escalat|abandon|churn|complain|fail")
@@ -36,6 +36,29 @@ def ungrouped(logs: Logs, unit_fields: Collection[str]) -> Iterator[Notice]:
                     f"{len(values):,} dialogues share {values.nunique():,} values of {name}, yet count as independent, "
                     f"which can give false findings. Set dataset.{'task' if usual[1] == 'task' else 'group'}={name}.",
                 )
+
+
+def incomplete(logs: Logs) -> Iterator[Notice]:
+    """On one side only, a part that is lacking would pose as a change."""
+
+    def per_version(column: str) -> str:
+        counts = logs.count(column).groupby(logs.index["version"], sort=False).sum()
+        return listing(f"{count:,} in {version}" for version, count in counts.items())
+
+    if logs.count("unread").any():
+        kinds = listing(dict.fromkeys(kind for kinds in logs.index["unread_kinds"] for kind in kinds))
+        yield skipped("unknown_parts", "parts of messages that were not understood", logs.count("unread").sum())
+        said = (
+            f"Parts of messages were not understood ({per_version('unread')}): {kinds}. "
+            "If they hold words, tool calls or results, features of those are wrong."
+        )
+        yield warning("unknown_parts", said, kinds)
+    if logs.count("cut").any():
+        said = (
+            f"Spans or records say that their text was cut or attributes were dropped: {per_version('cut')}. "
+            "What is left of them counts, but no total is made of a partial sum. Raise the logger's limits."
+        )
+        yield warning("cut_short", said)
 
 
 def coverage(corpus: Corpus) -> Iterator[Notice]:

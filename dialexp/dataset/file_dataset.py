@@ -12,13 +12,13 @@ from typing import ClassVar
 from dialexp.dataset.base import Dataset
 from dialexp.dataset.joining import join
 from dialexp.dataset.logs import ID_NAMES, Logs
-from dialexp.errors import DialexpError
+from dialexp.errors import DialexpError, listing
 from dialexp.io.names import needed
 from dialexp.io.options import Broken, ReadOptions
 from dialexp.io.paths import expand, files_in
-from dialexp.io.sources import Source, sources, unpacked_name
+from dialexp.io.sources import Source, passed_over, sources, unpacked_name
 from dialexp.io.tables import TABLE_ENDINGS, load_tables
-from dialexp.model.notices import Notice, warning
+from dialexp.model.notices import Notice, skipped, warning
 from dialexp.settings import FileSettings, as_list
 from dialexp.version import code_version
 
@@ -27,6 +27,8 @@ from dialexp.version import code_version
 class FileDataset(FileSettings, Dataset):
     """A format implements `parse`."""
 
+    FORMAT: ClassVar[str] = "custom"
+    ENDINGS: ClassVar[tuple[str, ...]] = ()  # of the files that it reads in a folder, if others there are worth a word
     # Settings that act only after reading, so that jobs which differ in them can share one reading.
     LATER: ClassVar[tuple[str, ...]] = (
         "baseline",
@@ -46,8 +48,8 @@ class FileDataset(FileSettings, Dataset):
 
     def read(self) -> Logs:
         options = ReadOptions(self.skip_broken, self.encoding, self.sheet)
-        logs = self.parse(options)
-        logs = replace(logs, notices=tuple(map(self._with_file, logs.notices)))
+        logs = self.parse(replace(options, records=self.records))
+        logs = replace(logs, format=self.FORMAT, notices=(*map(self._with_file, logs.notices), *self._passed_over()))
         included = [needed(name, logs.fields, "dataset.include") for name in as_list(self.include)]
         logs = replace(logs, candidates=tuple(dict.fromkeys([*logs.candidates, *included])))
         if self.join and not logs.index.empty:
@@ -58,6 +60,16 @@ class FileDataset(FileSettings, Dataset):
             said = f"Broken records were skipped. The first is {first.place}: {first.cause}."
             logs = logs.noting([warning("broken_records", said, first.cause)])
         return logs
+
+    def _passed_over(self) -> Iterator[Notice]:
+        files = (
+            [file for _, path in self._named_paths for file in passed_over(path, self.ENDINGS)] if self.ENDINGS else []
+        )
+        joined = {path.resolve() for path in expand(self.join, "dataset.join")}
+        if names := [file.name for file in files if file.resolve() not in joined]:
+            yield skipped("passed_over", "files whose names do not end like this format's", len(names))
+            said = f"Files were not read, since their names end otherwise: {listing(names, 5)}."
+            yield warning("passed_over", f"{said} If they are logs, rename them or name them in dataset.path.")
 
     def _with_file(self, notice: Notice) -> Notice:
         if not isinstance(notice, Broken) or "://" in str(self.path):

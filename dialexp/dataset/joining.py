@@ -45,8 +45,8 @@ def join(logs: Logs, table: Cells, settings: FileSettings) -> Logs:
 
 def _keys(logs: Logs, table: Cells, column: str, settings: FileSettings) -> tuple[pd.Series, pd.Series]:
     """What each dialogue and each row is matched by: its id, and its system too if both systems use the same ids."""
-    ours = logs.index["id"].str.casefold()
-    theirs = cells.text(table.values[column]).str.casefold()
+    ours = cells.ids(logs.index["id"]).fillna(logs.index["id"]).str.casefold()
+    theirs = cells.ids(table.values[column]).str.casefold()
     our_system, their_system = (find(settings.system or "system", names) for names in (logs.fields, table.values))
     if ours.duplicated().any() and their_system:
         by_field = our_system is not None and logs.fields[our_system].nunique() > 1

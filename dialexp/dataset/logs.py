@@ -21,11 +21,14 @@ class Logs:
         fields: a row per dialogue, with the log's own names and spellings.
         index: the same rows: `id`, `place` (file and line, for messages) and, where the format has
             them, `file` (which of the paths it came from), `time`, `prompt`, `crashed` with its `crash` message,
-            `void` (its outcome does not count)
-            and `numbered` (its id is only its position).
+            `void` (its outcome does not count), `numbered` (its id is only its position), and how many of its
+            parts were `unread` or were `cut` short.
         turns, calls: as in `Corpus`.
         candidates: the fields that may become features.
-        task_field: the field that names the task, if the format has one.
+        format: the option of `dataset` that reads it.
+        task_field, group_field: the fields that name the task and the caller, if the format has them.
+        score_fields, version_fields: where the format keeps outcomes, and what may tell versions apart.
+        oldest_first: whether the version that comes first is the baseline, whatever it is called.
         decimal: the decimal mark that the kind of file suggests.
     """
 
@@ -34,7 +37,12 @@ class Logs:
     turns: pd.DataFrame = field(default_factory=no_turns)
     calls: pd.DataFrame = field(default_factory=no_calls)
     candidates: tuple[str, ...] = ()
+    format: str = "table"
     task_field: str | None = None
+    group_field: str | None = None
+    score_fields: tuple[str, ...] = ()
+    version_fields: tuple[str, ...] = ()
+    oldest_first: bool = False
     system_first: bool = False
     simulated: bool = False
     decimal: str | None = None
@@ -47,6 +55,10 @@ class Logs:
     def flag(self, name: str) -> pd.Series:
         """A column of the index that is false where the format lacks it."""
         return self.index.get(name, pd.Series(False, self.index.index))
+
+    def count(self, name: str) -> pd.Series:
+        """A column of the index that is 0 where the format lacks it."""
+        return self.index.get(name, pd.Series(0, self.index.index))
 
     def noting(self, notices: Iterable[Notice]) -> "Logs":
         return replace(self, notices=(*self.notices, *notices))

@@ -14,6 +14,8 @@ from dialexp.model.notices import Notice, note, warning
 
 TIME_NAME = re.compile(r"(?i)time|date|epoch|created|updated|start|end|(^|[\W_])(at|ts)$")
 LENGTH_NAME = re.compile("(?i)dur|len|wait|hold|talk|handl|elapsed|latency")
+MEASURE_NAME = re.compile(f"{LENGTH_NAME.pattern}|token|count|cost|turns|words|chars|second|minute|ms$|size|score")
+SERIAL_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|seq|key|ticket|call|record|line|row|order|case|ref)$")
 CLOCK = r"\d{1,3}:\d\d(?::\d\d(?:[.,]\d+)?)?"
 # Our times as numbers: seconds to nanoseconds since 1970; a spreadsheet's days; 20260304.
 EPOCH_RANGES = [(9e8 * unit, 4e9 * unit) for unit in (1, 1e3, 1e6, 1e9)]
@@ -97,7 +99,10 @@ def _disguise(values: Floats, name: str) -> str | None:
     if any(start < low <= high < end for start, end in ranges):
         return "a timestamp"
     counts = len(values) >= ROWS_TO_TELL and (values % 1 == 0).all() and len(np.unique(values)) == len(values)
-    return "an id" if counts and (high - low < FEW_HOLES * len(values) or (np.diff(values) > 0).all()) else None
+    # Sorting a table by any measure makes that rise too, but over a wider range than serial numbers have.
+    is_serial = (np.diff(values) > 0).all() and (high < 2 * low or SERIAL_NAME.search(name))
+    is_dense = high - low < FEW_HOLES * len(values)
+    return "an id" if counts and (is_dense or is_serial) and not MEASURE_NAME.search(name) else None
 
 
 def _with_units(texts: pd.Series, decimal: str | None) -> pd.Series:

@@ -96,6 +96,7 @@ def _missing(corpus: Corpus) -> Iterator[Notice]:
 
 def check_outcomes(contrast: Contrast) -> None:
     lost = "".join(f"Skipped: {reason} ({count:,}). " for reason, count in skip_counts(contrast.notices).items())
+    lost += "".join(f"{notice.text} " for notice in contrast.notices if notice.code == "cut_short")
     for name, column in contrast.outcomes.items():
         for side, version in enumerate(contrast.versions):
             known = column.notna() & (contrast.side == side)

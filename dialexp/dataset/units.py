@@ -15,18 +15,24 @@ TASK_NAME = re.compile("(?i)task|item|problem|question|scenario|case")
 NO_TASK = "none"  # as dataset.task, says that there is none to be found
 
 
-def read_units(logs: Logs, settings: DatasetSettings) -> tuple[pd.DataFrame, set[str], list[Notice]]:
+def read_units(logs: Logs, settings: DatasetSettings) -> tuple[pd.DataFrame, dict[str, str], list[Notice]]:
     """Each dialogue's `task` and `group`, and the fields that hold them."""
     group = needed(settings.group, logs.fields, "dataset.group") if settings.group else None
     task, notices = _task_field(logs, settings.task, group)
     units = pd.DataFrame(index=logs.index.index, columns=["task", "group"], dtype="str")
     for role, field in {"task": task, "group": group}.items():
         if field is not None:
-            units[role] = cells.text(logs.fields[field])
+            units[role] = cells.ids(logs.fields[field])
+            if len(rounded := cells.rounded_ids(logs.fields[field])):
+                said = (
+                    f"{counted(len(rounded), 'value')} of {field} look rounded by a spreadsheet, like "
+                    f"{rounded.iloc[0]}, so different ones may count as one {role}. Export that column as text."
+                )
+                notices.append(warning("rounded_ids", said, rounded.iloc[0]))
             if missing := units[role].isna().sum():
                 said = f"{field} is missing in {counted(missing, 'dialogue')}; each counts as a group of its own."
                 notices.append(warning("missing_unit", said))
-    return units, {field for field in (task, group) if field}, notices
+    return units, {role: field for role, field in {"task": task, "group": group}.items() if field}, notices
 
 
 def _task_field(logs: Logs, given: str | None, group: str | None) -> tuple[str | None, list[Notice]]:

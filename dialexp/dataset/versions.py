@@ -1,5 +1,6 @@
 """Which version each dialogue belongs to."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -84,10 +85,10 @@ def matching(values: Any, labels: pd.Series, key: str) -> list[str]:
     present, found = [str(label) for label in labels.dropna().unique()], []
     for value in as_list(values):
         same = [label for label in present if cells.folded(label) == cells.folded(value)]
-        # The command line has already made the number 1.1 of the version 1.10.
-        if isinstance(value, int | float) and (isinstance(value, float | bool) or not same):
+        # YAML has already made the number 1.1 of the version 1.10.
+        if isinstance(value, float | bool) or (not same and re.fullmatch(r"-?\d+(\.0+)?", str(value))):
             amounts = cells.numbers(pd.Series(present, dtype="str"), "point")
-            same = [label for label, amount in zip(present, amounts, strict=True) if amount == value]
+            same = [label for label, amount in zip(present, amounts, strict=True) if amount == float(value)]
         if len(same) > 1:
             raise DialexpError(f"{key}={value} could mean {listing(same)}. Quote it: \"{key}='{same[-1]}'\".")
         if not same:

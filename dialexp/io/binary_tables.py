@@ -38,8 +38,8 @@ def read_sheet(source: Source, options: ReadOptions, expected: Collection[str]) 
     return sheets.get(chosen, []), [warning("other_sheets", only)] if len(sheets) > 1 else []
 
 
-def read_parquet(source: Source) -> pd.DataFrame:
-    """Nested fields get dotted names, and lists are left out."""
+def read_parquet(source: Source, *, with_lists: bool = False) -> pd.DataFrame:
+    """Nested fields get dotted names."""
     from pyarrow import parquet
 
     content = source.read()
@@ -50,7 +50,7 @@ def read_parquet(source: Source) -> pd.DataFrame:
         table = file.read()
         while any(pa.types.is_struct(column.type) for column in table.schema):
             table = table.flatten()
-        flat = [column.name for column in table.schema if not pa.types.is_nested(column.type)]
+        flat = [column.name for column in table.schema if with_lists or not pa.types.is_nested(column.type)]
         table = table.select([name for name in flat if not name.startswith("__index_")])
         return table.to_pandas(ignore_metadata=True, integer_object_nulls=True)
     except (pa.ArrowException, OSError) as error:

@@ -17,6 +17,7 @@ TRUTH = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0)
 BLANKS = ("", "nan", "null", "n/a", "#n/a", "<na>", "nat", "\\n")
 PLACEHOLDERS = ("na", "none", "-", "--", "–", "—", "?", ".", "n.a.", "#div/0!", "#value!", "#ref!", "#num!")
 
+FRACTIONS_UP_TO = 1.5  # the median of bare numbers that are on the scale of 85% = 0.85
 SIGNS = r"[$€£¥₹%]|^(?:usd|eur|gbp|chf)|(?:usd|eur|gbp|chf)$"
 NOTATIONS = {
     "point": r"[+-]?(?:\d+\.?\d*|\.\d+|[1-9]\d{0,2}(?:(?:,\d\d)*,\d{3}|(?:[, ']\d{3})+)(?:\.\d*)?)(?:e[+-]?\d+)?",
@@ -30,6 +31,19 @@ def text(column: pd.Series, *, blanks: bool = True) -> pd.Series:
         column = column.astype(object).map(spelled, na_action="ignore").astype("str")
     column = column.str.strip()
     return column.mask(column.str.lower().isin(BLANKS)) if blanks else column
+
+
+def ids(column: pd.Series) -> pd.Series:
+    """Text, in which 100.0 is 100: a program that met a blank cell saves whole numbers so."""
+    return text(column).str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
+
+
+def rounded_ids(column: pd.Series) -> pd.Series:
+    """The ids that a spreadsheet has rounded: to 4.47701E+11, or to 15 digits and then zeros."""
+    written = text(column).dropna()
+    long = written[written.str.fullmatch(r"\d{16,}")]
+    padded = long.head(0) if len(long) < 10 or not long.str[15:].str.fullmatch("0+").all() else long
+    return pd.concat([written[written.str.fullmatch(r"\d(?:[.,]\d+)?[Ee]\+\d\d")], padded])
 
 
 def spelled(value: Any) -> str:
@@ -89,9 +103,17 @@ def numbers(column: pd.Series, decimal: str | None = None, key: str = "dataset")
     if with_comma.any():
         plain = plain.mask(with_comma, bare.str.replace(r"[. ']", "", regex=True).str.replace(",", "."))
     values = plain.where(point | comma).astype(float).replace([np.inf, -np.inf], np.nan)
-    percent = lower.str.endswith("%")
-    percent |= percent.any() & (values[~percent].abs() > 1).any()  # beside 87%, a bare 87 is a percentage too
-    return values.mask(percent, values / 100).fillna(lower.map(TRUTH).astype(float))
+    return _on_one_scale(values, lower.str.endswith("%")).fillna(lower.map(TRUTH).astype(float))
+
+
+def _on_one_scale(values: pd.Series, percent: pd.Series) -> pd.Series:
+    """Where cells with and without a percent sign mix, the few follow the many."""
+    bare = values[~percent].dropna().abs()
+    if not percent.any() or bare.empty or bare.median() <= FRACTIONS_UP_TO:
+        return values.mask(percent, values / 100)
+    if percent.sum() >= len(bare):  # beside 87%, a bare 87 is a percentage too
+        return values / 100
+    return values.mask(percent & (values.abs() > 2 * bare.max()))  # 50% among ratings to 5 is no number
 
 
 def decimal_mark(table: pd.DataFrame) -> str | None:

@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
+from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
@@ -102,3 +104,12 @@ class Calendar:
 def seconds(moments: pd.Series) -> pd.Series:
     """Seconds since the Unix epoch."""
     return (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+
+
+def instant(stamp: Any) -> float:
+    """A tracer's timestamp as seconds since the Unix epoch: ISO 8601, in UTC if it names no zone, or a count."""
+    if isinstance(stamp, str) and not stamp.isdigit():
+        stamp = datetime.fromisoformat(stamp)
+    if isinstance(stamp, datetime):
+        return stamp.replace(tzinfo=stamp.tzinfo or UTC).timestamp()
+    return float(float(stamp) / 1000 ** max(int(np.log10(max(float(stamp), 1)) - 8) // 3, 0))

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 from dialexp.errors import DialexpError
@@ -15,6 +15,8 @@ from dialexp.io.sources import MAX_RECORD, MB
 Rows = list[tuple[int, list[Any]]]  # each with the line on which it starts
 DELIMITERS = ",;\t|"
 SAMPLE = 100  # rows in which the header is looked for
+MOST_EXTRA = 2  # rows of a header beyond its first
+STARTS_WITH_DIGIT = re.compile(r"\W{0,2}\d")
 # Most programs write a TSV file's quotation marks as text. They quote only if each cell that starts with one ends so.
 QUOTED_TSV = re.compile(r'(?:(?:"(?:[^"\t]|"")*+"|"(?:[^"\n]|"")*+"|(?!")[^\t\n]*+) *+(?:[\t\n]|\Z))*+')
 
@@ -74,6 +76,26 @@ def header_row(rows: Rows, expected: Collection[str]) -> int:
         key=lambda k: (filled[k] >= usual - 1, names_among(sample[k], expected), filled[k] >= usual, -k),
         default=0,
     )
+
+
+def extra_header_rows(body: Rows) -> int:
+    """How many rows below the header belong to it, as when a survey tool adds each question's wording.
+
+    Such a row has words above every column of numbers or dates, and no value that occurs further down.
+    """
+    first, below = [cells for _, cells in body[:MOST_EXTRA]], [cells for _, cells in body[MOST_EXTRA:SAMPLE]]
+    if first and all(str(cell).startswith('{"ImportId"') for cell in first[-1]):  # Qualtrics' last one
+        return len(first)
+    columns = [{str(cell).strip() for cell in cells if cell is not None} - {""} for cells in zip(*below, strict=False)]
+    numeric = [k for k, values in enumerate(columns) if values and all(map(STARTS_WITH_DIGIT.match, values))]
+
+    def is_header(cells: list[Any]) -> bool:
+        texts = ["" if cell is None else str(cell).strip() for cell in cells]
+        if len(texts) < len(columns) or any(text in values for text, values in zip(texts, columns, strict=False)):
+            return False
+        return sum(bool(texts[k]) for k in numeric) > 1 and not any(STARTS_WITH_DIGIT.match(texts[k]) for k in numeric)
+
+    return len(list(takewhile(is_header, first)))
 
 
 def names_among(cells: Sequence[Any], expected: Collection[str]) -> int:

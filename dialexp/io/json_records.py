@@ -4,15 +4,18 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain
 from typing import Any, NamedTuple
 
-from dialexp.errors import DialexpError
-from dialexp.io.options import ReadOptions
+from pydantic_core import from_json
+
+from dialexp.errors import DialexpError, listing
+from dialexp.io.options import Misfit, ReadOptions
 from dialexp.io.sources import HEAD, MAX_DOCUMENT, MAX_RECORD, Source, too_large, unpacked_name
 from dialexp.io.text import encoding_of
 from dialexp.model.notices import Notice
-from dialexp.settings import dotted
+from dialexp.settings import as_list, dotted
 
 JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 DECODER = json.JSONDecoder(strict=False)
@@ -33,8 +36,69 @@ def parse_json(text: str) -> Any:
     return value
 
 
+def parse_start(text: str) -> Any:
+    """As much as can be read of JSON that was cut short."""
+    return from_json(text, allow_partial="trailing-strings")
+
+
+def unpacked(value: Any) -> Any:
+    """What a field holds that a logger wrote as JSON text, perhaps twice. Any other value stays as it is."""
+    while isinstance(value, str) and value.lstrip().startswith(("{", "[", '"')):
+        try:
+            value = parse_json(value)
+        except ValueError:
+            break
+    return value
+
+
+def at(value: Any, name: str) -> Any:
+    """What stands under a dotted name, or None. Through a list, it is what each of its items has there."""
+    if isinstance(value, list):
+        found = (at(item, name) for item in value)
+        return [inner for item in found if item is not None for inner in as_list(item)] or None
+    if not isinstance(value, dict):
+        return None
+    first, _, rest = name.partition(".")
+    return value[name] if name in value else at(value.get(first), rest) if rest else None
+
+
+def lists_in(value: Any, prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
+    """The lists of objects in a document, each with its dotted name."""
+    for name, inner in value.items() if isinstance(value, dict) else ():
+        if isinstance(inner, list) and inner and isinstance(inner[0], dict):
+            yield prefix + name, inner
+        yield from lists_in(inner, f"{prefix}{name}.")
+
+
 def documents(source: Source, options: ReadOptions) -> Iterator[Record | Notice]:
     """Each line's value, or the one value of a file that is a single document. Only the latter has no line."""
+    for entry in _whole_documents(source, options):
+        yield _listed_records(entry, options) if options.records and isinstance(entry, Record) else entry
+
+
+def _listed_records(document: Record, options: ReadOptions) -> Record | Notice:
+    found = at(document.value, str(options.records))
+    if isinstance(found, dict):
+        is_by_id = all(isinstance(record, dict) for record in found.values())
+        found = [{"id": id} | record for id, record in found.items()] if is_by_id else [found]
+    if isinstance(found, list):
+        return Record(document.place, found)
+    fix = f"Set {options.key}.records to one of its lists ({listing(dict(lists_in(document.value))) or 'it has none'})"
+    return options.broken(document.place, Misfit(f"it has no list '{options.records}'", fix))
+
+
+def first_document(source: Source, options: ReadOptions) -> Record:
+    """Of a large one, only its start. The value is None if there is none."""
+    head = source.head()
+    if len(head) > HEAD // 2:
+        with suppress(ValueError):
+            start = Record(source.name, parse_start(head.decode(encoding_of(head, source.name, options)[0])))
+            found = _listed_records(start, options) if options.records else start
+            return found if isinstance(found, Record) else start
+    return next((entry for entry in documents(source, options) if isinstance(entry, Record)), Record(source.name, None))
+
+
+def _whole_documents(source: Source, options: ReadOptions) -> Iterator[Record | Notice]:
     encoding, notices = encoding_of(source.head(), source.name, options)
     yield from notices
     text = io.TextIOWrapper(source.stream, encoding, newline="\n")
@@ -44,7 +108,7 @@ def documents(source: Source, options: ReadOptions) -> Iterator[Record | Notice]
         if _has_a_value_per_line(first, unpacked_name(source.name).suffix.lower() in JSON_ENDINGS[1:]):
             yield from _line_by_line(chain([first], blocks), source.name, options)
         else:
-            yield Record(source.name, parse_json(first + "".join(source.limited(blocks, MAX_DOCUMENT))))
+            yield Record(source.name, _one_or_more(first + "".join(source.limited(blocks, MAX_DOCUMENT))))
     except json.JSONDecodeError as error:
         raise DialexpError(f"{source.name} line {error.lineno}: {_fault(error)}. Correct it, or the format.") from None
     except RecursionError:
@@ -52,6 +116,16 @@ def documents(source: Source, options: ReadOptions) -> Iterator[Record | Notice]
     except UnicodeError:
         raise DialexpError(f"{source.name} is not {encoding} text throughout. Set {options.key}.encoding.") from None
     text.detach()  # the stream is its source's to close
+
+
+def _one_or_more(text: str) -> Any:
+    """Programs that print each record indented leave one object after the other."""
+    try:
+        return parse_json(text)
+    except json.JSONDecodeError as error:
+        if error.msg != "Extra data" or not text.startswith("{", error.pos):
+            raise
+        return parse_json("[" + re.sub(r"\n}(?=\s*{)", "\n},", text) + "]")
 
 
 def _has_a_value_per_line(head: str, named_so: bool) -> bool:

@@ -12,6 +12,14 @@ MISSHAPEN = (KeyError, IndexError, TypeError, AttributeError, ValueError, Overfl
 MAX_VALUES, MAX_LABEL = 200, 80  # of what is kept of a broken record
 
 
+class Misfit(ValueError):
+    """A record that a setting would let be read."""
+
+    def __init__(self, cause: str, fix: str) -> None:
+        super().__init__(cause)
+        self.fix = fix
+
+
 @dataclass(frozen=True)
 class Broken(Notice):
     """The notice of one record that was skipped."""
@@ -32,6 +40,8 @@ class ReadOptions:
     encoding: str | None = None
     sheet: str | None = None
     key: str = "dataset"
+    records: str | None = None  # the dotted name of the list of records in a JSON document
+    with_lists: bool = False  # whether a Parquet file's columns of lists are kept
 
     def broken(self, place: str, cause: object, values: Iterable[object] = ()) -> Broken:
         """Stops at a broken record, unless such records are to be skipped."""
@@ -44,8 +54,9 @@ class ReadOptions:
         elif isinstance(cause, RecursionError):
             cause = "it is nested deeper than can be read"
         if not self.skip_broken:
+            fix = cause.fix if isinstance(cause, Misfit) else "Correct it"
             raise DialexpError(
-                f"{place}: {cause}. Correct it, or set {self.key}.skip_broken=true to skip and count such records."
+                f"{place}: {cause}. {fix}, or set {self.key}.skip_broken=true to skip and count such records."
             )
         short = tuple(text for text in map(str, islice(values, MAX_VALUES)) if len(text) <= MAX_LABEL)
         return Broken("skipped", "broken_record", "broken records", 1, place=place, cause=str(cause), values=short)

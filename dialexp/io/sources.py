@@ -4,12 +4,14 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any, AnyStr
 
 import pyarrow as pa
@@ -25,14 +27,16 @@ HEAD = 4 * MB  # how much of a stream can be looked at before it is read
 MAX_EXPANSION, FREE_EXPANSION = 500, 256 * MB
 
 PACKED = (".gz", ".bz2", ".xz", ".zst")
-ARCHIVES = (".tar", ".tgz", ".zip")
+ARCHIVES = (".tar", ".tgz", ".zip", ".eval")  # the last is a zip of Inspect's
+ROTATED = re.compile(r"(?<=[A-Za-z])[.-]\d[\d_-]*$")  # as in calls.jsonl.1 or calls.jsonl-20260304
+ZIP_ZSTANDARD = 93  # the number of that method
 UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
     b"\x1f\x8b": lambda stream: gzip.GzipFile(fileobj=stream),
     **{b"BZh%d1AY" % level: bz2.BZ2File for level in range(1, 10)},
     b"\xfd7zXZ\x00": lzma.LZMAFile,
     b"\x28\xb5\x2f\xfd": lambda stream: pa.CompressedInputStream(stream, "zstd"),
 }
-DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
+DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, NotImplementedError)
 
 
 @dataclass(frozen=True)
@@ -63,10 +67,17 @@ def too_large(place: str, limit: int, fix: str) -> DialexpError:
     return DialexpError(f"{place} is over the limit of {limit // MB:,} MB. {fix}")
 
 
-def unpacked_name(name: str | Path) -> PurePosixPath:
-    """The file's name without folders or the ending of its compression."""
+def unpacked_name(name: str | PurePath) -> PurePosixPath:
+    """The file's name without folders or the endings of its compression and rotation."""
     path = PurePosixPath(Path(name).name)
-    return path.with_suffix("") if path.suffix.lower() in PACKED else path
+    path = path.with_suffix("") if path.suffix.lower() in PACKED else path
+    unrotated = PurePosixPath(ROTATED.sub("", path.name))
+    return unrotated if unrotated.suffix else path
+
+
+def passed_over(path: Path, endings: tuple[str, ...]) -> list[Path]:
+    """The files of a folder that `sources` does not read."""
+    return [file for file in files_in(path) if file != path and not _ends(file.name, endings + ARCHIVES)]
 
 
 def sources(path: Path, endings: tuple[str, ...]) -> Generator[Source, None, None]:
@@ -124,7 +135,7 @@ def _members(name: str, file: io.BufferedReader, endings: tuple[str, ...], size:
                 if _ends(entry.filename, endings) and not hidden(entry.filename):
                     if entry.flag_bits & 1:
                         raise DialexpError(f"{name} has a password. Unpack it yourself and give that path.")
-                    yield _unpacked(f"{name}/{entry.filename}", archive.open(entry), budget)
+                    yield _unpacked(f"{name}/{entry.filename}", _member(archive, entry), budget)
         return
     source = _unpacked(name, file, budget)
     if source.stream.peek(512)[257:262] != b"ustar":
@@ -138,6 +149,15 @@ def _members(name: str, file: io.BufferedReader, endings: tuple[str, ...], size:
     # Only the stream's very end shows whether the archive was cut short.
     while source.stream.read(MB):
         pass
+
+
+def _member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
+    """Python reads Zstandard in a zip only from 3.14 on, so such a member is handed on still packed."""
+    if entry.compress_type == ZIP_ZSTANDARD:
+        entry = copy(entry)
+        entry.compress_type, entry.file_size = zipfile.ZIP_STORED, entry.compress_size
+        del entry.CRC
+    return archive.open(entry)
 
 
 def _unpacked(name: str, stream: Any, budget: Budget) -> Source:

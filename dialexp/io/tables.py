@@ -1,22 +1,24 @@
 """The one loader of tables: CSV, TSV, Excel, Parquet, JSON and JSON Lines."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from dialexp.errors import DialexpError, listing
 from dialexp.io.binary_tables import read_parquet, read_sheet
-from dialexp.io.delimited import Rows, header_row, split_rows, swallowing_line
+from dialexp.io.delimited import Rows, extra_header_rows, header_row, split_rows, swallowing_line
 from dialexp.io.json_records import JSON_ENDINGS, Record, documents, scalars
 from dialexp.io.names import squeezed
-from dialexp.io.options import ReadOptions
-from dialexp.io.sources import Source, unpacked_name
+from dialexp.io.options import Misfit, ReadOptions
+from dialexp.io.sources import MB, Source, unpacked_name
 from dialexp.io.text import read_text
-from dialexp.model.notices import Notice, separate, warning
+from dialexp.model.notices import Notice, note, separate, warning
 
 TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", *JSON_ENDINGS)
 # What a delimiter says of the decimal mark. Semicolons are used with both.
@@ -36,22 +38,49 @@ class Cells:
 
 def load_tables(files: Iterable[tuple[str, Source]], options: ReadOptions, expected: Collection[str] = ()) -> Cells:
     """The files' rows in one table. `expected` are column names that help to find the header."""
-    parts, spellings = [], dict[str, str]()
+    parts, empty, spellings = [], [], dict[str, str]()
     for file, source in files:
         part = _load(source, options, expected)
         if part.values.empty:
-            raise DialexpError(f"{source.name} is empty: it has no row below a header. Check the path.")
+            empty.append(
+                options.broken(source.name, Misfit("it is empty, with no row below a header", "Check the path"))
+            )
+            continue
         part.origin["file"] = file
         if len({squeezed(name) for name in part.values}) == len(part.values.columns):
             part.values.columns = [spellings.setdefault(squeezed(name), name) for name in part.values]
         parts.append(part)
+    if not parts:
+        raise DialexpError(f"{empty[0].place} is empty: it has no row below a header. Check the path.")
     marks = {part.decimal for part in parts}
     return Cells(
         pd.concat([part.values for part in parts], ignore_index=True),
         pd.concat([part.origin for part in parts], ignore_index=True),
         marks.pop() if len(marks) == 1 else None,
-        [notice for part in parts for notice in part.notices],
+        [*empty, *(notice for part in parts for notice in part.notices)],
     )
+
+
+def first_rows(source: Source, options: ReadOptions, expected: Collection[str]) -> pd.DataFrame:
+    """Of a text, only its start is read."""
+    head = source.head()
+    if len(head) > MB and not head.startswith((b"PAR1", b"PK", b"\xd0\xcf")) and b"\0" not in head[:4]:
+        rows = re.match(rb'(?:(?:[^"\n]++|"[^"]*+")*+\n){1,200}', head)  # whole ones, though cells may hold line breaks
+        source = Source(source.name, io.BufferedReader(io.BytesIO(rows[0] if rows else head)))
+    return _load(source, options, expected).values.head()
+
+
+def records_of(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    """Each row as JSON would hold it. Parquet gives arrays for lists, and None for each key that an object lacks."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: plain(inner) for name, inner in value.items() if inner is not None}
+        if isinstance(value, list | tuple | np.ndarray):
+            return list(map(plain, value))
+        return None if pd.isna(value) else value
+
+    return ({str(name): plain(value) for name, value in row.items()} for row in table.to_dict("records"))
 
 
 def holds_json(source: Source) -> bool:
@@ -62,7 +91,7 @@ def holds_json(source: Source) -> bool:
 def _load(source: Source, options: ReadOptions, expected: Collection[str]) -> Cells:
     signature = source.stream.peek(4)[:4]
     if signature == b"PAR1":
-        values = read_parquet(source)
+        values = read_parquet(source, with_lists=options.with_lists)
         return Cells(values, pd.DataFrame({"place": [f"{source.name} row {k + 1}" for k in range(len(values))]}))
     if signature in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
         rows, notices = read_sheet(source, options, expected)
@@ -91,6 +120,9 @@ def _below_header(
     names = [" ".join(str("" if cell is None else cell).replace("\ufeff", "").split()) for cell in header]
     width = max((k for k, name in enumerate(names) if name), default=0) + 1
     places, kept, notices = [], [], list(earlier)
+    if extra := extra_header_rows(body):
+        lines, body = " and ".join(str(line) for line, _ in body[:extra]), body[extra:]
+        notices.append(note("extra_headers", f"Took {where} {lines} as more of the header, and not as data."))
     for line, cells in body:
         if cells == header or (len(cells) == 1 < width and str(cells[0]).startswith("#")):
             continue

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -58,13 +58,15 @@ class Corpus:
             A very long `result` is cut in the middle, and `result_length` is its whole length. `answered` says
             whether the log tells how the call ended.
         segments: what was fixed before each dialogue began, such as its language, as labels.
-        details: each dialogue's system `prompt` and the message of its `crash`, where the logs have them.
+        details: each dialogue's system `prompt` and the message of its `crash`, where the logs have them, and the
+            number of its parts that were `unread`.
         writes: the tools that change something.
         system_first: whether a turn is a prompt and its answer, rather than a message and its reply.
         exclude: patterns of features to leave out.
         segments_named: whether the user chose the segments, so that the gate watches each.
         numbered: whether ids are only positions in the logs.
         broken: how many records were skipped, by version; under None, those that tell none.
+        read_as: the `format`, the fields that were taken as `system`, `outcome`, `task` and `group`, and `missing`.
         notices: what reading left out, assumed or doubts.
     """
 
@@ -84,6 +86,7 @@ class Corpus:
     segments_named: bool = False
     numbered: bool = False
     broken: Mapping[str | None, int] = field(default_factory=dict)
+    read_as: Mapping[str, Any] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
 
     def __len__(self) -> int:

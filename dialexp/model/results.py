@@ -18,12 +18,15 @@ class Side:
     crashed: int
     tool_calls: int
     broken: int
+    unread: int  # parts of messages that were not understood
 
 
 @dataclass(frozen=True, kw_only=True)
 class Data:
     simulated: bool
     fingerprint: str
+    read_as: dict[str, Any]
+    signature: str
     features: int
     groups: int | None
     design: str

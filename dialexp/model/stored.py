@@ -119,6 +119,7 @@ def data_name(result: StoredResult) -> str:
     """The dataset or the campaign, marked if it is simulated."""
     choices = result["run"]["choices"]
     name = f"{choices['task']} campaign" if is_campaign(result) else choices["dataset"]
+    name = result["data"].get("read_as", {}).get("format", name) if name == "auto" else name
     return f"{name} (simulated)" if result["data"]["simulated"] else str(name)
 
 

@@ -33,6 +33,7 @@ class PhoneCall:
 
 @dataclass(kw_only=True)
 class Dstc(DstcSettings, FileDataset):
+    FORMAT = "dstc"
     LATER = (*FileDataset.LATER, "split_at")
 
     def parse(self, options: ReadOptions) -> Logs:
@@ -66,7 +67,15 @@ class Dstc(DstcSettings, FileDataset):
         # DSTC2 stamps a prompt's end with the moment the caller starts, which measures no pause or overlap.
         if not ((turns["user_start"] - turns["system_end"]).abs() > SAME_MOMENT).any():
             turns = turns.drop(columns="system_end")
-        return Logs(fields, indexed, turns, system_first=True, notices=tuple(notices))
+        return Logs(
+            fields,
+            indexed,
+            turns,
+            group_field="caller-id",
+            score_fields=("success",),
+            system_first=True,
+            notices=tuple(notices),
+        )
 
 
 def _fields(log: dict[str, Any], folder: str) -> dict[str, Any]:

@@ -1,19 +1,35 @@
 """Tells a log's format from how it begins."""
 
-from contextlib import closing
+from collections import Counter
+from contextlib import closing, suppress
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from dialexp.io.json_records import Record, documents
+from dialexp.dataset.logs import ID_NAMES
+from dialexp.io.json_records import Record, at, first_document, lists_in, unpacked
 from dialexp.io.names import first_of
-from dialexp.io.options import ReadOptions
+from dialexp.io.options import MISSHAPEN, ReadOptions
 from dialexp.io.paths import expand
 from dialexp.io.sources import Source, sources
-from dialexp.io.tables import TABLE_ENDINGS, holds_json, load_tables
+from dialexp.io.tables import TABLE_ENDINGS, first_rows, holds_json, records_of
 from dialexp.readers.chat import wrappers
-from dialexp.readers.spans.otlp import EXPORT_KEYS
+from dialexp.readers.evals.atif import Atif
+from dialexp.readers.evals.inspect import Inspect
+from dialexp.readers.evals.promptfoo import Promptfoo
+from dialexp.readers.exported import Exported
+from dialexp.readers.spans.exports import exports_in, is_export
+from dialexp.readers.spans.langfuse import Langfuse
+from dialexp.readers.spans.langsmith import Langsmith
 from dialexp.readers.tables.utterances import USUAL_NAMES
+from dialexp.readers.voice.retell import Retell
+from dialexp.readers.voice.vapi import Vapi
 from dialexp.settings import as_list
+
+EXPORTS: tuple[type[Exported], ...] = (Inspect, Atif, Promptfoo, Retell, Vapi, Langsmith, Langfuse)
+FILES_LOOKED_AT = 40  # of a folder, in which a harness also keeps its settings
+SPEAKER_KEYS = ("role", "speaker", "from", "sender", "participant")
 
 
 def recognise(path: Any, options: ReadOptions) -> str:
@@ -21,28 +37,53 @@ def recognise(path: Any, options: ReadOptions) -> str:
     first = str(as_list(path)[0])
     if "://" in first or first.endswith((".db", ".sqlite")) or Path(first, "mlflow.db").is_file():
         return "mlflow_traces"
+    seen, options = Counter[str](), replace(options, skip_broken=True, with_lists=True)
     with closing(sources(expand(first, "dataset.path")[0], TABLE_ENDINGS)) as files:
-        source = next(files)
-        if Path(source.name).name in ("log.json", "label.json") and b'"session-id"' in source.stream.peek(1):
-            return "dstc"
-        if holds_json(source):
-            return _of_json(source, options)
-        return _of_columns(list(load_tables([("", source)], options, ["speaker", "text"]).values))
+        for source in islice(files, FILES_LOOKED_AT):
+            with suppress(*MISSHAPEN):  # the reader will say what is wrong with it
+                if (format := _of_file(source, options)) not in ("table", "turns"):
+                    return format
+                seen[format] += 1
+    return max(seen, key=seen.__getitem__, default="table")
 
 
-def _of_json(source: Source, options: ReadOptions) -> str:
-    document = next((entry for entry in documents(source, options) if isinstance(entry, Record)), Record("", None))
-    record = next(wrappers.records_in(document), document).value
-    if not isinstance(record, dict):
-        return "table"
-    if any(
-        isinstance(part, dict) and part.keys() & EXPORT_KEYS
-        for part in (record, record.get("trace"), record.get("result"))
-    ):
-        return "otel"
-    has_messages = any(isinstance(record.get(key), list) for key in wrappers.MESSAGE_KEYS)
-    is_request = "input" in record and isinstance(record.get("output") or record.get("response"), list | dict)
-    return "chat" if has_messages or is_request else _of_columns(list(record))
+def _of_file(source: Source, options: ReadOptions) -> str:
+    if Path(source.name).name in ("log.json", "label.json") and b'"session-id"' in source.head():
+        return "dstc"
+    if holds_json(source):
+        return _of_document(first_document(source, options))
+    row = next(records_of(first_rows(source, options, ["speaker", "text"])))
+    return _of_document(Record(source.name, [{name: unpacked(cell) for name, cell in row.items()}]))
+
+
+def _of_document(document: Record) -> str:
+    for kind in EXPORTS:
+        record = next(kind.records_in(document), document).value
+        if isinstance(record, dict) and kind.knows(record):
+            return kind.FORMAT
+    with suppress(*MISSHAPEN, StopIteration):
+        if is_export(next(exports_in(document.value))):
+            return "otel"
+    record = next(wrappers.records_in(document)).value
+    if isinstance(document.value, list) and record.get("messages") is document.value and _has_ids(document.value[0]):
+        return "turns"
+    return "chat" if has_messages(record) else _of_columns(list(record))
+
+
+def _has_ids(row: dict[str, Any]) -> bool:
+    """A bare list of messages is one dialogue, unless its rows say to which they belong."""
+    return first_of(ID_NAMES[:-1], row) is not None
+
+
+def has_messages(record: dict[str, Any]) -> bool:
+    """Also under names that need a setting, which the reader of chats will then tell."""
+    key = wrappers.messages_key(record)
+    logged = at(record, key) if key else None
+    if key == "input" and isinstance(record.get("output") or record.get("response"), list | dict):
+        return True
+    if isinstance(logged, list) and all(isinstance(raw, dict) for raw in logged):
+        return key not in ("items", "input") or any(raw.keys() & {"role", "call_id"} for raw in logged)
+    return any(first_of(SPEAKER_KEYS, items[0]) or has_messages(items[0]) for _, items in lists_in(record))
 
 
 def _of_columns(names: list[str]) -> str:

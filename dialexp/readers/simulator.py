@@ -57,7 +57,7 @@ class Simulated(SimulatedSettings, Dataset):
         fields = pd.DataFrame(dialogues)
         ids = [f"simulated-{number:03}" for number in range(self.size)]
         index = pd.DataFrame({"id": ids, "place": ids, "time": self.calendar.read(fields["time"])})
-        return Logs(fields, index, pd.DataFrame(turns), system_first=True, simulated=True)
+        return Logs(fields, index, pd.DataFrame(turns), format="simulated", system_first=True, simulated=True)
 
 
 def _call(version: Version, weekend_night: bool, rng: np.random.Generator) -> tuple[list[dict[str, Any]], bool]:

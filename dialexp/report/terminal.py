@@ -19,7 +19,7 @@ STYLES = {"better": "bold green", "worse": "bold red"}
 
 def say(label: str, text: object, style: str = "bold") -> None:
     """Paths, links and commands are not wrapped, so that they can be copied."""
-    whole = label in ("Report", "MLflow") or not Console().is_terminal
+    whole = label in ("Report", "MLflow", "Command") or not Console().is_terminal
     Console(soft_wrap=whole).print(Text.assemble((printable(f"{label}: "), style), printable(text)))
 
 
@@ -71,6 +71,8 @@ def show(result: StoredResult) -> None:
     if crashes := answer.crash_line(result):
         say("Crashes", crashes)
     remarks(result)
+    if result["run"]["choices"]["dataset"] == "auto":
+        say("Command", result["run"]["command"])
     if gate := gap_sentences.gate_line(result):
         say("Gate", gate, STYLES["worse" if result.tripped else "better"])
 

@@ -65,7 +65,9 @@ def _check_node(node: DictConfig, prefix: str) -> None:
 
 def _unknown(prefix: str, key: str, known: list[Any]) -> str:
     if prefix + key == "dataset.path":
-        return "This dataset reads no files. Choose the logs' format too: dataset=table, turns, chat, otel or dstc."
+        return (
+            "This dataset reads no files. Add dataset=auto, or the logs' format, such as dataset=table or dataset=chat."
+        )
     names = [name for name in known if name not in ("_target_", "hydra")]
     return f"There is no setting {prefix}{key}. " + (
         suggestion(key, names) if names else f"{prefix[:-1]} has none; remove it."

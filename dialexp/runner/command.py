@@ -22,6 +22,20 @@ from dialexp.runner.hydra_internals import Hydra, Override, quote
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries conf/ inside the package; a checkout has it beside.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+# A user's option with one of these names would be ignored, and is refused. Over any later one, theirs wins.
+FIRST_OPTIONS = re.compile(
+    r"campaign|config|cv/stratified|experiment/(dstc2|paper)|features/(all|early|paper)|lambdas/(paper|relative)"
+    r"|dataset/(chat|dstc|dstc2_(acoustic|control|manager)|mlflow_traces|otel|set[ABC]|table|turns)"
+    r"|selector/(jedi|majority|same_task|serena)|shared/(dataset|files|models|runs|task)|tracking/(mlflow|none)"
+    r"|significance/(all|calibrated|none|paper)"
+    r"|task/(coreference|dialogue|labelling|phonemes|ratings|retrieval|transcription)"
+)
+# The values of these are names, even where they look like numbers: 1.10 is not 1.1, nor 007 the number 7.
+NAME_KEYS = re.compile(
+    r"\+*(dataset\.(path|join|baseline|alternate|experiment|sheet|where.*)|hydra\.(run|sweep)\.dir|released|earlier"
+    r"|task\.(gold|submissions|items|annotations|reference|sheet)|tracking\.(uri|experiment))"
+)
+NUMBER_LIKE = re.compile(r"(?:^|(?<=[\[,:]))(\s*)([+-]?\.?\d[\d_.]*(?:[eE][+-]?\d+)?)(?=\s*(?:[,\]}]|$))")
 URI_KEYS = ("tracking.uri", "dataset.path")
 
 
@@ -127,8 +141,11 @@ def _quoted(override: str) -> str:
     key, equals, value = override.partition("=")
     if not equals and not key.startswith("~"):
         raise DialexpError(
-            f"'{override}' is not KEY=VALUE. For a file, write dataset.path={override}; --help lists the keys."
+            f"'{override}' is not KEY=VALUE. For files, write: dialexp compare OLD NEW, "
+            f"or dataset.path={override}; --help lists the keys."
         )
+    if NAME_KEYS.fullmatch(key) and not re.search("['\"(/]", value):
+        override = f"{key}={NUMBER_LIKE.sub(_as_name, value)}"
     listed = value.startswith("[") and value.endswith("]")
     safe = f"[{','.join(quote(item.strip()) for item in value[1:-1].split(','))}]" if listed else quote(value)
     for attempt in (override, f"{key}={safe}"):
@@ -140,12 +157,41 @@ def _quoted(override: str) -> str:
     raise DialexpError(f"'{key}' is not a setting's name. Write KEY=VALUE; --help lists the keys.")
 
 
+def _as_name(number: re.Match[str]) -> str:
+    """A plain whole number reads the same either way."""
+    return number[0] if re.fullmatch(r"0|[1-9]\d*", number[2]) else f"{number[1]}'{number[2]}'"
+
+
+def setting(key: str, value: str | list[str] | None) -> str:
+    """An override that gives just these names, whatever signs they hold."""
+
+    def typed(name: str) -> str:
+        is_plain = re.fullmatch(r"[A-Za-z_/.][\w./*-]*", name, re.ASCII) and not re.fullmatch(
+            r"(?i)null|true|false|inf|nan|\.\d.*", name
+        )
+        return name if is_plain else quote(name)
+
+    names = [typed(name) for name in settings.as_list(value)]
+    return f"{key}=[{','.join(names)}]" if len(names) > 1 else f"{key}={names[0] if names else 'null'}"
+
+
+def own_options(hydra: Any) -> list[str]:
+    """A note for each option of the user's that was chosen in place of a built-in one."""
+    folders = [Path(source.path) for source in hydra.runtime.config_sources if source.provider == "command-line"]
+    files = [f"{group}/{option}.yaml" for group, option in hydra.runtime.choices.items()]
+    return [
+        f"Took your {name} in place of the built-in option of that name."
+        for name in files
+        if (CONF / name).is_file() and any((folder / name).is_file() for folder in folders if folder != CONF)
+    ]
+
+
 def _users_folder(name: str) -> Path:
     folder = Path(name).expanduser().resolve()
     if not folder.is_dir():
         raise DialexpError(f"--config-dir: there is no folder '{name}'. Correct the path.")
     for file in folder.rglob("*.yaml"):
-        if folder != CONF and (CONF / file.relative_to(folder)).exists():
+        if folder != CONF and FIRST_OPTIONS.fullmatch(file.relative_to(folder).with_suffix("").as_posix()):
             raise DialexpError(f"{file} has the name of a built-in option, so Hydra would ignore it. Rename it.")
     return folder
 

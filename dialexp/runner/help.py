@@ -17,9 +17,10 @@ dialexp: version B scores differently from version A. What changed, and which ch
 It reads both versions' logs, selects features with JEDI, and writes its results under outputs/ and to MLflow.
 
 Usage:
+  dialexp compare OLD NEW        two versions' logs, in any format that it knows; settings may follow
+  dialexp describe PATH          what a log holds, and a command for it
   dialexp                        an example on simulated calls
   dialexp dataset=table dataset.path=calls.csv dataset.system=version dataset.outcome=solved
-  dialexp dataset=chat 'dataset.path=[old.json,new.json]' dataset.outcome=reward dataset.task=task_id
   dialexp -m dataset=setA,setB,setC selector=jedi,serena
   dialexp --config-name campaign task=retrieval task.gold=qrels 'task.submissions=[run1,run2]'
   dialexp ui                     browse the runs in MLflow

@@ -30,11 +30,16 @@ def argument_parser() -> ArgumentParser:
 
 
 def new_hydra(main: Path, more: Mapping[str, Path], schemas: Mapping[str, type]) -> Hydra:
-    """Looks for configs in `main`, then in the folders of `more`, which are named by who gave them."""
+    """Looks for configs in `main` and in the folders of `more`, which are named by who gave them.
+
+    That of the command line comes before the built-in options, so that a later release's cannot hide the user's.
+    """
     version.setbase("1.3")
     search = create_config_search_path(str(main))
     for provider, folder in more.items():
-        search.prepend(provider, f"file://{folder}", SearchPathQuery(provider="schema"))  # Hydra wants schemas last
+        built_in = "dialexp" if "dialexp" in more else "main"
+        before = built_in if provider == "command-line" else "schema"  # Hydra wants schemas last
+        search.prepend(provider, f"file://{folder}", SearchPathQuery(provider=before))
     for name, schema in schemas.items():
         ConfigStore.instance().store(name=name, node=schema)
     return Hydra(task_name="dialexp", config_loader=ConfigLoaderImpl(search))

@@ -2,6 +2,8 @@
 
 import re
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +16,12 @@ from dialexp.dataset.cache import read_once
 from dialexp.dataset.file_dataset import FileDataset
 from dialexp.errors import DialexpError
 from dialexp.model.contrast import Contrast
+from dialexp.model.notices import note
 from dialexp.progress import step
+from dialexp.readers import auto
 from dialexp.result import Result
 from dialexp.runner.checks import plain
-from dialexp.runner.command import importable
+from dialexp.runner.command import importable, own_options, setting
 from dialexp.runner.hydra_internals import current_job
 from dialexp.version import code_version
 
@@ -61,12 +65,22 @@ def build_comparison(config: DictConfig, selector_name: str) -> Comparison:
 def load_contrast(config: DictConfig, cache: Path | None = None) -> Contrast:
     with step("Reading the logs"):
         dataset = build(config.dataset, "dataset")
-        if cache and isinstance(dataset, FileDataset):
-            return dataset.load(read_once(dataset, cache))
+        if isinstance(dataset, FileDataset):
+            with naming_the_reader(dataset):
+                return dataset.load(read_once(dataset, cache) if cache else None).noting(auto.doubts(dataset))
         contrast = dataset.load() if hasattr(dataset, "load") else dataset
     if not isinstance(contrast, Contrast):
         raise DialexpError(f"dataset gave a {type(contrast).__name__}. Return dialexp.make_corpus(...) instead.")
     return contrast
+
+
+@contextmanager
+def naming_the_reader(dataset: FileDataset) -> Iterator[None]:
+    """An error of the wrong reader says little, unless it names the right one."""
+    try:
+        yield
+    except DialexpError as error:
+        raise DialexpError(f"{error}{auto.advice(dataset)}") from error.__cause__
 
 
 def describe(config: DictConfig, choices: Any, command: str | None) -> dict[str, Any]:
@@ -90,4 +104,21 @@ def begin(config: DictConfig, program: list[str]) -> tuple[dict[str, Any], Path]
 def run_job(config: DictConfig, program: list[str]) -> Result:
     run, folder = begin(config, program)
     comparison = build_comparison(config, run["choices"]["selector"])
-    return Result.of(comparison.run(load_contrast(config)), run, folder)
+    contrast = load_contrast(config).noting(note("own_option", said) for said in own_options(current_job()))
+    if isinstance(config.dataset, DictConfig) and config.dataset.get("_target_") == "dialexp.readers.Auto":
+        run["command"] = shlex.join([*program, *spelled_out(contrast, list(current_job().overrides.task))])
+    return Result.of(comparison.run(contrast), run, folder)
+
+
+def spelled_out(contrast: Contrast, overrides: list[str]) -> list[str]:
+    """The overrides of dataset=auto with all that it took, so that later logs are read in the same way."""
+    taken = {key: value for key, value in contrast.read_as.items() if key in ("system", "outcome", "task", "group")}
+    taken |= {} if contrast.by_task else {"task": None}
+    given = {override.partition("=")[0] for override in overrides}
+    roles = [
+        setting(f"dataset.{key}", value)
+        for key, value in taken.items()
+        if (value or key == "system") and f"dataset.{key}" not in given
+    ]
+    others = [override for override in overrides if override != "dataset=auto"]
+    return [f"dataset={contrast.read_as['format']}", *others, *roles]

@@ -101,6 +101,7 @@ def _tags(result: "StoredResult") -> dict[str, str]:
     return {
         "data": "simulated" if result["data"]["simulated"] else "logged",
         "data.fingerprint": result["data"]["fingerprint"],
+        **({"data.signature": result["data"]["signature"]} if "signature" in result["data"] else {}),
         "code.version": result["run"]["version"],
         "mlflow.note.content": describe(result),
         "mlflow.source.name": result["run"]["command"] or "dialexp",

@@ -198,7 +198,7 @@ def test_tau_bench_comparisons(data):
 
 def test_parts_that_are_not_understood_are_counted():
     messages = [{"role": "assistant", "content": [{"toolRun": {"name": "f"}}, {"type": "image"}]}]
-    logs = Chat(path=write_lines("one.jsonl", [{"messages": messages}])).read()
+    logs = Chat(path=write_lines("one.jsonl", [{"messages": messages}]), outcome=None).corpus()
     assert list(skip_counts(logs.notices).values()) == [1]
     assert "toolRun" in warnings_of(logs)[0]
 

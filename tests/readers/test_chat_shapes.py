@@ -97,7 +97,7 @@ def test_a_search_that_is_repeated_and_fails(messages):
     ],
 )
 def test_what_stands_under_an_unknown_name_is_said_aloud(record, named):
-    assert named in warnings_of(read(record))[0]
+    assert named in warnings_of(Chat(path=write_lines("one.jsonl", [record]), outcome=None).corpus())[0]
 
 
 def test_messages_that_stand_elsewhere_are_no_crash():

@@ -73,6 +73,14 @@ def feature_names():
     return {name: " ".join(FeatureSet().extract(dataset.load()).names) for name, dataset in datasets.items()}
 
 
+def with_shared(config, configs):
+    """With the keys that it takes from conf/shared."""
+    shared = [entry for entry in config.get("defaults", []) if str(entry).startswith("/shared/")]
+    return config | {
+        key: value for entry in shared for key, value in configs[f"{entry[1:].partition('@')[0]}.yaml"].items()
+    }
+
+
 def describe():
     configs = {
         file.relative_to(ROOT / "conf").as_posix(): yaml.safe_load(file.read_text("utf-8"))
@@ -83,7 +91,7 @@ def describe():
     methods = [f"{owner}.{method}" for owner, names in METHODS.items() for method in names]
     return {
         "signatures": {name: parameters(name) for name in [*functions, *methods, *targets]},
-        "config_keys": {name: " ".join(keys_in(config)) for name, config in configs.items()},
+        "config_keys": {name: " ".join(keys_in(with_shared(config, configs))) for name, config in configs.items()},
         "feature_names": feature_names(),
     }
 

@@ -1,7 +1,7 @@
 """An agent's messages, tool calls and usage, sorted into turns. Chat logs and traces all end up here."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import isfinite, isnan, nan
 from typing import Any
 
@@ -11,6 +11,8 @@ from dialexp.readers.chat.parsing import result_text
 
 # A simulation's signal, such as ###STOP###, which tells how the dialogue ended.
 SIGNAL = re.compile(r"###[A-Z_-]+###")
+# Reasoning that a model writes into its reply. A chat template may have supplied the opening tag.
+THOUGHT = re.compile(r"<(think|thinking|reasoning)>.*?(?:</\1>|\Z)|\A(?:(?!<think>).)*?</think>", re.DOTALL)
 
 
 @dataclass(slots=True)
@@ -42,6 +44,7 @@ class MadeCall:
     failed: bool = False
     start: float = nan
     end: float = nan
+    batch: int = 0  # the same for calls that were made at once
 
     def answer(self, result: Result) -> None:
         text = result_text(result.content)
@@ -57,6 +60,10 @@ class Conversation:
     unknown: list[str] = field(default_factory=list)  # the parts and fields that were not understood
     prompt: str = ""  # what the agent was told beforehand
     greeted: bool = False  # the system spoke first; that joins the first turn
+    cut: int = 0  # the spans or records that say that they were cut short
+    is_partial: bool = False  # some of its usage was lost
+    response: Message | None = None  # the model's latest, with all its rows so far
+    batches: int = 0
 
     @property
     def turn(self) -> Turn:
@@ -70,7 +77,8 @@ class Conversation:
         if message.role == "system" and message.text not in self.prompt:
             self.prompt = f"{self.prompt}\n{message.text}".lstrip("\n")
         if message.role == "assistant":
-            self.reply(_without_signals(message.text) or "", message.time)
+            message = self._news_in(message)
+            self.reply(_without_signals(_without_thoughts(message.text)) or "", message.time)
             self.spend(message.usage or Usage())
         # In their order, since a tool that the provider runs answers within the same message.
         for piece in message.pieces:
@@ -83,11 +91,27 @@ class Conversation:
         if message.is_input:
             self.user(_without_signals(message.text), message.time)
 
+    def _news_in(self, message: Message) -> Message:
+        """Rows of one response repeat its usage, and may repeat its parts."""
+        earlier = self.response
+        if earlier is None or not message.id or message.id != earlier.id:
+            self.response, self.batches = message, self.batches + 1
+            return message
+        counted = [float(amount or 0) for amount in earlier.usage or Usage()]
+        more = [
+            amount and max(float(amount) - so_far, 0)
+            for amount, so_far in zip(message.usage or Usage(), counted, strict=True)
+        ]
+        pieces = [piece for piece in message.pieces if piece not in earlier.pieces]
+        total = Usage(*(so_far + (amount or 0) for amount, so_far in zip(more, counted, strict=True)))
+        self.response = replace(earlier, pieces=earlier.pieces + pieces, usage=total)
+        return replace(message, pieces=pieces, usage=Usage(*more))
+
     def user(self, text: str | None, time: Any = None) -> None:
         if not self.greeted:
             self.turns.append(Turn())
         self.turns[-1].text, self.turns[-1].user_start, self.turns[-1].system_end = text, time, None
-        self.greeted = False
+        self.greeted, self.response = False, None
 
     def reply(self, text: str, time: Any = None) -> None:
         turn = self.turn
@@ -98,19 +122,30 @@ class Conversation:
         said_before = len(self.turn.system_text or "")
         place = len(self.turns) - 1, len(self.calls), said_before
         tool = " ".join(call.tool.split()) or "unnamed"
-        self.calls.append(MadeCall(call.id, *place, tool, arguments_text(call.arguments)))
+        self.calls.append(MadeCall(call.id, *place, tool, arguments_text(call.arguments), batch=self.batches))
         return self.calls[-1]
 
     def answer(self, result: Result) -> None:
         call = self.waiting(result.id, result.tool) or (None if result.id else self.waiting(None, None))
-        if call is not None:
+        # A tool's span may have told that the call ended, but not with what.
+        silent = (
+            call
+            for call in reversed(self.calls)
+            if call.result is None and (call.id == result.id if result.id else call.tool == result.tool)
+        )
+        if call := call or next(silent, None):
             call.answer(result)
 
     def waiting(self, id: Any, tool: str | None) -> MadeCall | None:
         """The nearest earlier call without a result. Ids get reused, are missing, or are the framework's own."""
+        found = None
         for call in reversed(self.calls):
+            if found and call.batch != found.batch:
+                break
             if not call.answered and (call.id == id if id and call.id else tool in (None, call.tool)):
-                return call
+                found = call  # those that were made at once are answered in their order
+        if found:
+            return found
         if id and tool and all(call.id != id for call in self.calls):
             unanswered = (call for call in self.calls if not call.answered and call.turn == len(self.turns) - 1)
             return next((call for call in unanswered if call.tool == tool), None)
@@ -124,9 +159,15 @@ class Conversation:
 
     def totals(self) -> dict[str, float]:
         """The tokens and the cost of all turns, where any states them."""
-        amounts = {name: [getattr(turn, name) for turn in self.turns] for name in Usage._fields}
+        amounts = (
+            {} if self.is_partial else {name: [getattr(turn, name) for turn in self.turns] for name in Usage._fields}
+        )
         stated = {name: [amount for amount in values if not isnan(amount)] for name, values in amounts.items()}
         return {name: sum(values) for name, values in stated.items() if values}
+
+
+def _without_thoughts(text: str) -> str:
+    return THOUGHT.sub("", text).strip() if any(tag in text for tag in ("think>", "thinking>", "reasoning>")) else text
 
 
 def _without_signals(text: str) -> str | None:

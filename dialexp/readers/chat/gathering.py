@@ -1,7 +1,6 @@
 """Many conversations as the tables of `Logs`."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import Any
@@ -9,9 +8,8 @@ from typing import Any
 import pandas as pd
 
 from dialexp.dataset.logs import Logs
-from dialexp.errors import listing
 from dialexp.model.corpus import CALL_TYPES
-from dialexp.model.notices import Notice, skipped, warning
+from dialexp.model.notices import Notice
 from dialexp.readers.chat.conversation import Conversation, Turn
 
 BATCH = 20_000  # rows that are held as Python objects before their text moves into Arrow
@@ -29,7 +27,7 @@ def gather(entries: Iterable[Dialogue | Notice]) -> Logs:
     turns = _Rows([column.name for column in fields(Turn)], {"dialogue": "int64", "text": "str", "system_text": "str"})
     calls = _Rows(list(CALL_TYPES)[1:], CALL_TYPES)
     index: list[dict[str, Any]] = []
-    logged_fields, notices, unknown = [], [], Counter[str]()
+    logged_fields, notices = [], []
     # Most dialogues have the same long prompt, which is held once.
     prompts, prompt_numbers = dict[str, int](), list[int]()
     for entry in entries:
@@ -39,9 +37,9 @@ def gather(entries: Iterable[Dialogue | Notice]) -> Logs:
         conversation = entry.conversation
         turns.add(len(index), conversation.turns)
         calls.add(len(index), conversation.calls)
-        unknown.update(conversation.unknown)
+        unread = {"unread": len(conversation.unknown), "unread_kinds": tuple(dict.fromkeys(conversation.unknown))}
         crashed = bool(entry.index.get("crashed") or not conversation.turns)
-        index.append(entry.index | {"crashed": crashed})
+        index.append(entry.index | {"crashed": crashed, "cut": conversation.cut} | unread)
         prompt_numbers.append(prompts.setdefault(conversation.prompt, len(prompts)))
         logged_fields.append(conversation.totals() | entry.fields)
     all_turns = turns.table()
@@ -50,7 +48,7 @@ def gather(entries: Iterable[Dialogue | Notice]) -> Logs:
         pd.DataFrame(index).assign(prompt=pd.Categorical.from_codes(prompt_numbers, list(prompts))),
         all_turns[[name for name in all_turns if name == "dialogue" or all_turns[name].notna().any()]],
         calls.table(),
-        notices=(*notices, *_not_understood(unknown)),
+        notices=tuple(notices),
     )
 
 
@@ -75,14 +73,3 @@ class _Rows:
     def _flush(self) -> None:
         self.batches.append(pd.DataFrame(self.rows, columns=["dialogue", *self.names]).astype(self.types))
         self.rows = []
-
-
-def _not_understood(unknown: Counter[str]) -> Iterator[Notice]:
-    if unknown:
-        yield skipped("unknown_parts", "parts of messages that were not understood", unknown.total())
-        yield warning(
-            "unknown_parts",
-            f"Parts of messages were not understood: {listing(unknown)}. If they hold words, tool calls or results, "
-            "features of those are wrong; convert the log to OpenAI's or Anthropic's messages.",
-            listing(unknown),
-        )

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from dialexp.dataset.failures import is_set
+from dialexp.io.cells import YES
+
 Raw = dict[str, Any]  # a message, a part or a response as it was logged
 Role = Literal["user", "assistant", "tool", "system"]
 
@@ -48,6 +51,7 @@ class Message:
     pieces: list[Piece] = field(default_factory=list)
     usage: Usage | None = None
     time: Any = None  # as logged
+    id: Any = None  # of a model's response, which a logger may spread over several messages
 
     @property
     def text(self) -> str:
@@ -69,5 +73,15 @@ class Message:
 
 def flagged(result: Raw) -> bool:
     """Whether a result says, in one of the usual fields, that its call failed."""
-    said = result.get("is_error") or result.get("isError") or result.get("error")
-    return bool(said or result.get("status") in ("error", "failed"))
+    for holder in (result, result.get("metadata"), result.get("additional_kwargs")):
+        if isinstance(holder, dict):
+            flags = (holder.get(key) for key in ("is_error", "isError", "error", "exception"))
+            if any(flag == 1 or is_set(flag) for flag in flags) or holder.get("success") is False:
+                return True
+    return str(result.get("status")).lower() in ("error", "failed", "failure")
+
+
+def error_text(error: Any) -> str | None:
+    """The words of an error, which may be an object or only a flag."""
+    said = error.get("message") or error.get("type") or error.get("code") if isinstance(error, dict) else error
+    return said if isinstance(said, str) and said.lower() not in YES else None

@@ -3,8 +3,12 @@
 from typing import Any
 
 from dialexp.dataset.calls import as_json
+from dialexp.errors import listing
+from dialexp.io.options import Misfit
 from dialexp.readers.chat.dialects import ask
 from dialexp.readers.chat.message import Call, Message, Piece, Raw, Unknown, Usage
+
+USAGE_KEYS = ("usage", "usageMetadata", "usage_metadata")
 
 
 def read_message(raw: Raw) -> Message:
@@ -12,8 +16,11 @@ def read_message(raw: Raw) -> Message:
     message: Message | None = ask("message", raw)
     if message is None:
         if raw.get("role") or "type" not in raw:
-            role = raw.get("role")
-            raise ValueError(f"a message has the unknown role {role!r}" if role else "a message has no role")
+            if role := raw.get("role"):
+                fix = "Name the user in 'dataset.user_labels=[...]', and all others count as the system"
+                raise Misfit(f"a message has the unknown role {role!r}", fix)
+            fix = "Name the keys of its speaker and its words in dataset.role and dataset.text"
+            raise Misfit(f"a message has no role; its keys are {listing(raw)}", fix)
         pieces: list[Piece] = [piece for piece in _pieces([raw]) if not isinstance(piece, str)]
         return Message("assistant" if any(isinstance(piece, Call) for piece in pieces) else "tool", pieces=pieces)
     inner = _pieces(message.content)
@@ -30,8 +37,10 @@ def read_reply(response: Any) -> list[Message]:
     return list(map(read_message, ask("reply", response) or [])) if isinstance(response, dict) else []
 
 
-def read_usage(raw: Raw) -> Usage:
-    usage: Usage = ask("usage", raw)
+def usage_in(*holders: Any) -> Usage | None:
+    """That which the first of these states, such as a model's response."""
+    stated = (holder.get(key) for holder in holders if isinstance(holder, dict) for key in USAGE_KEYS)
+    usage: Usage | None = next((ask("usage", raw) for raw in stated if raw and isinstance(raw, dict)), None)
     return usage
 
 

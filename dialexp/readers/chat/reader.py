@@ -1,81 +1,143 @@
-"""Lists of chat messages, bare or as tau-bench and tau2-bench wrap them."""
+"""Lists of chat messages, a record per dialogue: in files, or in a column of a DataFrame."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from pathlib import PurePath
 from typing import Any
 
+import pandas as pd
+
+from dialexp.dataset.base import Dataset
 from dialexp.dataset.file_dataset import FileDataset
 from dialexp.dataset.logs import ID_NAMES, Logs
-from dialexp.errors import DialexpError
 from dialexp.io import cells, dates
-from dialexp.io.json_records import JSON_ENDINGS, Record, documents, scalars
+from dialexp.io.json_records import JSON_ENDINGS, Record, documents, scalars, unpacked
 from dialexp.io.names import find, first_of
-from dialexp.io.options import MISSHAPEN, ReadOptions
+from dialexp.io.options import MISSHAPEN, Misfit, ReadOptions
 from dialexp.io.sources import Source, unpacked_name
+from dialexp.io.tables import holds_json, load_tables, records_of
 from dialexp.model.notices import Notice
 from dialexp.readers.chat import wrappers
 from dialexp.readers.chat.gathering import Dialogue, gather
-from dialexp.readers.chat.parsing import read_usage
+from dialexp.settings import ChatSettings, as_list
 
 # A record's other fields may tell the outcome, so only these become features unless dataset.include says more.
 MEASURES = ("input_tokens", "output_tokens", "cost", "latency")
 TASK_FIELD = "task_id"  # in tau-bench and tau2-bench
-LONGEST_VERSION = 80  # characters; a longer `system` is a prompt
 
 
 @dataclass(kw_only=True)
-class Chat(FileDataset):
+class Chat(ChatSettings, FileDataset):
+    FORMAT, ENDINGS = "chat", JSON_ENDINGS
+
     def parse(self, options: ReadOptions) -> Logs:
+        roots = dict(self._named_paths)
+        layout = wrappers.Layout(
+            self.messages, self.role, self.text, list(map(cells.folded, as_list(self.user_labels)))
+        )
+        reader = Reader(self, layout, options)
         files = self.sources(JSON_ENDINGS)
-        logs = gather(entry for file, source in files for entry in self._dialogues(file, source, options))
+        return reader.logs(entry for file, source in files for entry in reader.in_file(file, source, roots[file]))
+
+
+@dataclass(kw_only=True)
+class ChatFrame(Dataset):
+    """A DataFrame with a column of messages. As in any table, its spare columns are features."""
+
+    frame: pd.DataFrame
+    messages: str
+
+    def read(self) -> Logs:
+        reader = Reader(self, wrappers.Layout(self.messages), ReadOptions())
+        records = (Record(f"row {number}", row) for number, row in enumerate(records_of(self.frame)))
+        logs = reader.logs(reader.dialogue(record, {"id": str(number)}) for number, record in enumerate(records))
+        own_id = _id_field(self.id, tuple(logs.fields))
+        spare = [name for name in logs.fields if name in self.frame and name not in (self.messages, own_id)]
+        return replace(logs, format="chat", candidates=tuple(dict.fromkeys([*logs.candidates, *spare])))
+
+
+def messages_column(frame: pd.DataFrame) -> str | None:
+    """The column that holds lists of messages, or such lists as JSON."""
+    for row in records_of(frame.head(wrappers.LOOKED_AT).select_dtypes([object, "str"])):
+        for name, cell in row.items():
+            first = listed[0] if isinstance(listed := unpacked(cell), list) and listed else None
+            if isinstance(first, dict) and first.keys() & {"role", "type"}:
+                return name
+    return None
+
+
+@dataclass
+class Reader:
+    dataset: Dataset
+    layout: wrappers.Layout
+    options: ReadOptions
+
+    def logs(self, entries: Iterable[Dialogue | Notice]) -> Logs:
+        logs = gather(entries)
+        if "system" in logs.fields and all(map(wrappers.is_prompt, logs.fields["system"].dropna().unique())):
+            logs = replace(logs, fields=logs.fields.drop(columns="system"))
         candidates = tuple(name for name in MEASURES if name in logs.fields and name not in logs.turns)
         logs = replace(logs, candidates=candidates, task_field=TASK_FIELD if TASK_FIELD in logs.fields else None)
-        return self._with_times_read(logs)
+        return with_times_read(logs, self.dataset.calendar)
 
-    def _dialogues(self, file: str, source: Source, options: ReadOptions) -> Iterator[Dialogue | Notice]:
-        count, stem = 0, unpacked_name(source.name).stem
-        for document in documents(source, options):
-            if isinstance(document, Notice):
-                yield document
-                continue
-            for record in wrappers.records_in(document):
-                count += 1
-                yield self._dialogue(record, file, f"{stem}:{count}", options)
+    def in_file(self, file: str, source: Source, root: PurePath) -> Iterator[Dialogue | Notice]:
+        """`root` is the path that the user gave. Under a folder, a file's name may be all that tells its task."""
+        path, count = PurePath(source.name), 0
+        is_inside = path != root and path.is_relative_to(root)
+        inside = path.relative_to(root) if is_inside else PurePath(path.name)
+        name = inside.with_name(inside.name if inside.suffix[1:].isdigit() else unpacked_name(inside).stem).as_posix()
+        for record in self._records(source):
+            count += isinstance(record, Record)
+            index, more = {"id": f"{name}:{count}", "file": file}, {"file_name": name} if is_inside else {}
+            yield self.dialogue(record, index, more) if isinstance(record, Record) else record
         if not count:
-            raise DialexpError(f"{source.name} is empty: it holds no dialogue. Check the path.")
+            yield self.options.broken(source.name, Misfit("it is empty, and holds no dialogue", "Check the path"))
 
-    def _dialogue(self, record: Record, file: str, position: str, options: ReadOptions) -> Dialogue | Notice:
+    def _records(self, source: Source) -> Iterator[Record | Notice]:
+        if not holds_json(source) and unpacked_name(source.name).suffix in (".parquet", ".csv", ".tsv", ".xlsx"):
+            table = load_tables([("", source)], replace(self.options, with_lists=True), wrappers.MESSAGE_KEYS)
+            yield from table.notices
+            yield from map(Record, table.origin["place"], records_of(table.values))
+            return
+        for document in documents(source, self.options):
+            yield from (
+                [document] if isinstance(document, Notice) else wrappers.records_in(document, self.layout.messages)
+            )
+
+    def dialogue(self, record: Record, index: dict[str, str], more: dict[str, str] | None = None) -> Dialogue | Notice:
+        """The id in `index` stands in where the record has none. `more` are further fields."""
         try:
-            conversation, fields = wrappers.conversation_in(record.value), _fields(record.value)
+            conversation, fields = wrappers.conversation_in(record.value, self.layout), _fields(record.value)
             id = self._id(fields)
         except MISSHAPEN as error:
-            return options.broken(
-                record.place, error, scalars(record.value).values() if isinstance(record.value, dict) else ()
-            )
-        index = {"id": id or position, "numbered": not id, "place": record.place, "file": file}
+            values = scalars(record.value).values() if isinstance(record.value, dict) else ()
+            return self.options.broken(record.place, error, values)
+        fields.pop(self.layout.messages or wrappers.messages_key(record.value) or "", None)
         crash = wrappers.crash_of(record.value)
+        facts = {"id": id or index["id"], "numbered": not id, "place": record.place}
         ending = {"crashed": crash is not None, "crash": crash, "void": wrappers.is_void(record.value)}
-        return Dialogue(index | ending, fields, conversation)
+        return Dialogue({**index, **facts, **ending}, (more or {}) | fields, conversation)
 
     def _id(self, fields: dict[str, Any]) -> str | None:
-        name = _id_field(self.id, tuple(fields))
-        if self.id and (name is None or fields[name] is None):
-            raise KeyError(self.id)
+        name = _id_field(self.dataset.id, tuple(fields))
+        if self.dataset.id and (name is None or fields[name] is None):
+            raise KeyError(self.dataset.id)
         if name is not None and fields[name] is not None:
             return cells.spelled(fields[name]).strip()
         return f"{fields[TASK_FIELD]}-{fields['trial']}" if TASK_FIELD in fields and "trial" in fields else None
 
-    def _with_times_read(self, logs: Logs) -> Logs:
-        """Timestamps are dates, which also say when a dialogue began, or seconds on any clock."""
-        for name in [name for name in ("user_start", "system_end") if name in logs.turns]:
-            stamps = logs.turns[name].rename("timestamp")
-            moments = self.calendar.read(stamps)
-            seconds = dates.seconds(moments) if moments.notna().any() else cells.numbers(stamps)
-            logs = replace(logs, turns=logs.turns.assign(**{name: seconds}))
-            if moments.notna().any() and "time" not in logs.index:
-                logs = logs.indexed(time=moments.groupby(logs.turns["dialogue"]).min())
-        return logs
+
+def with_times_read(logs: Logs, calendar: dates.Calendar) -> Logs:
+    """Timestamps are dates, which also say when a dialogue began, or seconds on any clock."""
+    for name in [name for name in ("user_start", "system_end") if name in logs.turns]:
+        stamps = logs.turns[name].rename("timestamp")
+        moments = calendar.read(stamps)
+        seconds = dates.seconds(moments) if moments.notna().any() else cells.numbers(stamps)
+        logs = replace(logs, turns=logs.turns.assign(**{name: seconds}))
+        if moments.notna().any() and "time" not in logs.index:
+            logs = logs.indexed(time=moments.groupby(logs.turns["dialogue"]).min())
+    return logs
 
 
 @lru_cache(maxsize=256)
@@ -85,14 +147,8 @@ def _id_field(given: str | None, names: tuple[str, ...]) -> str | None:
 
 def _fields(record: dict[str, Any]) -> dict[str, Any]:
     fields = scalars(record)
-    if isinstance(fields.get("system"), str) and _is_prompt(fields["system"]):
+    if isinstance(fields.get("system"), str) and len(fields["system"]) > wrappers.LONGEST_VERSION:
         del fields["system"]
-    if usage := wrappers.usage_in(record):
-        fields |= {name: count for name, count in read_usage(usage)._asdict().items() if count is not None}
+    if usage := wrappers.record_usage(record):
+        fields |= {name: count for name, count in usage._asdict().items() if count is not None}
     return fields
-
-
-def _is_prompt(text: str) -> bool:
-    """Anthropic's requests keep the prompt under `system`, which is our name for the version."""
-    sentence = " " in text and (text[-1] in ".!" or text.count(" ") > 3 or text.startswith("You "))
-    return len(text) > LONGEST_VERSION or sentence

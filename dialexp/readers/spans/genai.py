@@ -4,10 +4,11 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from dialexp.io.json_records import parse_json
+from dialexp.io.json_records import parse_json, parse_start, unpacked
+from dialexp.io.options import MISSHAPEN
 from dialexp.readers.chat.message import Call, Raw, Result, Usage
 from dialexp.readers.chat.parsing import read_message
-from dialexp.readers.spans.otlp import LoggedSpan
+from dialexp.readers.spans.logged import LoggedSpan
 from dialexp.readers.spans.tree import Span
 
 MARKS = (
@@ -20,57 +21,71 @@ MARKS = (
 )
 PARTS = re.compile(r'\[\{"(text|toolUse|toolResult|reasoningContent|type": ?"(text|tool_use|tool_result))"')
 DETAILS = "gen_ai.client.inference.operation.details"
+KINDS: dict[str, Any] = {"invoke_workflow": "workflow", "invoke_agent": "agent", "execute_tool": "tool"}
+ASIDE = ("retrieval", "embeddings", "create_agent")
+ARGUMENTS = ("gen_ai.tool.call.arguments", "gen_ai.tool.args", "gcp.vertex.agent.tool_call_args", "tool_arguments")
+RESULTS = ("gen_ai.tool.call.result", "gen_ai.output", "gcp.vertex.agent.tool_response", "tool_response")
 MERGED = "(merged tools)"  # Google ADK's summary of parallel calls, each of which has a span too
 
 
-def is_genai(span: LoggedSpan) -> bool:
+def knows(span: LoggedSpan) -> bool:
     return any(key.startswith(MARKS) for key in span.attributes)
 
 
-def tree_of(logged: list[LoggedSpan]) -> list[Span]:
-    """One conversation's GenAI spans, in the same order, each under the nearest of them that holds it."""
-    spans = {id(span): _span(span) for span in logged}
-    for span in logged:
-        if holder := next((spans[id(above)] for above in span.ancestors() if id(above) in spans), None):
-            holder.adopt(spans[id(span)])
-    for mapped in spans.values():
-        # What is said inside a tool, as to another agent, is no part of the dialogue.
-        if any(above.kind == "tool" for above in mapped.ancestors()):
-            mapped.inputs, mapped.outputs = [], []
-    return list(spans.values())
-
-
-def _span(logged: LoggedSpan) -> Span:
+def span_of(logged: LoggedSpan) -> Span | None:
+    """None for a step that is no part of the dialogue."""
     attributes, operation = logged.attributes, logged.attributes.get("gen_ai.operation.name")
-    span = Span(
-        "agent" if operation == "invoke_agent" else "model", logged.trace, logged.start, logged.end, logged.failed
-    )
+    if operation in ASIDE:
+        return None
+    span = logged.as_span(KINDS.get(str(operation), "model"))
+    costs = [attributes[key] for key in ("gen_ai.usage.input_cost", "gen_ai.usage.output_cost") if key in attributes]
     span.usage = Usage(
-        attributes.get("gen_ai.usage.input_tokens", attributes.get("gen_ai.usage.prompt_tokens")),
-        attributes.get("gen_ai.usage.output_tokens", attributes.get("gen_ai.usage.completion_tokens")),
-        attributes.get("gen_ai.usage.cost"),
+        logged.first("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens"),
+        logged.first("gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens"),
+        attributes.get("gen_ai.usage.cost", sum(costs) if costs else None),
     )
-    if operation != "execute_tool":
+    if span.kind != "tool":
         asked, answered = _from_events(logged)
-        span.inputs = list(map(read_message, _listed(logged, "input") or _numbered(logged, "prompt", "user") or asked))
-        outputs = _listed(logged, "output") or _numbered(logged, "completion", "assistant") or answered
-        span.outputs = list(map(read_message, outputs))
-        return span
-    span.kind = "tool"
-    if (tool := attributes.get("gen_ai.tool.name", "unnamed")) != MERGED:
-        span.call = Call(tool, attributes.get("gen_ai.tool.call.arguments"), attributes.get("gen_ai.tool.call.id"))
-        span.result = Result(attributes.get("gen_ai.tool.call.result"), logged.failed or "error.type" in attributes)
+        inputs = _listed(logged, "input", span) or _numbered(logged, "prompt", "user") or asked
+        outputs = _listed(logged, "output", span) or _numbered(logged, "completion", "assistant") or answered
+        outputs = outputs or _plain_output(attributes.get("gen_ai.output"))
+        span.inputs, span.outputs = list(map(read_message, inputs)), list(map(read_message, outputs))
+        if span.kind == "model" and all(raw.get("role") == "assistant" for raw in outputs):
+            del span.outputs[1:]  # each is a choice, and the first is the one that is used
+    elif (tool := attributes.get("gen_ai.tool.name", "unnamed")) != MERGED:
+        span.call = Call(tool, logged.first(*ARGUMENTS), attributes.get("gen_ai.tool.call.id"))
+        span.result = Result(logged.first(*RESULTS), logged.failed or "error.type" in attributes)
     return span
 
 
-def _listed(span: LoggedSpan, direction: str) -> list[Raw]:
-    """From `gen_ai.input.messages`, on the span or on its events."""
+def _listed(logged: LoggedSpan, direction: str, span: Span) -> list[Raw]:
+    """From `gen_ai.input.messages`, on the span or on its events. Marks `span` if an exporter cut that short."""
     key, messages = f"gen_ai.{direction}.messages", list[Raw]()
-    details = [event.fields for event in span.events if event.name == DETAILS]
-    for fields in [span.attributes] if span.attributes.get(key) else details:
+    details = [event.fields for event in logged.events if event.name == DETAILS]
+    for fields in [logged.attributes] if logged.attributes.get(key) else details:
         listed = fields.get(key) or []
-        messages += parse_json(listed) if isinstance(listed, str) else listed
+        try:
+            messages += parse_json(listed) if isinstance(listed, str) else listed
+        except ValueError:
+            span.is_cut = True
+            messages += [raw for raw in parse_start(str(listed)) if _is_readable(raw)]
     return messages
+
+
+def _is_readable(raw: Raw) -> bool:
+    with suppress(*MISSHAPEN):
+        return bool(read_message(raw).pieces)
+    return False
+
+
+def _plain_output(output: Any) -> list[Raw]:
+    """any-agent's: text, or a list of calls."""
+    calls = unpacked(output)
+    if isinstance(calls, list) and calls and all(isinstance(call, dict) and "tool.name" in call for call in calls):
+        return [
+            {"role": "assistant", "tool_calls": [{"name": c["tool.name"], "args": c.get("tool.args")} for c in calls]}
+        ]
+    return [] if output is None else [{"role": "assistant", "content": output}]
 
 
 def _numbered(span: LoggedSpan, kind: str, role: str) -> list[Raw]:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from dialexp.readers.spans.genai import is_genai
-from dialexp.readers.spans.otlp import LoggedSpan, in_order
+from dialexp.readers.spans.conventions import is_known
+from dialexp.readers.spans.logged import LoggedSpan, in_order
 
 VERSION = "service.version"
 
@@ -21,18 +21,19 @@ class Group:
     @property
     def agent(self) -> dict[str, Any]:
         """The resource that called the model. A gateway in front of it has a version of its own."""
-        return next((span.resource for span in self.spans if is_genai(span)), {})
+        return next((span.resource for span in self.spans if is_known(span)), {})
 
     def stated(self, system: str) -> Any:
         values = (fields[system] for span in self.spans if system in (fields := span.resource | span.attributes))
         return next(values, self.agent.get(VERSION) if system == "system" else None)
 
 
-def by_trace(spans: list[LoggedSpan], key: str) -> list[Group]:
-    of_trace = {(span.file, span.trace): span.attributes[key] for span in reversed(spans) if key in span.attributes}
+def by_trace(spans: list[LoggedSpan], keys: list[str]) -> list[Group]:
+    """`keys` are the attributes that may name a conversation."""
+    of_trace = {(span.file, span.trace): name for span in reversed(spans) if (name := span.first(*keys)) is not None}
     groups: dict[tuple[str, str, str], Group] = {}
     for span in spans:
-        named = (above.attributes[key] for above in [span, *span.ancestors()] if key in above.attributes)
+        named = (own for above in [span, *span.ancestors()] if (own := above.first(*keys)) is not None)
         name = str(next(named, of_trace.get((span.file, span.trace), span.trace)))
         groups.setdefault((span.file, span.trace, name), Group(name, span.file)).spans.append(span)
     return list(groups.values())

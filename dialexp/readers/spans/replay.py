@@ -1,24 +1,33 @@
 """A conversation from its spans."""
 
 from dataclasses import replace
+from itertools import takewhile
+from math import isnan
 
+from dialexp.dataset.calls import arguments_text
 from dialexp.readers.chat.conversation import Conversation
-from dialexp.readers.chat.message import Message, Result
+from dialexp.readers.chat.message import Message, Result, Usage
 from dialexp.readers.spans.tree import Span
 from dialexp.readers.spans.usage import Meter
 
 
 def replay(spans: list[Span]) -> Conversation:
     """`spans` are in order of time. Nested ones repeat a call's messages and usage, so the innermost speak."""
+    _silence_asides(spans)
     conversation, meter, heard, begun = Conversation(), Meter(), list[str](), set[str]()
+    conversation.cut = sum(span.is_cut for span in spans)
+    conversation.is_partial = any(span.is_cut and span.kind != "tool" and span.usage == Usage() for span in spans)
     asking = {span.trace for span in spans if _has_input(span)}
     # A trace that only hands a tool's result to the model goes on with the turn before it.
     continuing = {span.trace for span in spans if span.inputs and span.inputs[-1].results} - asking
     if all(span.failed and span.kind != "tool" for span in spans) and not asking:
         return conversation  # it crashed before anything happened
     opening: Span | None = None  # the first span of a turn that has not begun yet
+    closing: list[tuple[Span, list[Message]]] = []  # what outer spans say once those inside them are done
     for span in spans:
-        if span.trace not in begun or (span.kind == "agent" and span.parent is None):
+        while closing and closing[-1][0] not in span.ancestors():
+            _say(conversation, *closing.pop())
+        if span.trace not in begun or (span.kind in ("agent", "workflow") and span.parent is None):
             begun.add(span.trace)
             opening = span
         if opening and span.trace not in asking:
@@ -34,29 +43,80 @@ def replay(spans: list[Span]) -> Conversation:
             if len(conversation.turns) > turns_before:
                 conversation.turn.user_start = (opening or span).start
             opening = None
-        outputs = _not_repeated(span.outputs, [message for other in inner for message in other.outputs])
-        for message in outputs:
-            conversation.add(message)
+        outputs = _not_repeated(span.outputs, inner)
+        if outputs and inner and span.kind != "model":
+            closing.append((span, outputs))
+        elif outputs or (not inner and opening is None):
+            _say(conversation, span, outputs)
         _add_tool(conversation, span)
         conversation.spend(meter.added_by(span))
-        if opening is None and (outputs or not inner):
-            conversation.turn.system_end = max(conversation.turn.system_end or 0, span.end)
+    while closing:
+        _say(conversation, *closing.pop())
     if not any(turn.text or turn.system_text for turn in conversation.turns):  # the content was not captured
         for turn in conversation.turns:
             turn.text = turn.system_text = None
     return conversation
 
 
+def crash_of(spans: list[Span]) -> dict[str, object]:
+    """For a dialogue's index: it has crashed if its last outermost span failed."""
+    last = next((span for span in reversed(spans) if span.kind != "tool" and not span.parent), None)
+    return {"crashed": True, "crash": last.error} if last and last.failed else {"crashed": False, "crash": None}
+
+
+def _say(conversation: Conversation, span: Span, outputs: list[Message]) -> None:
+    for message in outputs:
+        conversation.add(replace(message, usage=None))
+    conversation.turn.system_end = max(conversation.turn.system_end or 0, span.end)
+
+
+def _silence_asides(spans: list[Span]) -> None:
+    """What a tool says to another agent, or a chain to its model, is no part of the dialogue."""
+    for span in spans:
+        questions = [message.text for message in span.inputs if message.is_input]
+        if span.kind == "tool":
+            for inner in span.descendants():
+                inner.inputs, inner.outputs = [], []
+        elif span.kind != "model" and questions:
+            asked = [[m.text for m in inner.inputs if m.is_input][-1:] for inner in span.descendants()]
+            replies = "\n".join(message.text for inner in span.descendants() for message in inner.outputs)
+            is_reworded = replies.strip() and span.outputs and span.outputs[-1].text.strip() not in replies
+            is_passed_on = (
+                span.kind == "agent" and not is_reworded and all(last in ([], questions[-1:]) for last in asked)
+            )
+            for inner in span.descendants():
+                if is_passed_on:  # without what the framework put before it
+                    inner.inputs = _last_inputs(inner.inputs, len(questions))
+                else:
+                    inner.inputs = _closing_results(inner.inputs)
+                    inner.outputs = _only_calls(inner.outputs) if span.outputs else inner.outputs
+
+
+def _last_inputs(history: list[Message], count: int) -> list[Message]:
+    start = [k for k, message in enumerate(history) if message.is_input][-count:][:1] or [0]
+    return [message for k, message in enumerate(history) if k >= start[0] or message.role == "system"]
+
+
+def _closing_results(history: list[Message]) -> list[Message]:
+    return list(takewhile(lambda m: m.results and not m.is_input and m.role != "assistant", reversed(history)))[::-1]
+
+
+def _only_calls(messages: list[Message]) -> list[Message]:
+    kept = (replace(m, pieces=[piece for piece in m.pieces if not isinstance(piece, str)]) for m in messages)
+    return [message for message in kept if message.pieces]
+
+
 def _has_input(span: Span) -> bool:
     return any(message.is_input for message in span.inputs)
 
 
-def _not_repeated(outputs: list[Message], inner: list[Message]) -> list[Message]:
+def _not_repeated(outputs: list[Message], inner: list[Span]) -> list[Message]:
     """Where the spans inside tell only of tool calls, the words are still the outer span's to tell."""
-    if not inner:
-        return outputs
-    if any(message.text for message in inner):
+    said = [message for span in inner for message in span.outputs]
+    if any(message.text for message in said):
         return []
+    if not said and not any(span.call for span in inner if span.parent and span.parent.kind != "model"):
+        return outputs
     return [replace(message, pieces=[message.text]) for message in outputs if message.role == "assistant"]
 
 
@@ -80,6 +140,13 @@ def _add_tool(conversation: Conversation, span: Span) -> None:
     wrapper = span.parent.call if span.parent else None
     if span.call is None or (wrapper and wrapper.tool == span.call.tool):
         return
-    call = conversation.waiting(span.call.id, span.call.tool) or conversation.call(span.call)
-    call.answer(span.result or Result(None, span.failed))
+    # Calls that were made at once may run in any order.
+    arguments = span.call.tool, arguments_text(span.call.arguments)
+    alike = (call for call in conversation.calls if not call.answered and (call.tool, call.arguments) == arguments)
+    call = (None if span.call.id else next(alike, None)) or conversation.waiting(span.call.id, span.call.tool)
+    # A span's clock may be late, so that the model's next input has told of its result already.
+    told = (call for call in conversation.calls if span.call.id and call.id == span.call.id and isnan(call.start))
+    call = call or next(told, None) or conversation.call(span.call)
+    result = span.result or Result(None, span.failed)
+    call.answer(result._replace(content=span.error or None) if result.content is None and result.failed else result)
     call.start, call.end = span.start, span.end

@@ -1,7 +1,7 @@
 """MLflow's own traces: a trace is a turn, a session is a dialogue, and feedback is the outcome."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +15,8 @@ from dialexp.io.mlflow_store import Store, mlflow_settings
 from dialexp.io.options import MISSHAPEN, ReadOptions
 from dialexp.io.paths import expand
 from dialexp.readers.chat.gathering import Dialogue, gather
+from dialexp.readers.exported import LONGEST_FIELD
 from dialexp.readers.spans.mlflow_spans import tree_of
-from dialexp.readers.spans.otel import LONGEST_FIELD
 from dialexp.readers.spans.replay import replay
 from dialexp.readers.spans.tree import Span
 from dialexp.settings import TracesSettings, as_list
@@ -35,6 +35,8 @@ class Session:
 
 @dataclass(kw_only=True)
 class MlflowTraces(TracesSettings, FileDataset):
+    FORMAT = "mlflow_traces"
+
     def parse(self, options: ReadOptions) -> Logs:
         broken = []
         sessions: dict[tuple[str, str], Session] = {}
@@ -49,7 +51,7 @@ class MlflowTraces(TracesSettings, FileDataset):
             } | session.fields
             session.index["crashed"] = info.state == "ERROR"
             try:
-                session.spans += tree_of(trace)
+                session.spans += tree_of(info, trace.data.spans)
             except MISSHAPEN as error:
                 broken.append(options.broken(index["place"], error))
             # Unlike `info.assessments`, this leaves out feedback that was overridden.
@@ -60,6 +62,9 @@ class MlflowTraces(TracesSettings, FileDataset):
         if not sessions:
             raise DialexpError("That MLflow experiment has no traces. Check dataset.path and dataset.experiment.")
         logs = gather(Dialogue(session.index, session.fields, replay(session.spans)) for session in sessions.values())
+        logs = replace(
+            logs, score_fields=tuple({name: None for session in sessions.values() for name in session.judged})
+        )
         started = pd.to_datetime(logs.index["time"], unit="ms", utc=True)
         return logs.indexed(time=self.calendar.read(started)).noting(broken)
 
@@ -82,13 +87,7 @@ class MlflowTraces(TracesSettings, FileDataset):
 
                     client = MlflowClient(uri)
                     for name, number in self._experiments(client).items():
-                        token, more = None, True
-                        while more:
-                            page = client.search_traces(
-                                locations=[number], order_by=["timestamp_ms ASC"], max_results=PAGE, page_token=token
-                            )
-                            yield from ((path if len(paths) > 1 else name, trace) for trace in page)
-                            token, more = page.token, bool(page.token)
+                        yield from ((path if len(paths) > 1 else name, trace) for trace in _in_order(client, number))
             except DialexpError:
                 raise
             except Exception as error:
@@ -109,3 +108,15 @@ class MlflowTraces(TracesSettings, FileDataset):
             if len(names) > 1:
                 raise DialexpError(f"Several experiments have traces; set dataset.experiment. {suggestion('', names)}")
         return {name: numbers[name] for name in names}
+
+
+def _in_order(client: Any, experiment: str) -> Iterator[Any]:
+    """A page with spans is out of order if they are stored in two ways, and lacks a trace whose spans are gone."""
+    token = None
+    while True:
+        asked = {"locations": [experiment], "order_by": ["timestamp_ms ASC"], "max_results": PAGE, "page_token": token}
+        listed = client.search_traces(**asked, include_spans=False)
+        whole = {trace.info.trace_id: trace for trace in client.search_traces(**asked)}
+        yield from (whole.get(trace.info.trace_id, trace) for trace in listed)
+        if not (token := listed.token):
+            return

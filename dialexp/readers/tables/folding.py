@@ -12,7 +12,8 @@ ADDED = ("input_tokens", "output_tokens", "cost", "tool_calls", "tool_errors", "
 def fold(rows: pd.DataFrame, properties: pd.DataFrame, system_first: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The turns and the calls.
 
-    `rows` are in order, with `dialogue`, `speaker`, `text` and any of `start`, `end`, `state`, `tool` and `arguments`.
+    `rows` are in order, with `dialogue`, `speaker`, `text` and any of `start`, `end`, `state`, `tool`, `arguments`
+    and `failed`.
     """
     user, system = rows["speaker"] == "user", rows["speaker"] == "system"
     inputs = user.groupby(rows["dialogue"])
@@ -54,4 +55,6 @@ def _calls(rows: pd.DataFrame, properties: pd.DataFrame) -> pd.DataFrame:
     if "tool" not in rows:
         return no_calls()
     results = rows["text"].where((rows["speaker"] == "tool") & (rows["text"] != ""))
-    return calls_from_rows(rows.assign(result=results, failed=properties.get("tool_errors"))[rows["tool"].notna()])
+    return calls_from_rows(
+        rows.assign(result=results, failed=properties.get("tool_errors", rows.get("failed")))[rows["tool"].notna()]
+    )

@@ -28,11 +28,21 @@ USUAL_NAMES = {
     "arguments": ("arguments", "tool_arguments"),
 }
 USERS = ("user", "usr", "u", "caller", "customer", "client", "human", "visitor")
+SECONDS_PER_DAY, SHORTEST_STEP = 86_400, 0.01
 SYSTEMS = ("system", "sys", "s", "assistant", "bot", "agent", "ai", "model")
+
+
+def _counts_days(times: pd.Series) -> bool:
+    """A spreadsheet keeps a moment as days. As seconds, its utterances would come hundreds to the second."""
+    steps = times.dropna().diff()
+    is_in_range = times.median() < 1 or dates.DAY_RANGE[0] < times.median() < dates.DAY_RANGE[1]
+    return bool(is_in_range and steps[steps > 0].median() < SHORTEST_STEP)
 
 
 @dataclass(kw_only=True)
 class Turns(TurnsSettings, FileDataset):
+    FORMAT, ENDINGS = "turns", TABLE_ENDINGS
+
     def parse(self, options: ReadOptions) -> Logs:
         named = [name for name in self.columns.values() if name]
         table = load_tables(self.sources(TABLE_ENDINGS), options, [*self.expected_columns(), *named, "speaker", "text"])
@@ -93,13 +103,16 @@ class Turns(TurnsSettings, FileDataset):
                 )
         return {key: name for key, name in names.items() if name is not None}
 
-    def _owners(self, table: Cells, ids: str) -> pd.Series:
-        """A number per dialogue. Two systems may use the same ids."""
+    def _versions(self, table: Cells) -> pd.Series:
+        """Each row's system if all have one, else its file."""
         column = find(self.system, table.values) if self.system else None
         system = cells.labels(table.values[column]) if column else None
-        apart = system if system is not None and system.notna().all() and system.nunique() > 1 else table.origin["file"]
+        return system if system is not None and system.notna().all() and system.nunique() > 1 else table.origin["file"]
+
+    def _owners(self, table: Cells, ids: str) -> pd.Series:
+        """A number per dialogue. Two systems may use the same ids."""
         return (
-            pd.DataFrame({"apart": apart, "id": cells.text(table.values[ids])})
+            pd.DataFrame({"apart": self._versions(table), "id": cells.text(table.values[ids])})
             .groupby(["apart", "id"], sort=False)
             .ngroup()
         )
@@ -117,8 +130,8 @@ class Turns(TurnsSettings, FileDataset):
                 f"{table.origin['place'][row]}: the user could be any of {listing(said.dropna().unique())}. "
                 "Name the user in 'dataset.user_labels=[...]'; all others then count as the system."
             )
-        # Beside an assistant, "system" is the prompt, which nobody said.
-        return speakers.mask((said == "system") & (said == "assistant").any())
+        # Where a version has an assistant, its "system" is the prompt, which nobody said.
+        return speakers.mask((said == "system") & (said == "assistant").groupby(self._versions(table)).transform("any"))
 
     def _seconds(self, table: Cells, name: str, decimal: str | None) -> tuple[pd.Series, pd.Series | None]:
         """Seconds on any clock, and the moments if the column holds dates."""
@@ -127,6 +140,9 @@ class Turns(TurnsSettings, FileDataset):
         if values is None or values.median() > dates.EPOCH_SECONDS:
             dated = self.calendar.read(column)
             values = dates.seconds(dated)
+        elif _counts_days(values):
+            dated = self.calendar.read(column) if values.median() > 1 else None
+            values = (values * SECONDS_PER_DAY).round(3)
         elif values.isna().all():
             values = cells.clock_seconds(cells.text(column))
         if (unread := values.isna() & cells.filled(column).notna()).any():

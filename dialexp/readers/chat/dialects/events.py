@@ -8,5 +8,7 @@ def message(raw: Raw) -> Message | None:
     if not isinstance(inner := raw.get("message"), dict):
         return None
     beside = {key: value for key, value in raw.items() if key != "message"}
-    unwrapped: Message | None = ask("message", beside | inner | {"type": raw.get("type")})
+    unwrapped: Message | None = ask(
+        "message", beside | inner | {"type": inner.get("type") if "lc" in inner else raw.get("type")}
+    )
     return unwrapped

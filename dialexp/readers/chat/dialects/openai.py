@@ -2,11 +2,15 @@
 
 import re
 
+from dialexp.errors import listing
 from dialexp.readers.chat.dialects import ask
-from dialexp.readers.chat.message import Call, Message, Piece, Raw, Result, Role, Usage, flagged
+from dialexp.readers.chat.message import Call, Message, Piece, Raw, Result, Role, Usage, error_text, flagged
 
 ROLES: dict[str, Role] = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant"}
 ROLES |= {"model": "assistant", "tool": "tool", "function": "tool", "system": "system", "developer": "system"}
+ROLES |= {"customer": "user", "caller": "user", "agent": "assistant", "bot": "assistant", "gpt": "assistant"}
+NAME_KEYS = ("name", "function", "function_name", "tool_name", "toolName", "tool")
+ARGUMENT_KEYS = ("arguments", "input", "args", "parameters", "params")
 CONTENT_KEYS = ("content", "parts", "text", "message")
 RESULT_KEYS = ("content", "output", "response", "result", "parts")
 TEXT_TYPES = ("text", "input_text", "output_text", "refusal", None)
@@ -22,26 +26,35 @@ def message(raw: Raw) -> Message | None:
     if role != "assistant":
         return Message(role, content, time=raw.get("timestamp"))
     spoken = raw["audio"].get("transcript") if isinstance(raw.get("audio"), dict) else None
-    calls = [*(raw.get("tool_calls") or []), *filter(None, [raw.get("function_call")])]
+    holder = (
+        raw if raw.get("tool_calls") else raw.get("additional_kwargs") or raw
+    )  # LangChain's, for the provider's own
+    calls = [*(holder.get("tool_calls") or []), *filter(None, [holder.get("function_call")])]
     spent = ask("usage", raw["usage"]) if raw.get("usage") else None
     if "cost" in raw:
         spent = (spent or Usage())._replace(cost=raw["cost"])
-    return Message(role, content or raw.get("refusal") or spoken, [*map(call, calls)], spent, raw.get("timestamp"))
+    said = None if raw.get("channel") == "analysis" else content or raw.get("refusal") or spoken
+    return Message(role, said, [*map(call, calls)], spent, raw.get("timestamp"), raw.get("id"))
 
 
 def call(raw: Raw) -> Call:
     """With its name and arguments under `function`, or beside its id."""
-    id = raw.get("call_id") or raw.get("id")
+    id = raw.get("call_id") or raw.get("tool_call_id") or raw.get("toolCallId") or raw.get("id")
     if "custom" in raw:  # such a tool takes free text
         return Call(raw["custom"]["name"], {"input": raw["custom"].get("input")}, id)
-    function = raw.get("function") or raw
-    return Call(function["name"] or "", function.get("arguments", function.get("input", function.get("args"))), id)
+    function = raw["function"] if isinstance(raw.get("function"), dict) else raw
+    if function.keys().isdisjoint(NAME_KEYS):
+        raise ValueError(f"a tool call has no name; its keys are {listing(function)}")
+    name = next((function[key] for key in NAME_KEYS if function.get(key)), "")
+    return Call(name, next((function[key] for key in ARGUMENT_KEYS if key in function), None), id)
 
 
 def result(raw: Raw) -> Result:
     content = next((raw[key] for key in RESULT_KEYS if key in raw), None)
-    id = raw.get("tool_call_id") or raw.get("tool_use_id") or raw.get("call_id") or raw.get("id")
-    return Result(content, flagged(raw), id, raw.get("name"))
+    id = raw.get("tool_call_id") or raw.get("tool_use_id") or raw.get("call_id") or raw.get("toolCallId")
+    if failed := flagged(raw):
+        content = content or error_text(raw.get("error")) or content
+    return Result(content, failed, id or raw.get("id"), raw.get("name"))
 
 
 def _results(raw: Raw, content: object) -> list[Piece]:
@@ -53,6 +66,8 @@ def _results(raw: Raw, content: object) -> list[Piece]:
 
 def part(raw: Raw) -> list[Piece] | None:
     kind, text = raw.get("type"), raw.get("text") or raw.get("content") or raw.get("refusal") or ""
+    if kind in ("tool-call", "tool-result"):  # Vercel's AI SDK
+        return [call(raw) if kind == "tool-call" else result(raw)]
     if isinstance(raw.get("transcript"), str):
         return [raw["transcript"]]
     if kind in TEXT_TYPES and (kind or not raw or raw.keys() & {"text", "content"}):

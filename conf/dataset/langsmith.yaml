@@ -1,0 +1,7 @@
+# LangSmith's runs. Feedback's keys are outcomes.
+defaults:
+  - /file_settings@_here_
+  - /shared/guessed@_here_
+  - _self_
+
+_target_: dialexp.readers.Langsmith

@@ -1,0 +1,7 @@
+# promptfoo's results, as JSON or JSON Lines.
+defaults:
+  - /file_settings@_here_
+  - /shared/guessed@_here_
+  - _self_
+
+_target_: dialexp.readers.Promptfoo

@@ -1,0 +1,150 @@
+"""Trajectories in ATIF, with the rewards that Harbor and Terminal-Bench keep beside them."""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from dialexp.dataset.logs import Logs
+from dialexp.io.json_records import JSON_ENDINGS, Record, at, documents
+from dialexp.io.options import MISSHAPEN, Misfit, ReadOptions
+from dialexp.io.paths import natural
+from dialexp.io.sources import Source, sources
+from dialexp.model.notices import Notice, skipped
+from dialexp.readers.chat.conversation import Conversation
+from dialexp.readers.chat.gathering import Dialogue
+from dialexp.readers.chat.message import Raw, Result, Usage, flagged
+from dialexp.readers.chat.parsing import read_message
+from dialexp.readers.chat.reader import with_times_read
+from dialexp.readers.exported import Exported, facts
+from dialexp.settings import as_list
+
+RESULT, REWARDS = "result.json", ("verifier/reward.txt", "verifier/reward.json")  # in a trial's folder
+NEXT = "continued_trajectory_ref"
+
+
+@dataclass(kw_only=True)
+class Atif(Exported):
+    FORMAT, ENDINGS = "atif", ()  # a trial's folder is full of other files
+
+    @classmethod
+    def knows(cls, record: Raw) -> bool:
+        is_trajectory = str(record.get("schema_version")).startswith("ATIF") or {"agent", "steps"} <= record.keys()
+        return is_trajectory or {"task_name", "trial_name"} <= record.keys()
+
+    def parse(self, options: ReadOptions) -> Logs:
+        found: dict[str, dict[str, Any]] = {}  # for each path that was given, the documents by their place
+        notices = []
+        for file, source in self._sources(found):
+            for entry in self._documents(source, options):
+                if isinstance(entry, Notice):
+                    notices.append(entry)
+                else:
+                    found.setdefault(file, {})[Path(entry.place).as_posix()] = entry.value
+        logs = self.gathered([*notices, *(run for file, files in found.items() for run in _runs(file, files, options))])
+        repeated = logs.index.duplicated(["file", "id"], keep=False)
+        logs = with_times_read(logs.indexed(id=logs.index["id"].mask(repeated, logs.index["place"])), self.calendar)
+        versions = tuple(f"agent.{key}" for key in ("name", "version", "model_name"))
+        return replace(logs, task_field="task_name" if "task_name" in logs.fields else None, version_fields=versions)
+
+    def _sources(self, found: dict[str, dict[str, Any]]) -> Iterator[tuple[str, Source]]:
+        """A trajectory that is named by itself brings its trial's result, and what it is `found` to go on in."""
+        yield from self.sources((*JSON_ENDINGS, "reward.txt"))
+        for file, path in self._named_paths:
+            read, last = found.get(file, {}), path.as_posix()
+            for name in (RESULT, *REWARDS) if last in read else ():
+                yield from ((file, source) for source in _if_there(f"{_trial_of(last)}/{name}"))
+            while (name := at(read.get(last), NEXT)) and (last := _beside(last, name)) not in read:
+                yield from ((file, source) for source in _if_there(last))
+
+    def _documents(self, source: Source, options: ReadOptions) -> Iterator[Record | Notice]:
+        name = Path(source.name).as_posix()
+        if name.endswith(REWARDS[0]):
+            yield Record(name, source.read().decode(errors="replace").strip())
+        elif name.endswith((RESULT, REWARDS[1])) or "trajectory" in Path(name).name or b'"steps"' in source.head():
+            for document in documents(source, options):
+                for record in [document] if isinstance(document, Notice) else self.records_in(document):
+                    if isinstance(record, Notice) or name.endswith(REWARDS[1]) or self.knows(record.value):
+                        yield record
+
+
+def _if_there(name: str) -> Iterator[Source]:
+    return sources(Path(name), ()) if Path(name).is_file() else iter(())
+
+
+def _trial_of(trajectory: str) -> str:
+    folder = PurePosixPath(trajectory).parent
+    return str(folder.parent if folder.name == "agent" else folder)
+
+
+def _beside(place: str, name: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(place), name))
+
+
+def _runs(file: str, files: dict[str, Any], options: ReadOptions) -> Iterator[Dialogue | Notice]:
+    trajectories = {place: value for place, value in files.items() if isinstance(value, dict) and "steps" in value}
+    continuations = {_beside(place, value[NEXT]) for place, value in trajectories.items() if value.get(NEXT)}
+    helpers = {
+        _beside(place, name)
+        for place, value in trajectories.items()
+        for name in as_list(at(value, "steps.observation.results.subagent_trajectory_ref.trajectory_path"))
+    }
+    yield skipped("subagents", "trajectories of subagents", len(helpers & trajectories.keys()))
+    firsts = [place for place in trajectories if place not in continuations | helpers]
+    trials = {_trial_of(place) for place in firsts}
+    # A trial that crashed early has only its result.
+    alone = [
+        place
+        for place in files
+        if place.endswith(RESULT) and place not in trajectories and _trial_of(place) not in trials
+    ]
+    for place in sorted(firsts + alone, key=natural):
+        try:
+            yield _dialogue(file, place, files)
+        except MISSHAPEN as error:
+            yield options.broken(place, error)
+
+
+def _dialogue(file: str, place: str, files: dict[str, Any]) -> Dialogue:
+    conversation, first, part, seen = Conversation(), files[place], place, set()
+    while part and part not in seen:
+        if part not in files:
+            raise Misfit(f"it goes on in {part}, which was not found", "Put that file beside it")
+        seen.add(part)
+        for step in files[part].get("steps") or []:
+            if not step.get("is_copied_context"):
+                _add(conversation, step)
+        part = files[part].get(NEXT) and _beside(part, files[part][NEXT])
+    result, *written = (files.get(posixpath.normpath(f"{_trial_of(place)}/{name}")) for name in (RESULT, *REWARDS))
+    rewards = at(result, "verifier_result.rewards") or written[1] or ({"reward": written[0]} if written[0] else {})
+    agent = {
+        key: at(first, f"agent.{key}") or at(result, f"agent_info.{key}") for key in ("name", "version", "model_name")
+    }
+    fields = facts(agent=agent, task_name=at(result, "task_name"), extra=first.get("extra"), **rewards)
+    failure = at(result, "exception_info") or {}
+    crash = ": ".join(filter(None, [failure.get("exception_type"), failure.get("exception_message")]))
+    id = at(result, "trial_name") or first.get("session_id") or place
+    scores = ("reward",) if "reward" in rewards else tuple(rewards)
+    index = {"id": id, "place": place, "file": file, "crashed": bool(failure), "crash": crash or None, "scores": scores}
+    return Dialogue(index, fields, conversation)
+
+
+def _add(conversation: Conversation, step: Raw) -> None:
+    metrics = step.get("metrics") or {}
+    said = {key: step.get(key) for key in ("tool_calls", "timestamp")} | {"content": step.get("message")}
+    message = read_message(said | {"role": step["source"]})
+    made_before = len(conversation.calls)
+    conversation.add(
+        replace(message, usage=Usage(*map(metrics.get, ("prompt_tokens", "completion_tokens", "cost_usd"))))
+    )
+    results = [result for result in at(step, "observation.results") or [] if result.get("content") is not None]
+    for result in results:
+        if result.get("source_call_id"):
+            conversation.answer(Result(result["content"], flagged(result), result["source_call_id"]))
+    # A terminal shows its output once, after the last command.
+    unnamed = [result for result in results if not result.get("source_call_id")]
+    waiting = [call for call in conversation.calls[made_before:] if not call.answered]
+    for call, result in zip(reversed(waiting), reversed(unnamed), strict=False):
+        call.answer(Result(result["content"], flagged(result)))
+    conversation.unknown += ["observations of no call"] * len(unnamed[len(waiting) :])

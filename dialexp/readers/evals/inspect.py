@@ -1,0 +1,146 @@
+"""Inspect AI's logs: one JSON document, or a zip with a header and a file per sample."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from dialexp.dataset.logs import Logs
+from dialexp.io.dates import instant
+from dialexp.io.json_records import Record, at, documents
+from dialexp.io.options import MISSHAPEN, ReadOptions
+from dialexp.model.notices import Notice, warning
+from dialexp.readers.chat.conversation import Conversation
+from dialexp.readers.chat.gathering import Dialogue
+from dialexp.readers.chat.message import Raw, Usage, error_text
+from dialexp.readers.chat.parsing import read_message
+from dialexp.readers.exported import Exported, facts
+
+GRADES = {"C": 1, "I": 0, "P": 0.5, "N": 0}  # correct, incorrect, partial, no answer
+CACHED = ("input_tokens_cache_read", "input_tokens_cache_write")
+ATTACHMENT = "attachment://"
+
+
+@dataclass(kw_only=True)
+class Inspect(Exported):
+    FORMAT = "inspect"
+
+    @classmethod
+    def knows(cls, record: Raw) -> bool:
+        return _is_header(record) or {"id", "epoch", "target", "messages"} <= record.keys()
+
+    def parse(self, options: ReadOptions) -> Logs:
+        headers: dict[str, Raw] = {}
+        samples: dict[tuple[str, Any, Any], Dialogue | Notice] = {}  # one that was run again is in a zip twice
+        notices, evaluations = [], dict[str, set[str]]()
+        for file, log, entry in self._parts(options):
+            if isinstance(entry, Notice):
+                notices.append(entry)
+            elif _is_header(entry.value):
+                headers[log] = headers.get(log, {}) | entry.value
+                evaluations.setdefault(file, set()).add(entry.value["eval"].get("task"))
+            else:
+                samples[log, entry.value["id"], entry.value["epoch"]] = _dialogue(entry, file, options)
+        several_tasks = any(len(names) > 1 for names in evaluations.values())
+        dialogues = [
+            _with_header(entry, log, headers.get(log, {}), several_tasks=several_tasks)
+            if isinstance(entry, Dialogue)
+            else entry
+            for (log, *_), entry in samples.items()
+        ]
+        for log, header in headers.items():
+            if header.get("status") != "success":
+                said = f"{log} has the status {header.get('status', 'started')}, so samples may be lacking."
+                notices.append(warning("unfinished_log", said))
+        logs = self.gathered([*notices, *dialogues])
+        # A folder may hold several logs of one model.
+        repeated = logs.index.duplicated(["file", "id"], keep=False)
+        logs = logs.indexed(id=logs.index["id"].mask(repeated, logs.index["id"] + " in " + logs.fields["log"]))
+        return replace(logs, task_field="task", version_fields=("model", "log"))
+
+    def _parts(self, options: ReadOptions) -> Iterator[tuple[str, str, Record | Notice]]:
+        """Headers and samples, each with its path's name and its log. A zip's other members sum them up again."""
+        for file, source in self.sources(self.ENDINGS):
+            log, is_zip, member = source.name.partition(".eval/")
+            if is_zip and not member.startswith(("samples/", "header.json", "_journal/start")):
+                continue
+            for document in documents(source, options):
+                if isinstance(document, Notice):
+                    yield file, log, document
+                elif isinstance(document.value, dict) and self.knows(document.value):
+                    held = document.value.pop("samples", None) or []
+                    yield file, log, document
+                    yield from ((file, log, Record(f"{log} sample {k}", sample)) for k, sample in enumerate(held, 1))
+                elif not source.name.endswith(("logs.json", "eval-set.json", "listing.json")):  # a folder's index
+                    yield file, log, options.broken(document.place, "it is no log of Inspect's")
+
+
+def _is_header(record: Raw) -> bool:
+    return isinstance(record.get("eval"), dict) and "model" in record["eval"]
+
+
+def _with_header(dialogue: Dialogue, log: str, header: Raw, *, several_tasks: bool) -> Dialogue:
+    """Samples of different evaluations are numbered alike."""
+    about = header.get("eval", {})
+    task = f"{about.get('task')}/{dialogue.fields['task']}" if several_tasks else dialogue.fields["task"]
+    fields = facts(
+        model=about.get("model"), eval=about.get("task"), log=log.rpartition("/")[2], task_args=about.get("task_args")
+    )
+    index = dialogue.index | {"id": f"{task}-{dialogue.fields['epoch']}"}
+    return replace(dialogue, index=index, fields=fields | dialogue.fields | {"task": task})
+
+
+def _dialogue(record: Record, file: str, options: ReadOptions) -> Dialogue | Notice:
+    sample, conversation = record.value, Conversation()
+    try:
+        # A grader's model calls are among the events too, but its messages are not the sample's.
+        outputs = [event["output"] for event in sample.get("events") or [] if event.get("event") == "model"]
+        spent = {
+            choice["message"].get("id"): output.get("usage")
+            for output in outputs
+            for choice in output.get("choices") or []
+        }
+        for raw in sample.get("messages") or []:
+            message = read_message(_with_parse_errors(_resolved(raw, sample.get("attachments") or {})))
+            usage = raw.get("id") and spent.get(raw["id"])
+            conversation.add(replace(message, usage=_usage(usage) if usage else None))
+        scores = {name: score.get("value") for name, score in (sample.get("scores") or {}).items()}
+        scores = {name: GRADES.get(value, value) for name, value in facts(**scores).items()}
+        stamp = sample.get("started_at") or next((event.get("timestamp") for event in sample.get("events") or []), None)
+        totals = [_usage(usage) for usage in (sample.get("model_usage") or {}).values()][:1]
+    except MISSHAPEN as error:
+        return options.broken(record.place, error)
+    fields = {} if conversation.totals() or not totals else facts(**totals[0]._asdict())
+    fields |= facts(
+        metadata=sample.get("metadata"), limit=at(sample, "limit.type"), total_time=sample.get("total_time")
+    )
+    index = {"place": record.place, "file": file, "time": instant(stamp) if stamp else None, "scores": tuple(scores)}
+    ending = {"crashed": bool(sample.get("error")), "crash": error_text(sample.get("error"))}
+    return Dialogue(index | ending, fields | {"task": sample["id"], "epoch": sample["epoch"]} | scores, conversation)
+
+
+def _resolved(value: Any, attachments: dict[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _resolved(inner, attachments) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_resolved(inner, attachments) for inner in value]
+    is_attached = isinstance(value, str) and value.startswith(ATTACHMENT)
+    return attachments.get(value.removeprefix(ATTACHMENT), value) if is_attached else value
+
+
+def _with_parse_errors(raw: Raw) -> Raw:
+    """Arguments that could not be parsed are logged as empty, beside a message that quotes them."""
+    calls = [
+        call | {"arguments": call.get("parse_error") or call.get("arguments")} for call in raw.get("tool_calls") or []
+    ]
+    return raw | {"tool_calls": calls}
+
+
+def _usage(tokens: Raw) -> Usage:
+    """`input_tokens` leaves out the cache, except in older logs of OpenAI's models, as their total shows."""
+    given, made, cached = (
+        tokens.get("input_tokens") or 0,
+        tokens.get("output_tokens") or 0,
+        sum(tokens.get(kind) or 0 for kind in CACHED),
+    )
+    is_included = tokens.get("total_tokens") == given + made and cached <= given
+    return Usage(given + cached * (not is_included), made, tokens.get("total_cost"))

@@ -1,0 +1,99 @@
+"""promptfoo's results. One file holds all providers and prompts, with a row per test for each."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from dialexp.dataset.calls import as_json
+from dialexp.dataset.logs import Logs
+from dialexp.io.json_records import Record, at, unpacked
+from dialexp.io.options import MISSHAPEN, ReadOptions
+from dialexp.model.notices import Notice, note
+from dialexp.readers.chat.conversation import Conversation
+from dialexp.readers.chat.gathering import Dialogue
+from dialexp.readers.chat.message import Message, Raw, Usage
+from dialexp.readers.chat.parsing import read_message
+from dialexp.readers.exported import Exported, facts
+from dialexp.settings import as_list
+
+PROVIDER_FAILED = 2  # as failureReason; 1 is an assertion that failed
+LONGEST_LABEL = 40  # characters; a prompt without a label of its own is labelled with its text
+CALL_TYPES = ("function", "function_call", "tool_use")
+
+
+@dataclass(kw_only=True)
+class Promptfoo(Exported):
+    FORMAT, WRAPPERS = "promptfoo", ("results.results", "results")
+
+    @classmethod
+    def knows(cls, record: Raw) -> bool:
+        return {"promptIdx", "testIdx"} <= record.keys() and bool(record.keys() & {"prompt", "provider", "response"})
+
+    def parse(self, options: ReadOptions) -> Logs:
+        entries = self.own_records(options)
+        logs = self.gathered(entry if isinstance(entry, Notice) else _dialogue(*entry, options) for entry in entries)
+        logs = logs.take(np.lexsort((logs.fields["promptIdx"].astype(int), pd.factorize(logs.index["file"])[0])))
+        logs = replace(logs, fields=logs.fields.assign(version=_versions(logs.fields)))
+        if cached := int(logs.fields["cached"].sum()):
+            logs = logs.noting(
+                [note("cached", f"{cached:,} responses were cached, so their latency, tokens and cost do not count.")]
+            )
+        return replace(logs, task_field="testIdx", version_fields=("version",), oldest_first=True)
+
+
+def _versions(fields: pd.DataFrame) -> pd.Series:
+    """Each column of promptfoo's table, by what tells it from the others."""
+    labels = fields.reindex(columns=["provider", "prompt"]).astype("str")
+    numbered = "prompt " + fields["promptIdx"].astype("str")
+    labels["prompt"] = labels["prompt"].where(labels["prompt"].str.len() <= LONGEST_LABEL, numbered)
+    varying = [name for name in labels if labels[name].nunique() > 1]
+    named = labels[varying].fillna("").agg(" ".join, axis=1) if varying else numbered
+    return named if named.nunique() == numbered.nunique() else numbered
+
+
+def _dialogue(file: str, record: Record, options: ReadOptions) -> Dialogue | Notice:
+    row, conversation = record.value, Conversation()
+    response = row.get("response") or {}
+    is_cached, tokens = bool(response.get("cached")), response.get("tokenUsage") or {}
+    try:
+        for message in [*_asked(at(row, "prompt.raw")), *_answered(response.get("output"))]:
+            conversation.add(message)
+        if conversation.turns and not is_cached:
+            conversation.spend(Usage(tokens.get("prompt"), tokens.get("completion"), row.get("cost") or None))
+    except MISSHAPEN as error:
+        return options.broken(record.place, error)
+    provider, latency = at(row, "provider.label") or at(row, "provider.id") or row.get("provider"), row.get("latencyMs")
+    fields = facts(
+        **{key: row.get(key) for key in ("promptIdx", "testIdx", "success", "score", "namedScores", "vars")},
+        provider=provider,
+        prompt=at(row, "prompt.label"),
+        metadata=at(row, "testCase.metadata"),
+        cached=is_cached,
+        latency=None if is_cached or latency is None else latency / 1000,
+    )
+    crashed = row.get("failureReason") == PROVIDER_FAILED
+    index = {"id": f"{row['promptIdx']}-{row['testIdx']}", "place": record.place, "file": file, "scores": ("success",)}
+    return Dialogue(index | {"crashed": crashed, "crash": row.get("error") if crashed else None}, fields, conversation)
+
+
+def _asked(prompt: str | None) -> list[Message]:
+    """Text, or messages as JSON."""
+    listed = unpacked(prompt)
+    if isinstance(listed, list) and all(at(raw, "role") for raw in listed):
+        return list(map(read_message, listed))
+    return [] if prompt is None else [Message("user", pieces=[prompt])]
+
+
+def _answered(output: object) -> list[Message]:
+    """Text, tool calls, a message with both, or data."""
+    value = unpacked(output)
+    if isinstance(value, dict) and (value.get("tool_calls") or value.get("role") == "assistant"):
+        return [read_message(value | {"role": "assistant"})]
+    if value and all(isinstance(call, dict) and call.get("type") in CALL_TYPES for call in as_list(value)):
+        return [read_message({"role": "assistant", "tool_calls": as_list(value)})]
+    return (
+        []
+        if output is None
+        else [Message("assistant", pieces=[output if isinstance(output, str) else as_json(output)])]
+    )

@@ -1,0 +1,96 @@
+"""What the readers of other tools' exports share."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import pandas as pd
+
+from dialexp.dataset.file_dataset import FileDataset
+from dialexp.dataset.logs import Logs
+from dialexp.errors import DialexpError, listing
+from dialexp.io import cells
+from dialexp.io.json_records import JSON_ENDINGS, Record, at, documents, scalars, unpacked
+from dialexp.io.names import find
+from dialexp.io.options import ReadOptions
+from dialexp.io.sources import Source
+from dialexp.io.tables import holds_json, load_tables, records_of
+from dialexp.model.notices import Notice
+from dialexp.readers.chat.gathering import Dialogue, gather
+
+LONGEST_FIELD = 200  # characters; a longer value is content, and no fact about the dialogue
+
+
+@dataclass(kw_only=True)
+class Exported(FileDataset):
+    """The format knows where its scores are, so no setting is needed."""
+
+    GUESSES = True
+    ENDINGS: ClassVar[tuple[str, ...]] = JSON_ENDINGS
+    WRAPPERS: ClassVar[tuple[str, ...]] = ()  # the dotted names under which a document may list its records
+
+    system: str | None = None
+    outcome: Any = None
+
+    @classmethod
+    def knows(cls, record: dict[str, Any]) -> bool:
+        """Whether this is one of the format's records."""
+        raise NotImplementedError
+
+    @classmethod
+    def records_in(cls, document: Record) -> Iterator[Record]:
+        place, value = document
+        if isinstance(value, dict) and not cls.knows(value):
+            value = next((inner for name in cls.WRAPPERS if isinstance(inner := at(value, name), list | dict)), value)
+        if not isinstance(value, list):
+            yield Record(place, value)
+            return
+        for number, item in enumerate(value, 1):
+            yield from cls.records_in(Record(f"{place} record {number}", item))
+
+    def own_records(self, options: ReadOptions) -> Iterator[tuple[str, Record] | Notice]:
+        """Each with the name of the path that it counts under."""
+        for file, source in self.sources(self.ENDINGS):
+            for document in _documents(source, options):
+                for record in [document] if isinstance(document, Notice) else self.records_in(document):
+                    if isinstance(record, Notice):
+                        yield record
+                    elif isinstance(record.value, dict) and self.knows(record.value):
+                        yield file, record
+                    else:
+                        keys = f"; its keys are {listing(record.value)}" if isinstance(record.value, dict) else ""
+                        yield options.broken(record.place, f"it is no record of the format {self.FORMAT}{keys}")
+
+    def gathered(self, entries: Iterable[Dialogue | Notice]) -> Logs:
+        return self.finished(gather(entries))
+
+    def finished(self, logs: Logs) -> Logs:
+        """An index's `time` is in seconds since the Unix epoch, and `scores` are the names of a dialogue's own."""
+        if logs.index.empty:
+            raise DialexpError(f"dataset.path holds no dialogue in the format {self.FORMAT}. Check the path.")
+        if self.id:
+            named = cells.text(logs.fields[field]) if (field := find(self.id, logs.fields)) else None
+            logs = logs if named is None else logs.indexed(id=named.fillna(logs.index["id"]))
+        if "time" in logs.index:
+            logs = logs.indexed(time=self.calendar.read(pd.to_datetime(logs.index["time"], unit="s", utc=True)))
+        scores: Iterable[Sequence[str]] = logs.index.get("scores", [])
+        measures = tuple(name for name in ("input_tokens", "output_tokens", "cost", "latency") if name in logs.fields)
+        return replace(
+            logs,
+            score_fields=tuple(dict.fromkeys(name for names in scores for name in names)),
+            candidates=tuple(name for name in measures if name not in logs.turns),
+        )
+
+
+def _documents(source: Source, options: ReadOptions) -> Iterator[Record | Notice]:
+    if holds_json(source):
+        return documents(source, options)
+    table = load_tables([("", source)], replace(options, with_lists=True))
+    rows = ({name: None if cell == "" else cell for name, cell in row.items()} for row in records_of(table.values))
+    return iter([*table.notices, *map(Record, table.origin["place"], rows)])
+
+
+def facts(**parts: Any) -> dict[str, Any]:
+    """Short values as dotted fields. An object may come as JSON text."""
+    fields = scalars({name: unpacked(value) for name, value in parts.items()})
+    return {name: value for name, value in fields.items() if value is not None and len(str(value)) < LONGEST_FIELD}

@@ -1,0 +1,191 @@
+"""Langfuse's exports: a session is a dialogue, a trace is a turn, and scores are outcomes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from dialexp.dataset.logs import Logs
+from dialexp.io.dates import instant
+from dialexp.io.json_records import JSON_ENDINGS, at, unpacked
+from dialexp.io.names import squeezed
+from dialexp.io.options import MISSHAPEN, ReadOptions
+from dialexp.model.notices import Notice, separate, skipped
+from dialexp.readers.chat.gathering import Dialogue
+from dialexp.readers.chat.message import Usage
+from dialexp.readers.exported import Exported, facts
+from dialexp.readers.spans.payloads import fill
+from dialexp.readers.spans.replay import crash_of, replay
+from dialexp.readers.spans.tree import Span, nested
+
+Row = dict[str, Any]  # with keys that are squeezed, since the API writes traceId and the blob export trace_id
+KINDS: dict[str, Any] = {"GENERATION": "model", "TOOL": "tool"}
+JUDGES = ("EVALUATOR", "GUARDRAIL")
+TOOL_PREFIX = re.compile(r"^(running tool: |execute_tool )")
+TRACE_FIELDS = ("name", "release", "version", "environment", "userId", "sessionId", "metadata")
+
+
+@dataclass
+class Trace:
+    row: Row = field(default_factory=dict)
+    place: str = ""
+    observations: dict[str, Row] = field(default_factory=dict)
+
+    def stated(self, key: str) -> Any:
+        """Newer exports repeat a trace's fields on its observations, and have no table of traces."""
+        return next((row[key] for row in [self.row, *self.observations.values()] if row.get(key)), None)
+
+
+@dataclass(kw_only=True)
+class Langfuse(Exported):
+    FORMAT, ENDINGS, WRAPPERS = "langfuse", (*JSON_ENDINGS, ".csv", ".parquet"), ("data", "traces")
+
+    @classmethod
+    def knows(cls, record: Row) -> bool:
+        return _table_of(_squeezed(record)) is not None
+
+    def parse(self, options: ReadOptions) -> Logs:
+        records, notices = separate(self.own_records(options))
+        traces: dict[tuple[str, str], Trace] = defaultdict(Trace)
+        scores: dict[tuple[str, str], list[Row]] = defaultdict(list)  # by their trace or session
+        for file, (place, record) in records:
+            for table, row in _rows(record):
+                if table == "scores":
+                    scores[file, row.get("traceid") or row.get("sessionid", "")].append(row)
+                    continue
+                trace = traces[file, row["id" if table == "traces" else "traceid"]]
+                trace.place = trace.place or place
+                if table == "traces":
+                    trace.row |= row
+                else:
+                    trace.observations[row["id"]] = row
+        sessions: dict[tuple[str, str], dict[str, Trace]] = defaultdict(dict)
+        for (file, id), trace in traces.items():
+            sessions[file, trace.stated("sessionid") or id][id] = trace
+        dialogues = [
+            _dialogue(file, name, turns, [row for id in {name, *turns} for row in scores.pop((file, id), [])], options)
+            for (file, name), turns in sessions.items()
+        ]
+        stray = skipped("stray_scores", "scores of traces that the export lacks", sum(map(len, scores.values())))
+        logs = self.gathered([*notices, *dialogues, stray])
+        return replace(logs, version_fields=("release", "version", "promptVersion"))
+
+
+def _squeezed(record: Row) -> Row:
+    return {squeezed(key): value for key, value in record.items()} | {"": record}
+
+
+def _table_of(row: Row) -> str | None:
+    if isinstance(row.get("trace"), dict) and "observations" in row:
+        return "download"
+    if {"traceid", "type", "starttime"} <= row.keys():
+        return "observations"
+    if "name" in row and row.keys() & {"value", "stringvalue"} and row.keys() & {"traceid", "sessionid"}:
+        return "scores"
+    is_trace = {"id", "timestamp"} <= row.keys() and row.keys().isdisjoint(("messages", "role", "speaker", "text"))
+    own = row.keys() & {"observations", "bookmarked", "htmlpath", "projectid", "release", "public", "sessionid"}
+    return (
+        "traces"
+        if is_trace and own and ("observations" in row or row.keys() >= {"input", "output"} or len(own) > 2)
+        else None
+    )
+
+
+def _rows(record: Row) -> Iterator[tuple[str, Row]]:
+    """A record and those that it holds, each with its table. The API's list of traces holds only their ids."""
+    row = _squeezed(record)
+    if (table := _table_of(row)) == "download":
+        table, row = (
+            "traces",
+            _squeezed(
+                row["trace"] | {key: row.get(key) or row["trace"].get(key) for key in ("observations", "scores")}
+            ),
+        )
+    yield str(table), row
+    for name in ("observations", "scores") if table == "traces" else ():
+        held = unpacked(row.get(name)) or []
+        yield from ((name, {"traceid": row["id"]} | _squeezed(inner)) for inner in held if isinstance(inner, dict))
+
+
+def _dialogue(
+    file: str, name: str, traces: dict[str, Trace], scores: list[Row], options: ReadOptions
+) -> Dialogue | Notice:
+    place = next(iter(traces.values())).place
+    try:
+        trees = sorted(((_tree(id, trace), trace) for id, trace in traces.items()), key=lambda pair: pair[0][0].start)
+        spans = [span for tree, _ in trees for span in tree]
+        conversation = replay(spans)
+        judged = {name: value for _, trace in trees for name, value in _score_columns(trace.row).items()}
+        judged |= {row["name"]: _value(row) for row in sorted(scores, key=lambda row: str(row.get("timestamp")))}
+    except MISSHAPEN as error:
+        return options.broken(place, error)
+    fields: dict[str, Any] = {}
+    for _, trace in reversed(trees):
+        fields |= facts(**{key: trace.stated(key.lower()) for key in (*TRACE_FIELDS, "promptName", "promptVersion")})
+    index = {"id": name, "place": place, "file": file, "time": spans[0].start, "scores": tuple(judged)}
+    return Dialogue(index | crash_of(spans), fields | judged, conversation)
+
+
+def _value(score: Row) -> Any:
+    """A category's number only stands for its name."""
+    is_named = score.get("datatype") in ("CATEGORICAL", "TEXT") or score.get("value") is None
+    return score.get("stringvalue") or score.get("value") if is_named else score["value"]
+
+
+def _score_columns(trace: Row) -> dict[str, Any]:
+    """The UI's table of traces has a column per score, with a list of its values."""
+    lists = {
+        name: unpacked(value)
+        for name, value in trace.get("", {}).items()
+        if name not in ("tags", "input", "output", "observations", "scores")
+    }
+    return {
+        name: values[-1]
+        for name, values in lists.items()
+        if isinstance(values, list) and values and not isinstance(values[-1], dict)
+    }
+
+
+def _tree(id: str, trace: Trace) -> list[Span]:
+    rows = trace.observations
+    parents = {
+        key: row.get("parentobservationid") if row.get("parentobservationid") in rows else ""
+        for key, row in rows.items()
+    }
+    spans = {key: _span(id, row) for key, row in rows.items() if row["type"] in KINDS or row["type"] in JUDGES}
+    roots = [row for key, row in rows.items() if not parents[key] and row["type"] not in JUDGES]
+    starts = [instant(row.get("timestamp") or row["starttime"]) for row in [trace.row, *rows.values()] if row]
+    ends = [instant(row["endtime"]) for row in rows.values() if row.get("endtime")]
+    whole = Span("agent", id, min(starts), max(starts + ends))
+    if len(roots) == 1 and roots[0]["type"] != "TOOL":
+        whole.failed, whole.error = roots[0].get("level") == "ERROR", roots[0].get("statusmessage")
+    outer = [trace.row, *(row for row in roots[:1] if row["type"] not in KINDS)]
+    given, returned = (next((row[key] for row in outer if row.get(key)), None) for key in ("input", "output"))
+    fill(whole, given, returned)
+    tree = nested({"": whole, **spans}, parents)
+    judges = [spans[key] for key in spans if rows[key]["type"] in JUDGES]
+    for judge in judges:
+        assert judge.parent is not None
+        judge.parent.children.remove(judge)
+    return [span for span in tree if not any(above in judges for above in [span, *span.ancestors()])]
+
+
+def _span(trace: str, row: Row) -> Span:
+    times = instant(row["starttime"]), instant(row.get("endtime") or row["starttime"])
+    span = Span(KINDS.get(row["type"], "model"), trace, *times, row.get("level") == "ERROR", row.get("statusmessage"))
+    attributes = unpacked(at(unpacked(row.get("metadata")), "attributes")) or {}
+    tool = (
+        at(attributes, "gen_ai.tool.name") or at(attributes, "tool.name") or TOOL_PREFIX.sub("", row.get("name") or "")
+    )
+    tokens = unpacked(row.get("usagedetails")) or unpacked(row.get("usage")) or {}
+    # Each kind of token, such as input_cache_read, is counted apart from the others.
+    counts = [
+        [count for kind, count in tokens.items() if way in kind and "cost" not in kind.lower()]
+        for way in ("input", "output")
+    ]
+    cost = at(unpacked(row.get("costdetails")), "total") or row.get("calculatedtotalcost") or row.get("totalcost")
+    if span.kind == "model":
+        given, made = (sum(filter(None, listed)) if listed else None for listed in counts)
+        span.usage = Usage(given, made, cost or None)
+    return fill(span, row.get("input"), row.get("output"), tool, at(attributes, "gen_ai.tool.call.id"))

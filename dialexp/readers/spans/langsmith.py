@@ -1,0 +1,112 @@
+"""LangSmith's runs: a thread is a dialogue, a trace is a turn, and feedback is the outcome."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import Any
+
+from dialexp.dataset.logs import Logs
+from dialexp.io.dates import instant
+from dialexp.io.json_records import JSON_ENDINGS, at, unpacked
+from dialexp.io.options import MISSHAPEN, ReadOptions
+from dialexp.model.notices import Notice, separate
+from dialexp.readers.chat.gathering import Dialogue
+from dialexp.readers.chat.message import Usage
+from dialexp.readers.chat.parsing import usage_in
+from dialexp.readers.exported import Exported, facts
+from dialexp.readers.spans.payloads import fill
+from dialexp.readers.spans.replay import crash_of, replay
+from dialexp.readers.spans.tree import Span, nested
+
+Run = dict[str, Any]
+KINDS: dict[str, Any] = {"llm": "model", "tool": "tool"}
+THREAD_KEYS = ("thread_id", "session_id", "conversation_id")  # in the metadata; a run's own session_id is the project
+TASK_FIELD = "reference_example_id"
+
+
+@dataclass(kw_only=True)
+class Langsmith(Exported):
+    FORMAT, ENDINGS, WRAPPERS = "langsmith", (*JSON_ENDINGS, ".parquet"), ("runs",)
+
+    @classmethod
+    def knows(cls, record: Run) -> bool:
+        return "id" in record and (
+            "dotted_order" in record or "run_type" in record or record.get("operation") == "patch"
+        )
+
+    def parse(self, options: ReadOptions) -> Logs:
+        records, notices = separate(self.own_records(options))
+        runs: dict[tuple[str, str], Run] = defaultdict(dict)
+        for file, (place, record) in records:
+            waiting = [record]
+            while waiting:  # a run may come as a post and a patch, and may hold its children
+                waiting += (run := waiting.pop()).get("child_runs") or []
+                runs[file, run["id"]] |= {key: value for key, value in run.items() if value is not None} | {
+                    "place": place
+                }
+        traces: dict[tuple[str, str], list[Run]] = defaultdict(list)
+        for (file, id), run in runs.items():
+            traces[file, run.get("trace_id") or id].append(run)
+        threads: dict[tuple[str, str], list[list[Run]]] = defaultdict(list)
+        for (file, id), of_trace in traces.items():
+            of_trace.sort(key=lambda run: "parent_run_id" in run)
+            named = (_metadata(run).get(key) for run in of_trace for key in ([self.id] if self.id else THREAD_KEYS))
+            threads[file, str(next(filter(None, named), id))].append(of_trace)
+        logs = self.gathered([*notices, *(_dialogue(*key, thread, options) for key, thread in threads.items())])
+        task = TASK_FIELD if TASK_FIELD in logs.fields else None
+        return replace(logs, task_field=task, version_fields=("session_name", "project", "metadata.revision_id"))
+
+
+def _metadata(run: Run) -> dict[str, Any]:
+    return at(unpacked(run.get("extra")), "metadata") or unpacked(run.get("metadata")) or {}
+
+
+def _dialogue(file: str, name: str, traces: list[list[Run]], options: ReadOptions) -> Dialogue | Notice:
+    try:
+        traces = sorted(traces, key=lambda runs: instant(runs[0]["start_time"]))
+        spans = [span for runs in traces for span in _tree(runs)]
+        conversation = replay(spans)
+        feedback = {
+            key: _value(stats)
+            for runs in traces
+            for run in reversed(runs)
+            for key, stats in (unpacked(run.get("feedback_stats")) or {}).items()
+        }
+    except MISSHAPEN as error:
+        return options.broken(traces[0][0]["place"], error)
+    root = traces[0][0]
+    own = {key: root.get(key) for key in ("name", "session_name", TASK_FIELD)}
+    fields = facts(**own, project=root.get("session_id"), metadata=_metadata(root))
+    index = {"id": name, "place": root["place"], "file": file, "time": spans[0].start, "scores": tuple(feedback)}
+    return Dialogue(index | crash_of(spans), fields | feedback, conversation)
+
+
+def _value(stats: dict[str, Any]) -> Any:
+    """The mean of the scores, or else the most common label."""
+    labels = stats.get("values") or {}
+    return max(labels, key=labels.__getitem__, default=None) if stats.get("avg") is None else stats["avg"]
+
+
+def _tree(runs: list[Run]) -> list[Span]:
+    """Chains below the first only repeat their children's messages."""
+    spans = {run["id"]: _span(run) for run in runs if run.get("run_type") in KINDS or run is runs[0]}
+    return nested(spans, {run["id"]: run.get("parent_run_id") for run in runs})
+
+
+def _span(run: Run) -> Span:
+    times = instant(run["start_time"]), instant(run.get("end_time") or run["start_time"])
+    error = str(run["error"]).partition("Traceback (")[0].strip() or run["error"] if run.get("error") else None
+    span = Span(
+        KINDS.get(run.get("run_type", ""), "agent"), run.get("trace_id") or run["id"], *times, bool(error), error
+    )
+    given, returned = (unpacked(run.get(key)) for key in ("inputs", "outputs"))
+    # The tracer wraps what is no object, and LangChain prints a tool's arguments.
+    if isinstance(returned, dict) and returned.keys() == {"output"}:
+        returned = returned["output"]
+    if span.kind == "tool" and isinstance(given, dict) and given.keys() == {"input"} and str(given["input"])[:1] == "{":
+        given = given["input"]
+    fill(span, given, returned, run.get("name", ""))
+    stated = Usage(run.get("prompt_tokens") or None, run.get("completion_tokens") or None)
+    if span.kind == "model" and stated == Usage():
+        stated = usage_in(returned, _metadata(run)) or next((m.usage for m in span.outputs if m.usage), stated)
+    span.usage = stated._replace(cost=run.get("total_cost") or None)
+    return span

@@ -1,0 +1,77 @@
+"""Retell's calls, as its API and its webhooks give them."""
+
+from dataclasses import dataclass
+
+from dialexp.io.json_records import at
+from dialexp.readers.chat.message import Call, Raw, Result
+from dialexp.readers.exported import facts
+from dialexp.readers.voice.calls import PhoneCall, VoicePlatform
+
+NOT_REACHED = (
+    "voicemail_reached",
+    "ivr_reached",
+    "machine_detected",
+    "dial_",
+    "registered_call_timeout",
+    "user_declined",
+)
+TRANSCRIPTS = ("transcript_with_tool_calls", "scrubbed_transcript_with_tool_calls", "transcript_object")
+FIELDS = ("agent_id", "agent_name", "agent_version", "direction", "disconnection_reason", "metadata")
+
+
+@dataclass(kw_only=True)
+class Retell(VoicePlatform):
+    FORMAT, WRAPPERS, VERSION_FIELDS = "retell", ("call", "items", "calls", "data"), ("agent_version", "agent_id")
+
+    @classmethod
+    def knows(cls, record: Raw) -> bool:
+        own = record.keys() & {*TRANSCRIPTS, "call_status", "call_analysis", "disconnection_reason"}
+        return "call_id" in record and bool(own) and bool(record.keys() & {"agent_id", "agent_version"})
+
+    def phone_call(self, record: Raw) -> PhoneCall | None:
+        reason, analysis = record.get("disconnection_reason") or "", record.get("call_analysis") or {}
+        crashed = reason.startswith("error_") or record.get("call_status") == "error"
+        is_open = record.get("call_status") in ("registered", "ongoing", "not_connected") and not crashed
+        if is_open or reason.startswith(NOT_REACHED) or analysis.get("in_voicemail"):
+            return None
+        cents, started = at(record, "call_cost.combined_cost"), record.get("start_timestamp")
+        fields = facts(
+            **{key: record.get(key) for key in FIELDS},
+            call_analysis={
+                key: analysis.get(key) for key in ("call_successful", "user_sentiment", "custom_analysis_data")
+            },
+            cost=None if cents is None else cents / 100,
+        )
+        index = {
+            "id": record["call_id"],
+            "time": started and started / 1000,
+            "scores": ("call_analysis.call_successful",),
+        }
+        caller = record.get("to_number" if record.get("direction") == "outbound" else "from_number")
+        call = PhoneCall(index | {"crashed": crashed, "crash": reason if crashed else None}, fields, caller)
+        entries: list[Raw] = next((record[key] for key in TRANSCRIPTS if record.get(key)), [])
+        call.state = next(
+            (entry.get("former_node_name") for entry in entries if entry["role"] == "node_transition"), None
+        )
+        for entry in entries:
+            _add(call, entry)
+        return call
+
+
+def _add(call: PhoneCall, entry: Raw) -> None:
+    match entry["role"]:
+        case "agent" | "user" if not at(entry, "metadata.is_backchannel"):
+            starts, ends = (at(entry, f"words.{key}") or [None] for key in ("start", "end"))
+            call.say("user" if entry["role"] == "user" else "system", entry.get("content"), starts[0], ends[-1])
+        case "agent" | "user":
+            pass  # "mm-hm" neither prompts nor interrupts
+        case "dtmf":
+            call.say("user", entry.get("digit"), None, None)
+        case "tool_call_invocation":
+            call.call(Call(entry["name"], entry.get("arguments"), entry.get("tool_call_id")))
+        case "tool_call_result":
+            call.answer(Result(entry.get("content"), entry.get("successful") is False, entry.get("tool_call_id")))
+        case "node_transition":
+            call.state = entry.get("new_node_name") or entry.get("new_node_id")
+        case other:
+            call.unknown.append(other)

@@ -1,0 +1,100 @@
+"""`dialexp describe`: what some logs hold, and how to compare them."""
+
+import shlex
+from contextlib import suppress
+
+from dialexp import credentials
+from dialexp.dataset import doubts, guessing
+from dialexp.dataset.file_dataset import FileDataset
+from dialexp.dataset.logs import Logs
+from dialexp.errors import DialexpError, counted, listing
+from dialexp.io import cells
+from dialexp.model.notices import skip_counts, texts
+from dialexp.progress import step
+from dialexp.readers import auto
+from dialexp.report import terminal
+from dialexp.runner.checks import check_composed
+from dialexp.runner.command import Command, setting
+from dialexp.runner.hydra_internals import as_if_running
+from dialexp.runner.job import build, naming_the_reader
+from dialexp.settings import as_list
+
+MOST_FIELDS = 80
+
+
+def describe_logs(command: Command) -> int:
+    config = command.compose()
+    check_composed(config)
+    with credentials.remembered(command.secrets), as_if_running(config), step("Reading the logs"):
+        dataset = build(config.dataset, "dataset")
+        if not isinstance(dataset, FileDataset):
+            raise DialexpError("describe needs a dataset that reads files. Leave out dataset=.")
+        with naming_the_reader(dataset):
+            logs = dataset.read()
+    logs = logs.indexed(version=logs.index["file"])
+    terminal.say("Format", logs.format + " (simulated)" * cells.says_simulated(logs.fields))
+    sizes = {
+        "dialogue": logs.index,
+        "turn": logs.turns,
+        "tool call": logs.calls,
+        "crash": logs.index[logs.flag("crashed")],
+    }
+    terminal.say(
+        "Holds",
+        ", ".join(counted(len(table), noun, "crashes" if noun == "crash" else None) for noun, table in sizes.items()),
+    )
+    if len(logs.calls):
+        terminal.say(
+            "Tools", listing(f"{tool} ({count:,})" for tool, count in logs.calls["tool"].value_counts().items())
+        )
+    print()
+    _show_fields(logs)
+    notices = [*logs.notices, *doubts.incomplete(logs), *auto.doubts(dataset)]
+    if skipped := skip_counts(notices):
+        terminal.say("Skipped", "; ".join(f"{reason} ({count:,})" for reason, count in skipped.items()))
+    for said in texts(notices, "warning"):
+        terminal.say("Warning", said, "bold yellow")
+    _suggest(dataset, logs, command.overrides)
+    return 0
+
+
+def _show_fields(logs: Logs) -> None:
+    rows = []
+    for name, column in list(logs.fields.items())[:MOST_FIELDS]:
+        counts = cells.text(column).value_counts()
+        rows.append([name, f"{counts.sum():,}", f"{len(counts):,}", listing(counts.index[:4])])
+    terminal.table(["Field", "Filled", "Distinct", "Most common values"], [row for row in rows if row[1] != "0"])
+    if more := list(logs.fields)[MOST_FIELDS:]:
+        terminal.say("More fields", listing(more, 40))
+    print()
+
+
+def _suggest(dataset: FileDataset, logs: Logs, overrides: list[str]) -> None:
+    """Where nothing settles a role, the command has a word in capitals."""
+    paths, roles = list(map(str, as_list(dataset.path))), dict[str, str | None]()
+    try:
+        roles["system"] = dataset.system if dataset.system not in (None, "system") else guessing.guess_version(logs)[0]
+    except DialexpError as error:
+        is_ambiguous = str(error).startswith("Several")
+        terminal.say(
+            "Version", error if is_ambiguous else "these seem to be one version's logs, so give the other's too."
+        )
+        roles["system"], paths = ("FIELD", paths) if is_ambiguous else (None, [*paths, "NEW"])
+    if roles["system"] in logs.fields:
+        logs = logs.indexed(version=cells.labels(logs.fields[roles["system"]]))
+        if len(names := logs.index["version"].dropna().unique()) > 2:
+            roles |= {"baseline": names[-2], "alternate": names[-1]}
+    try:
+        roles["outcome"] = guessing.guess_outcome(logs)[0]
+    except DialexpError as error:
+        roles["outcome"] = "FIELD"
+        terminal.say("Outcome", str(error).partition(" The fields are")[0])
+    with suppress(DialexpError):
+        roles["task"] = logs.task_field or guessing.guess_task(logs, [roles["system"]])[0]
+    given = {
+        override.partition("=")[0]: override
+        for override in overrides
+        if not override.startswith(("dataset=auto", "dataset.path="))
+    }
+    settings = {f"dataset.{key}": setting(f"dataset.{key}", value) for key, value in roles.items() if value} | given
+    terminal.say("Command", shlex.join(["dialexp", "compare", *paths, *settings.values()]))
