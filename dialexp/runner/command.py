@@ -22,7 +22,7 @@ from dialexp.runner.hydra_internals import Hydra, Override, quote
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries conf/ inside the package; a checkout has it beside.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
-# A user's option with one of these names would be ignored, and is refused. Over any later one, theirs wins.
+# The first release's files. A user's option with such a name is refused. Over any later one, theirs wins.
 FIRST_OPTIONS = re.compile(
     r"campaign|config|cv/stratified|experiment/(dstc2|paper)|features/(all|early|paper)|lambdas/(paper|relative)"
     r"|dataset/(chat|dstc|dstc2_(acoustic|control|manager)|mlflow_traces|otel|set[ABC]|table|turns)"
@@ -192,7 +192,7 @@ def _users_folder(name: str) -> Path:
         raise DialexpError(f"--config-dir: there is no folder '{name}'. Correct the path.")
     for file in folder.rglob("*.yaml"):
         if folder != CONF and FIRST_OPTIONS.fullmatch(file.relative_to(folder).with_suffix("").as_posix()):
-            raise DialexpError(f"{file} has the name of a built-in option, so Hydra would ignore it. Rename it.")
+            raise DialexpError(f"{file} has the name of a built-in option. Rename it, and start from that one in its defaults.")
     return folder
 
 
