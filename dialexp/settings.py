@@ -266,6 +266,21 @@ class ComparisonSettings(RunSettings):
 
 
 @dataclass(kw_only=True)
+class HistorySettings(ComparisonSettings):
+    by: str | None = None
+    order: str | None = None
+    size: str | None = None
+    events: str | None = None
+    window: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.by in (None, "time", "version"), "by", self.by, "time or version")
+        require(self.order in (None, "natural", "paths", "time"), "order", self.order, "natural, paths or time")
+        require(self.window is None or self.window >= 1, "window", self.window, "at least 1")
+
+
+@dataclass(kw_only=True)
 class TaskSettings(Part):
     gold: Any = None
     submissions: Any = None

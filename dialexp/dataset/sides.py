@@ -81,7 +81,8 @@ def two_sides(labels: pd.Series, settings: DatasetSettings, as_listed: bool) -> 
     if len(rest) > (1 if baseline or alternate else 2):
         raise DialexpError(
             f"There are {len(present):,} versions: {census(labels)}. "
-            "Choose two with dataset.baseline and dataset.alternate; each also takes a list."
+            "Choose two with dataset.baseline and dataset.alternate; each also takes a list. "
+            "--config-name history compares them all."
         )
     if baseline or alternate:
         return [baseline or rest, alternate or rest], []

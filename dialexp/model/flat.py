@@ -104,6 +104,40 @@ def comparison_tables(content: dict[str, Any]) -> dict[str, pd.DataFrame]:
     }
 
 
+def history_tables(content: Content) -> dict[str, pd.DataFrame]:
+    steps = [pair | gap for pair in content["neighbours"] for gap in pair["gaps"]]
+    versions = [
+        {
+            "version": row["name"],
+            "dialogues": row["dialogues"],
+            "outcome": name,
+            "mean": mean,
+            "interval": row["intervals"][name],
+        }
+        for row in content["versions"]
+        for name, mean in row["outcomes"].items()
+    ]
+    tasks = [
+        {"outcome": step["outcome"], "task": task, "version": step["alternate"], "change": said}
+        for step in steps
+        for way, said in (("lost", "broke"), ("won", "mended"))
+        for task in step[way] or []
+    ]
+    tables = {
+        "behaviour": _frame(content["behaviour"], "at feature description before after events"),
+        "days": pd.DataFrame(
+            {"outcome": outcome["name"]} | day for outcome in content["outcomes"] for day in outcome["days"]
+        ),
+        "versions": _frame(versions, "version dialogues outcome mean low high"),
+        "steps": _frame(steps, "baseline alternate outcome difference low high p adjusted_p distance comparison"),
+        "tasks": pd.DataFrame(tasks),
+    }
+    changes = _frame(
+        content["changes"] + content["mix_changes"], "outcome at low high kind before after p causes events comparison"
+    )
+    return {"changes": changes} | {name: table for name, table in tables.items() if len(table)}
+
+
 def verdict_of(test: Content, alpha: float) -> str:
     """What a test of accuracy says of the run's selector."""
     if test["p"] is None or test["p"] > alpha:

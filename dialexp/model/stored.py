@@ -13,7 +13,7 @@ import pandas as pd
 
 from dialexp.errors import DialexpError
 from dialexp.model.dialogue_table import read_dialogue_table
-from dialexp.model.flat import campaign_tables, comparison_tables
+from dialexp.model.flat import campaign_tables, comparison_tables, history_tables
 from dialexp.model.results import Compared
 from dialexp.model.sample import Sample
 
@@ -80,11 +80,14 @@ class StoredResult(Mapping[str, Any]):
     @property
     def name(self) -> str:
         """Such as `setB (simulated) · jedi`."""
+        if is_history(self):
+            return f"history of {data_name(self)}"
         return data_name(self) if is_campaign(self) else f"{data_name(self)} · {self['selection']['selector']}"
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The tables that are written as CSV files, by name."""
-        tables = (campaign_tables if is_campaign(self) else comparison_tables)(self._content)
+        flatten = campaign_tables if is_campaign(self) else history_tables if is_history(self) else comparison_tables
+        tables = flatten(self._content)
         return {
             name: table.assign(data="simulated") if self["data"]["simulated"] else table
             for name, table in tables.items()
@@ -113,6 +116,10 @@ def sample_of(result: StoredResult) -> Sample | None:
 
 def is_campaign(result: StoredResult) -> bool:
     return "scores" in result
+
+
+def is_history(result: StoredResult) -> bool:
+    return "changes" in result
 
 
 def data_name(result: StoredResult) -> str:

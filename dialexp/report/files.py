@@ -22,7 +22,7 @@ def write_files(result: StoredResult) -> None:
         write_whole(result.folder / "dialogues.csv", as_csv(result.dialogues))
         if sample := sample_of(result):
             write_whole(result.folder / "explore.html", explorer.as_page(result, result.dialogues, sample))
-    if result["run"]["config"].get("report", {}).get("figures"):
+    if "selection" in result and result["run"]["config"].get("report", {}).get("figures"):
         from dialexp.report import figures  # matplotlib takes a second to import
 
         figures.write_for_run(result, result.folder)

@@ -192,7 +192,9 @@ def _users_folder(name: str) -> Path:
         raise DialexpError(f"--config-dir: there is no folder '{name}'. Correct the path.")
     for file in folder.rglob("*.yaml"):
         if folder != CONF and FIRST_OPTIONS.fullmatch(file.relative_to(folder).with_suffix("").as_posix()):
-            raise DialexpError(f"{file} has the name of a built-in option. Rename it, and start from that one in its defaults.")
+            raise DialexpError(
+                f"{file} has the name of a built-in option. Rename it, and start from that one in its defaults."
+            )
     return folder
 
 

@@ -22,6 +22,7 @@ Usage:
   dialexp                        an example on simulated calls
   dialexp dataset=table dataset.path=calls.csv dataset.system=version dataset.outcome=solved
   dialexp -m dataset=setA,setB,setC selector=jedi,serena
+  dialexp --config-name history dataset.path=calls.csv dataset.time=started
   dialexp --config-name campaign task=retrieval task.gold=qrels 'task.submissions=[run1,run2]'
   dialexp ui                     browse the runs in MLflow
   dialexp log FOLDER             log a run to MLflow later

@@ -35,6 +35,8 @@ def run_single(command: Command, config: DictConfig, *, aloud: bool = False) -> 
 
             if "task" in config:
                 from dialexp.runner.campaign import run_campaign as job
+            elif "events" in config:
+                from dialexp.runner.history import run_history as job
             else:
                 from dialexp.runner.job import run_job as job
 

@@ -90,8 +90,8 @@ def _close(tracker: Tracker, records: list[Record], swept: dict[str, str], statu
 
 def _plan(command: Command, config: DictConfig) -> list[list[str]]:
     """Each job's overrides. A mistake that would fail every job is refused before any starts."""
-    if "task" in config:
-        raise DialexpError("Only comparisons can be swept. Run each campaign on its own, without -m.")
+    if "task" in config or "events" in config:
+        raise DialexpError("Only comparisons can be swept. Run each campaign or history on its own, without -m.")
     params = [f"{key}={value}" for key, value in (config.hydra.sweeper.params or {}).items()]
     try:
         planned = jobs_of_sweep(parse_overrides([*params, *config.hydra.overrides.task], command.hydra.config_loader))

@@ -33,3 +33,19 @@ def corrected_interval(scores: Floats, folds: int, alpha: float = 0.05) -> tuple
     error = scores.std(ddof=1) * np.sqrt(1 / len(scores) + 1 / (folds - 1))
     reach = special.stdtrit(len(scores) - 1, 1 - alpha / 2) * error
     return scores.mean() - reach, scores.mean() + reach
+
+
+def mean_interval(values: Floats, units: Ints, binary: bool, alpha: float) -> tuple[float, float]:
+    """Values of one unit may go together, and NaN is missing. For a share it is Wilson's."""
+    known = ~np.isnan(values)
+    values, units = values[known], np.unique(units[known], return_inverse=True)[1]
+    if len(values) < 2 or not (freedom := units.max()):
+        return np.nan, np.nan
+    mean, critical = values.mean(), special.stdtrit(freedom, 1 - alpha / 2)
+    variance = (np.bincount(units, values - mean) ** 2).sum() * (1 + 1 / freedom) / len(values) ** 2
+    if not binary:
+        return mean - critical * np.sqrt(variance), mean + critical * np.sqrt(variance)
+    size = min(mean * (1 - mean) / variance, len(values)) if variance else freedom + 1
+    pull = critical**2 / size
+    reach = np.sqrt(pull * mean * (1 - mean) + pull**2 / 4)
+    return (mean + pull / 2 - reach) / (1 + pull), (mean + pull / 2 + reach) / (1 + pull)

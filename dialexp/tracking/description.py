@@ -3,7 +3,7 @@
 from typing import Any
 
 from dialexp.model.flat import with_verdicts
-from dialexp.model.stored import StoredResult, is_campaign
+from dialexp.model.stored import StoredResult
 from dialexp.report import markdown
 from dialexp.report.numbers import p_value, percent
 from dialexp.report.views import as_markdown
@@ -20,7 +20,7 @@ def fitted(text: str, room: int = LONGEST, rest: str = "summary.md") -> str:
 
 
 def describe(result: StoredResult) -> str:
-    if is_campaign(result):
+    if "selection" not in result:
         return fitted(as_markdown(result))
     selection = result["selection"]
     means = [[task, *accuracies(result, task).values()] for task in selection["measure"]]

@@ -90,8 +90,10 @@ def files_of(folder: Path | None) -> list[str]:
 
 
 def entry_of(result: "StoredResult") -> Entry:
-    from dialexp.model.stored import is_campaign
+    from dialexp.model.stored import is_campaign, is_history
 
+    if is_history(result):
+        return history_entry(result)
     return campaign_entry(result) if is_campaign(result) else comparison_entry(result)
 
 
@@ -107,6 +109,30 @@ def _tags(result: "StoredResult") -> dict[str, str]:
         "mlflow.source.name": result["run"]["command"] or "dialexp",
         FOLDER: str(result.folder),
     }
+
+
+def history_entry(result: "StoredResult") -> Entry:
+    """A child per change, which is its comparison if it has one."""
+    from dialexp.model.stored import StoredResult
+
+    children = []
+    for change in result["changes"]:
+        folder = result.folder / change["comparison"] if result.folder and change["comparison"] else None
+        child = comparison_entry(StoredResult.load(folder)) if folder and folder.is_dir() else Entry("")
+        child.name = f"{change['at']} {change['outcome']}{' (simulated)' * result['data']['simulated']}"
+        child.metrics += [(key("change", name), change[name], 0) for name in ("before", "after", "p")]
+        child.tags |= {"change.at": change["at"], "change.kind": change["kind"]}
+        children.append(child)
+    metrics: list[Metric] = [("changes", len(result["changes"]), 0)]
+    for outcome in result["outcomes"]:
+        name = outcome["name"]
+        metrics += [(key("by_day", name), day["mean"], step) for step, day in enumerate(outcome["days"])]
+        metrics += [
+            (key("by_version", name), row["outcomes"][name], step) for step, row in enumerate(result["versions"])
+        ]
+    return Entry(
+        result.name, params_of(result["run"]), metrics, _tags(result), files=files_of(result.folder), children=children
+    )
 
 
 def campaign_entry(result: "StoredResult") -> Entry:

@@ -1,0 +1,1 @@
+"""When it changed: many versions, or one long log."""

@@ -1,0 +1,91 @@
+"""Days on which the system began or ceased to do something, while no outcome changed."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from dialexp.arrays import Floats
+from dialexp.comparison import Comparison
+from dialexp.features import Features, FeatureSet
+from dialexp.features.privacy import without_words
+from dialexp.history.days import Days
+from dialexp.model.contrast import Contrast
+from dialexp.model.corpus import Corpus
+from dialexp.model.feature import Feature
+from dialexp.model.history import Change, NewBehaviour
+from dialexp.stats.changes import find_changes
+from dialexp.stats.dependence import FEWEST_DAYS
+
+FAMILIES = ["tool_messages", "actions", "conduct", "reply_forms", "sentences", "result_fields", "arguments", "columns"]
+PER_DAY = 150  # dialogues that are looked at
+TESTED = 25  # of the features, those that moved most
+# It counts as begun or ceased if it is this many times as common, and this much more so.
+TIMES_AS_COMMON, MORE_COMMON = 3, 0.03
+SAME_MOMENT, AT_ONE_MOMENT = 2, 3  # days; and the things that are told of one
+
+
+def new_behaviour(
+    corpus: Corpus, dates: pd.Series, changes: list[Change], comparison: Comparison
+) -> list[NewBehaviour]:
+    if dates.nunique() < 2 * FEWEST_DAYS:
+        return []
+    lots = pd.Series(np.random.default_rng(comparison.seed).random(len(dates)))
+    rows = np.flatnonzero(lots.groupby(dates).rank() <= PER_DAY)
+    rows = rows[np.argsort(dates.iloc[rows], kind="stable")]
+    features, dates = _features(corpus, rows, comparison), dates.iloc[rows].reset_index(drop=True)
+    eligible = [j for j, feature in enumerate(features.about) if _is_fixed(feature)]
+    moved = {j: _movement(features.values([j])[:, 0]) for j in eligible}
+    found: list[tuple[Feature, NewBehaviour]] = []
+    for j in sorted(eligible, key=lambda j: -moved[j])[:TESTED]:
+        days, feature = Days.of(dates, pd.Series(features.values([j])[:, 0])), features.about[j]
+        if moved[j] < TIMES_AS_COMMON or len(days.dates) < 2 * FEWEST_DAYS:
+            continue
+        edges = [
+            change.day
+            for change in find_changes(days.series(), comparison.alpha / len(eligible), comparison.seed).changes
+        ]
+        for first, edge, last in zip([0, *edges], edges, [*edges[1:], len(days.dates)], strict=False):
+            before, after = days.level(first, edge), days.level(edge, last)
+            if max(before, after) >= max(TIMES_AS_COMMON * min(before, after), min(before, after) + MORE_COMMON):
+                said = {"feature": feature.name, "description": feature.description, "before": before, "after": after}
+                found.append((feature, NewBehaviour(at=f"{days.dates[edge]:%Y-%m-%d}", **said)))  # type: ignore[arg-type]
+    return _distinct(found, changes)
+
+
+def _features(corpus: Corpus, rows: np.ndarray, comparison: Comparison) -> Features:
+    """Families expect two sides, so the halves stand in."""
+    halves = Contrast.of(corpus.regrouped(dict(zip(("earlier", "later"), np.array_split(rows, 2), strict=True))))
+    features = replace(comparison, features=FeatureSet(families=FAMILIES), transcripts=True).extract(halves)
+    return features if comparison.transcripts else without_words(features)
+
+
+def _is_fixed(feature: Feature) -> bool:
+    """A thing that a release brings, unlike a count, or a comparison with other runs."""
+    if feature.behaviour:
+        return feature.family == "called" or bool((feature.fixed or feature.fault) and feature.topic != "tool")
+    return feature.is_category and not feature.traffic
+
+
+def _movement(values: Floats) -> float:
+    """How far the running sum strays, in standard deviations of a sum over the whole log."""
+    known = values[~np.isnan(values)]
+    if not len(known) or not (spread := known.std() * np.sqrt(len(known))):
+        return 0.0
+    return float(2 * np.ptp(np.cumsum(known - known.mean())) / spread)
+
+
+def _distinct(found: list[tuple[Feature, NewBehaviour]], changes: list[Change]) -> list[NewBehaviour]:
+    """Without what an outcome's change already tells of. Of things that moved alike, the likeliest cause stays."""
+    kept: list[NewBehaviour] = []
+    margin = pd.Timedelta(days=SAME_MOMENT)
+    for _, row in sorted(found, key=lambda pair: (pair[0].stage, -abs(pair[1].after - pair[1].before))):
+        day = pd.Timestamp(row.at)
+        alike = [other for other in kept if abs(pd.Timestamp(other.at) - day) <= margin]
+        is_told = any(
+            pd.Timestamp(c.interval[0]) - margin <= day <= pd.Timestamp(c.interval[1]) + margin for c in changes
+        )
+        is_copy = any(np.isclose(abs(other.after - other.before), abs(row.after - row.before)) for other in alike)
+        if not is_told and not is_copy and len(alike) < AT_ONE_MOMENT:
+            kept.append(row)
+    return sorted(kept, key=lambda row: row.at)

@@ -1,0 +1,74 @@
+"""A value per dialogue as a series of days, with what is no change taken out: the weekday, and the mix of segments."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from dialexp.arrays import Floats, Ints
+from dialexp.stats.changes import Series
+
+WEEK, FEWEST_WEEKS = 7, 3
+WEEKDAYS_DIFFER = 0.05  # the p-value from which on their effects are taken out
+MEDIAN_SQUARED_STEP = 2 * stats.chi2.median(1)  # between two independent days of variance 1
+SWEEPS = 20  # of fitting days and segments in turn
+
+
+@dataclass(frozen=True)
+class Days:
+    """`dates` are those with a value. The other arrays have an entry for each of them."""
+
+    dates: pd.DatetimeIndex
+    means: Floats
+    sizes: Floats
+    variance: float  # between the dialogues of a day; 0 if that is not known
+
+    @classmethod
+    def of(cls, dates: pd.Series, values: pd.Series, sizes: pd.Series | None = None) -> "Days":
+        """With `sizes`, each row sums up that many dialogues."""
+        rows = pd.DataFrame({"date": dates, "value": values, "size": 1.0 if sizes is None else sizes}).dropna()
+        rows = rows[rows["size"] > 0]
+        totals = rows.assign(value=rows["value"] * rows["size"]).groupby("date").sum()
+        means = totals["value"] / totals["size"]
+        if sizes is None:
+            variance = ((rows["value"] - rows["date"].map(means)) ** 2).sum() / max(len(rows) - len(means), 1)
+        else:
+            variance = means.mean() * (1 - means.mean()) if means.between(0, 1).all() else 0.0
+        return cls(pd.DatetimeIndex(means.index), means.to_numpy(), totals["size"].to_numpy(), float(variance))
+
+    def level(self, first: int, last: int) -> float:
+        return float(np.average(self.means[first:last], weights=self.sizes[first:last]))
+
+    def series(self) -> Series:
+        """A day with few dialogues counts for less, but never in proportion, since days also differ for real."""
+        sampling = self.variance / self.sizes
+        weekdays = self._weekday_effects()
+        values = self.means if weekdays is None else self.means - weekdays
+        total = np.median(np.diff(values) ** 2) / MEDIAN_SQUARED_STEP
+        variances = sampling + max(total - np.median(sampling), np.median(sampling) / 2)
+        weights = variances.mean() / variances if variances.all() else np.ones(len(values))
+        return Series(values, weights, float((weights * sampling).mean()), 0 if weekdays is None else WEEK - 1)
+
+    def _weekday_effects(self) -> Floats | None:
+        """Measured against the days around, so that a change of level does not count."""
+        means = pd.Series(self.means, self.dates)
+        by_weekday = (means - means.rolling("7D", center=True).median()).groupby(self.dates.day_of_week)
+        ranks = [part for _, part in by_weekday if len(part) >= FEWEST_WEEKS]
+        if len(ranks) < 2 or not np.ptp(np.concatenate(ranks)) or stats.kruskal(*ranks).pvalue > WEEKDAYS_DIFFER:
+            return None
+        effects = by_weekday.transform(lambda part: stats.trim_mean(part, 0.2))
+        return np.asarray(effects - effects.mean())
+
+
+def due_to_mix(dates: pd.Series, values: pd.Series, segments: pd.DataFrame) -> pd.Series:
+    """How far each dialogue's segments put it above the average, as measured within days."""
+    rest, effects = values - values.mean(), pd.Series(0.0, values.index)
+    labels: list[Ints] = [pd.factorize(column)[0] for _, column in segments.items()]
+    days = pd.factorize(dates)[0]
+    for _ in range(SWEEPS):
+        rest -= rest.groupby(days).transform("mean")
+        for of_field in labels:
+            effect = rest.groupby(of_field).transform("mean").fillna(0)
+            rest, effects = rest - effect, effects + effect
+    return effects - effects.mean()
