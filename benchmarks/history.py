@@ -44,7 +44,9 @@ def simulate(falls, resemblance, weekend, rng):
     dates = pd.date_range("2026-03-02", periods=DAYS)
     shares = SUCCESS - sum((size * (np.arange(DAYS) >= day) for day, size in falls), np.zeros(DAYS))
     odds = (
-        pd.Series(shares).map({share: log_odds(share) for share in set(shares)}) + drift - weekend * (dates.weekday > 4)
+        pd.Series(shares).map({share: log_odds(share) for share in set(shares)})
+        + drift
+        - weekend * (dates.day_of_week > 4)
     )
     success = rng.random(DAYS * PER_DAY) < special.expit(odds.to_numpy()).repeat(PER_DAY)
     return pd.DataFrame({"date": dates.repeat(PER_DAY), "success": success.astype(float)})

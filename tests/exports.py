@@ -101,7 +101,9 @@ def atif(dialogues, name):
         write_json(trial / "config.json", {"timeout": 1})
         rewards = {"rewards": {"reward": float(dialogue["success"])}}
         write_json(
-            trial / "result.json", {"task_name": dialogue["id"], "trial_name": trial.name, "verifier_result": rewards}
+            trial / "result.json",
+            {"task_name": dialogue["id"], "trial_name": trial.name, "verifier_result": rewards}
+            | ({} if steps else {"exception_info": {"exception_type": "AgentTimeoutError"}}),
         )
         if steps:
             head = {"schema_version": "ATIF-v1.6", "agent": {"name": name}}

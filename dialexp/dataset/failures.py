@@ -3,7 +3,6 @@
 import re
 from typing import Any
 
-from dialexp.io.cells import NO
 from dialexp.io.names import squeezed
 
 SHOWS_WITHIN = 200  # characters
@@ -15,7 +14,8 @@ ERROR_TEXT = re.compile(
     r"""|(?i:(?:error|exception) (?:in|on|at|from|while|when|during|occurred|code:? ?\d))\b"""
     r"""|(?i:error (?!handling|reporting|logging|tracking|monitoring|checking|messaging)\w+ing)\b"""
     r"""|(?i:error [^\n.]{0,60}\b(?:not|no|invalid|failed|unable|cannot|missing|denied|timed out|unknown))\b"""
-    r"""|Traceback \(|Traceback\s*$|An (?:\w+ )?error (?:has )?occurred\b|Failed(?: to |:)|fatal: )"""
+    r"""|Traceback \(|Traceback\s*$|An (?:\w+ )?error (?:has )?occurred\b|Failed(?: to |:)|fatal: """
+    r"""|Exit code:? [1-9]|No result returned\b)"""
 )
 # "No error: all is well" and "Standard error: 0.2" have the form of "SQL error: no such table".
 NO_ERROR = re.compile(
@@ -60,5 +60,5 @@ def data_tells_of_failure(result: Any) -> bool:
 def is_set(flag: Any) -> bool:
     """An error's flag or message. A number there is a measure or a count."""
     if isinstance(flag, str):
-        return flag.strip().lower() not in (*NO, "", "0", "none", "null", "ok")
+        return flag.strip().lower() not in ("", "0", "false", "none", "null", "ok")
     return flag is True or (isinstance(flag, dict | list) and bool(flag))

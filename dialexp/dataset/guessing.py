@@ -67,9 +67,10 @@ def guess_version(logs: Logs) -> tuple[str | None, list[Notice]]:
 
 def guess_outcome(logs: Logs) -> tuple[str, list[Notice]]:
     """A field that lies deeper, such as a part of the reward, yields to one at the top."""
-    names = [name for name in logs.score_fields if name in logs.fields] or named_like(OUTCOME_NAMES, logs)
+    scores = [name for name in logs.score_fields if name in logs.fields]
+    names = scores or named_like(OUTCOME_NAMES, logs)
     names = [name for name in names if logs.fields[name].notna().any()]
-    names = [name for name in names if logs.score_fields or name.count(".") == names[0].count(".")]
+    names = [name for name in names if scores or name.count(".") == names[0].count(".")]
     names = [name for name in names if squeezed(name) == "success"] or names
     candidates = _distinct(names, logs) or {name: logs.fields[name] for name in names[:1]}
     if len(candidates) > 1:

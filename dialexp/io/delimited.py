@@ -17,6 +17,9 @@ DELIMITERS = ",;\t|"
 SAMPLE = 100  # rows in which the header is looked for
 MOST_EXTRA = 2  # rows of a header beyond its first
 STARTS_WITH_DIGIT = re.compile(r"\W{0,2}\d")
+SUMMARY = re.compile(
+    r"(?i)((grand )?totals?|sum|average|avg|mean|overall|summe|gesamt|mittelwert|moyenne|合計|合计)\W*"
+)
 # Most programs write a TSV file's quotation marks as text. They quote only if each cell that starts with one ends so.
 QUOTED_TSV = re.compile(r'(?:(?:"(?:[^"\t]|"")*+"|"(?:[^"\n]|"")*+"|(?!")[^\t\n]*+) *+(?:[\t\n]|\Z))*+')
 
@@ -96,6 +99,14 @@ def extra_header_rows(body: Rows) -> int:
         return sum(bool(texts[k]) for k in numeric) > 1 and not any(STARTS_WITH_DIGIT.match(texts[k]) for k in numeric)
 
     return len(list(takewhile(is_header, first)))
+
+
+def is_summary(body: Rows) -> bool:
+    """Whether the last row begins with a word like Total, which no other has in that place."""
+    place, label = next(
+        ((k, str(cell).strip()) for k, cell in enumerate(body[-1][1]) if cell not in (None, "")), (0, "")
+    )
+    return bool(SUMMARY.fullmatch(label)) and all(cells[place : place + 1] != [label] for _, cells in body[:-1])
 
 
 def names_among(cells: Sequence[Any], expected: Collection[str]) -> int:

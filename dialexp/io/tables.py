@@ -12,7 +12,7 @@ import pandas as pd
 
 from dialexp.errors import DialexpError, listing
 from dialexp.io.binary_tables import read_parquet, read_sheet
-from dialexp.io.delimited import Rows, extra_header_rows, header_row, split_rows, swallowing_line
+from dialexp.io.delimited import Rows, extra_header_rows, header_row, is_summary, split_rows, swallowing_line
 from dialexp.io.json_records import JSON_ENDINGS, Record, documents, scalars
 from dialexp.io.names import squeezed
 from dialexp.io.options import Misfit, ReadOptions
@@ -123,6 +123,8 @@ def _below_header(
     if extra := extra_header_rows(body):
         lines, body = " and ".join(str(line) for line, _ in body[:extra]), body[extra:]
         notices.append(note("extra_headers", f"Took {where} {lines} as more of the header, and not as data."))
+    while len(body) > 2 and is_summary(body):
+        notices.append(note("summary_row", f"Took {where} {body.pop()[0]} as a total or an average, and not as data."))
     for line, cells in body:
         if cells == header or (len(cells) == 1 < width and str(cells[0]).startswith("#")):
             continue

@@ -1,11 +1,12 @@
 """What the readers of other tools' exports share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import pandas as pd
 
+from dialexp.dataset.calls import arguments_text
 from dialexp.dataset.file_dataset import FileDataset
 from dialexp.dataset.logs import Logs
 from dialexp.errors import DialexpError, listing
@@ -13,11 +14,12 @@ from dialexp.io import cells
 from dialexp.io.json_records import JSON_ENDINGS, Record, at, documents, scalars, unpacked
 from dialexp.io.names import find
 from dialexp.io.options import ReadOptions
-from dialexp.io.sources import Source
+from dialexp.io.sources import Source, unpacked_name
 from dialexp.io.tables import holds_json, load_tables, records_of
 from dialexp.model.notices import Notice
 from dialexp.readers.chat.gathering import Dialogue, gather
 
+Item = TypeVar("Item")
 LONGEST_FIELD = 200  # characters; a longer value is content, and no fact about the dialogue
 
 
@@ -51,7 +53,7 @@ class Exported(FileDataset):
     def own_records(self, options: ReadOptions) -> Iterator[tuple[str, Record] | Notice]:
         """Each with the name of the path that it counts under."""
         for file, source in self.sources(self.ENDINGS):
-            for document in _documents(source, options):
+            for document in documents_or_rows(source, options):
                 for record in [document] if isinstance(document, Notice) else self.records_in(document):
                     if isinstance(record, Notice):
                         yield record
@@ -82,15 +84,31 @@ class Exported(FileDataset):
         )
 
 
-def _documents(source: Source, options: ReadOptions) -> Iterator[Record | Notice]:
-    if holds_json(source):
+def documents_or_rows(source: Source, options: ReadOptions) -> Iterator[Record | Notice]:
+    if holds_json(source) or unpacked_name(source.name).suffix not in (".csv", ".parquet"):
         return documents(source, options)
     table = load_tables([("", source)], replace(options, with_lists=True))
-    rows = ({name: None if cell == "" else cell for name, cell in row.items()} for row in records_of(table.values))
+    rows = (
+        {name: None if cell == "" else _as_json(cell) for name, cell in row.items()} for row in records_of(table.values)
+    )
     return iter([*table.notices, *map(Record, table.origin["place"], rows)])
+
+
+def by_version(name: str, traces: list[Item], label: Callable[[Item], Any]) -> Iterator[tuple[str, list[Item]]]:
+    """A session's traces as a dialogue per version, since two versions may use the same ids. Each comes with its id."""
+    labels = [str(found) if (found := label(trace)) else None for trace in traces]
+    versions = list(dict.fromkeys(filter(None, labels))) or [""]
+    for number, version in enumerate(versions):
+        own = [trace for trace, found in zip(traces, labels, strict=True) if (found or versions[0]) == version]
+        yield f"{name} ({version})" if number else name, own
 
 
 def facts(**parts: Any) -> dict[str, Any]:
     """Short values as dotted fields. An object may come as JSON text."""
     fields = scalars({name: unpacked(value) for name, value in parts.items()})
     return {name: value for name, value in fields.items() if value is not None and len(str(value)) < LONGEST_FIELD}
+
+
+def _as_json(cell: Any) -> Any:
+    """pandas saves a list or an object as Python prints it."""
+    return arguments_text(cell) if isinstance(cell, str) and cell.startswith(("[{'", "{'")) else cell

@@ -29,6 +29,7 @@ from dialexp.settings import as_list
 
 EXPORTS: tuple[type[Exported], ...] = (Inspect, Atif, Promptfoo, Retell, Vapi, Langsmith, Langfuse)
 FILES_LOOKED_AT = 40  # of a folder, in which a harness also keeps its settings
+CHATS_TO_BE_SURE = 3  # since an agent's own log may lie beside the harness's
 SPEAKER_KEYS = ("role", "speaker", "from", "sender", "participant")
 
 
@@ -41,10 +42,12 @@ def recognise(path: Any, options: ReadOptions) -> str:
     with closing(sources(expand(first, "dataset.path")[0], TABLE_ENDINGS)) as files:
         for source in islice(files, FILES_LOOKED_AT):
             with suppress(*MISSHAPEN):  # the reader will say what is wrong with it
-                if (format := _of_file(source, options)) not in ("table", "turns"):
+                if (format := _of_file(source, options)) not in ("table", "turns", "chat"):
                     return format
                 seen[format] += 1
-    return max(seen, key=seen.__getitem__, default="table")
+            if seen["chat"] > CHATS_TO_BE_SURE:
+                break
+    return "chat" if seen["chat"] else max(seen, key=seen.__getitem__, default="table")
 
 
 def _of_file(source: Source, options: ReadOptions) -> str:
@@ -82,7 +85,11 @@ def has_messages(record: dict[str, Any]) -> bool:
     if key == "input" and isinstance(record.get("output") or record.get("response"), list | dict):
         return True
     if isinstance(logged, list) and all(isinstance(raw, dict) for raw in logged):
-        return key not in ("items", "input") or any(raw.keys() & {"role", "call_id"} for raw in logged)
+        return (
+            key in wrappers.TRANSCRIPT_KEYS
+            or "." in str(key)
+            or any(raw.keys() & {"role", "call_id", "from"} for raw in logged)
+        )
     return any(first_of(SPEAKER_KEYS, items[0]) or has_messages(items[0]) for _, items in lists_in(record))
 
 

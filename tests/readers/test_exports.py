@@ -142,3 +142,45 @@ def test_the_makers_samples(data, path, format, dialogues, calls):
     )
     assert corpus.turns[["text", "system_text"]].map(len).all(axis=None)
     assert dialogues == 1 or corpus.outcomes.sum().tolist() == [83]
+
+
+def test_a_session_that_two_versions_share_is_a_dialogue_for_each():
+    traces = [
+        {
+            "id": release,
+            "timestamp": exports.iso(k),
+            "sessionId": "s",
+            "release": release,
+            "input": "Hi",
+            "output": "Yes",
+        }
+        | {"scores": [{"name": "solved", "value": k}]}
+        for k, release in enumerate("ab")
+    ]
+    corpus = dialexp.load(write_json("traces.json", traces))
+    assert (corpus.dialogues["version"].tolist(), corpus.outcomes["solved"].tolist()) == (["a", "b"], [0, 1])
+
+
+def test_a_test_that_is_inserted_in_promptfoo_moves_no_other():
+    def results(name, questions):
+        rows = [
+            {"promptIdx": 0, "testIdx": k, "prompt": {"raw": q}, "vars": {"q": q}, "success": q in "aceg"}
+            for k, q in enumerate(questions)
+        ]
+        return write_json(f"{name}.json", {"results": {"results": rows}})
+
+    paths = f"dataset.path=[{results('old', 'abcdefgh')},{results('new', 'zabcdefgh')}]"
+    tasks = dialexp.run(["dataset=promptfoo", paths, *QUICK])["gaps"][0]["tasks"]
+    assert (tasks["shared"], tasks["only_alternate"], tasks["lost"], tasks["won"]) == (8, 1, [], [])
+
+
+def test_what_was_not_the_agents_doing_is_no_crash():
+    exports.atif(conversations(0)[:1], "job")
+    write_json(
+        "job/d00/result.json",
+        {"task_name": "a", "trial_name": "a", "exception_info": {"exception_type": "CancelledError"}},
+    )
+    assert not dialexp.load("job").dialogues["crashed"].any()
+    reasons = ["twilio-failed-to-connect-call", "customer-ended-call", "pipeline-error-openai-llm-failed"]
+    calls = [{"id": reason, "orgId": "shop", "endedReason": reason} for reason in reasons]
+    assert dialexp.load(write_json("calls.json", calls * 2)).dialogues["crashed"].tolist() == [False, True]

@@ -98,6 +98,7 @@ FAILURES = [
     "requests.exceptions.HTTPError: 500",
     "<tool_use_error>No such file</tool_use_error>",
     "Failed to connect",
+    "Exit code 1\nls: no such file",
     '{"id": 1, "error": "not found"}',
     "{'data': None, 'errors': [{'message': 'no'}]}",
     '{"result": null, "status": "error"}',
@@ -109,6 +110,7 @@ FAILURES = [
 ]
 ORDINARY = [
     "# Error handling guide\nErrors are...",
+    "Exit code 0",
     "Error rates fell last week",
     "Errors and omissions excepted",
     "Exception handling in Python",
@@ -266,3 +268,22 @@ def test_no_guess_drops_a_version_or_a_column():
 def test_rounded_callers_do_not_merge_in_silence():
     corpus = dialexp.load(write("calls.csv", "caller,n", "4.47701E+11,1", "4.47701E+11,2"), group="caller")
     assert any("rounded by a spreadsheet" in said for said in warnings_of(corpus))
+
+
+def test_a_row_of_totals_is_no_dialogue():
+    corpus = dialexp.load(write("scores.csv", "task,score", "a,1", "b,0", "c,1", "Total,2", "Average,0.67"))
+    assert corpus.outcomes["score"].tolist() == [1, 0, 1]
+
+
+CALL = '{"name": "find", "arguments": {}}'
+TAGGED = user("Hi") + reply(f"<tool_call>{CALL}</tool_call>") + user("<tool_response>Error: no</tool_response>")
+SHARED = [("human", "Hi"), ("function_call", CALL), ("observation", "Error: no")]
+
+
+@pytest.mark.parametrize(
+    "record", [{"messages": TAGGED}, {"conversations": [{"from": who, "value": said} for who, said in SHARED]}]
+)
+def test_calls_in_data_for_fine_tuning_are_no_speech(record):
+    corpus = one(record)
+    assert corpus.turns[["text", "system_text"]].to_numpy().tolist() == [["Hi", ""]]
+    assert corpus.calls[["tool", "failed"]].to_numpy().tolist() == [["find", True]]

@@ -79,3 +79,30 @@ def test_what_autologged_model_calls_tell_of_untraced_tools(store, monkeypatch):
         mlflow.tracing.reset()
     turns = turns_of(MlflowTraces(path="mlruns").read())[["text", "system_text", "tools", "tool_errors"]]
     assert turns.to_numpy().tolist() == [["find it", "sorry", "f", 1], ["bye", "goodbye", "", 0]]
+
+
+def test_gemini_and_bedrock_give_what_their_chats_give(store, monkeypatch):
+    import mlflow
+
+    monkeypatch.setenv("MLFLOW_ENABLE_ASYNC_TRACE_LOGGING", "false")
+    said = {"role": "model", "parts": [{"text": "Looking."}, {"function_call": {"name": "find", "args": {}}}]}
+    gemini = {"sdk_http_response": {"headers": {"content-type": "json"}}, "candidates": [{"content": said}]}
+    gemini["usage_metadata"] = {"prompt_token_count": 110}
+    used = {"role": "assistant", "content": [{"text": "Looking."}, {"toolUse": {"name": "find", "input": {}}}]}
+    bedrock = {"output": {"message": used}, "usage": {"inputTokens": 10, "cacheReadInputTokens": 100}}
+    asked = {"messages": [{"role": "user", "content": [{"text": "Hi"}]}]}
+    mlflow.set_tracking_uri(store.tracking_uri)
+    mlflow.set_experiment("bot")
+    try:
+        for version, inputs, outputs in [("a", {"contents": "Hi"}, gemini), ("b", asked, bedrock)]:
+            with mlflow.start_span("call", span_type="LLM") as root:
+                mlflow.update_current_trace(metadata={"mlflow.trace.session": "s"}, tags={"system": version})
+                root.set_inputs(inputs)
+                root.set_outputs(outputs)
+        mlflow.flush_trace_async_logging()
+    finally:
+        mlflow.set_tracking_uri(None)
+        mlflow.tracing.reset()
+    logs = MlflowTraces(path="mlruns").read()
+    assert logs.turns[["text", "system_text", "input_tokens"]].to_numpy().tolist() == [["Hi", "Looking.", 110]] * 2
+    assert logs.calls[["dialogue", "tool"]].to_numpy().tolist() == [[0, "find"], [1, "find"]]

@@ -38,7 +38,7 @@ def gather(entries: Iterable[Dialogue | Notice]) -> Logs:
         turns.add(len(index), conversation.turns)
         calls.add(len(index), conversation.calls)
         unread = {"unread": len(conversation.unknown), "unread_kinds": tuple(dict.fromkeys(conversation.unknown))}
-        crashed = bool(entry.index.get("crashed") or not conversation.turns)
+        crashed = bool(entry.index.get("crashed") or not (conversation.turns or entry.index.get("unlogged")))
         index.append(entry.index | {"crashed": crashed, "cut": conversation.cut} | unread)
         prompt_numbers.append(prompts.setdefault(conversation.prompt, len(prompts)))
         logged_fields.append(conversation.totals() | entry.fields)

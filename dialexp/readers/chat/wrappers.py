@@ -14,9 +14,15 @@ from dialexp.readers.chat.conversation import Conversation
 from dialexp.readers.chat.dialects.openai import CONTENT_KEYS, ROLES
 from dialexp.readers.chat.message import Message, Raw, Usage, error_text
 from dialexp.readers.chat.parsing import read_message, read_reply, result_text, usage_in
+from dialexp.readers.chat.tagged import untagged
 
 TRANSCRIPT_KEYS = ("messages", "traj", "trajectory", "conversation", "contents")
-MESSAGE_KEYS = (*TRANSCRIPT_KEYS, "items", "input")  # the last two are also usual names for other things
+MESSAGE_KEYS = (
+    *TRANSCRIPT_KEYS,
+    "conversations",
+    "items",
+    "input",
+)  # the last three are also usual names for other things
 REQUEST_KEYS = ("request.body", "request", "body")  # under which a logged request has its messages
 READ_KEYS = {"role", "content", "tool_calls", "invalid_tool_calls", "tool_call_id", "tool_messages", "function_call"}
 ABOUT_TOOLS = re.compile("(?i)tool|function")
@@ -81,7 +87,7 @@ def conversation_in(record: Any, layout: Layout) -> Conversation:
         raise _without_messages(record, f"its {key} is not a list of messages")
     if any(layout[1:]):
         logged = _renamed(logged, layout)
-    messages = _with_reply(list(map(read_message, logged)), record, is_request=is_request)
+    messages = _with_reply(untagged(list(map(read_message, logged))), record, is_request=is_request)
 
     told = record.get("system") or record.get("instructions")
     conversation = Conversation(prompt=(result_text(told) or "") if is_prompt(told) else "")
@@ -168,7 +174,7 @@ def _unread_keys(messages: list[Raw]) -> list[str]:
         for key in sorted(keys - READ_KEYS)
         if ABOUT_TOOLS.search(key) and any(raw.get(key) and isinstance(raw[key], list | dict) for raw in messages)
     ]
-    if messages and keys.isdisjoint((*CONTENT_KEYS, "data", "kwargs")):
+    if messages and keys.isdisjoint((*CONTENT_KEYS, "data", "kwargs", "value")):
         unread.append(f"messages without content (dataset.text names one of {listing(sorted(keys))})")
     return unread
 

@@ -21,6 +21,13 @@ from dialexp.readers.exported import Exported, facts
 from dialexp.settings import as_list
 
 RESULT, REWARDS = "result.json", ("verifier/reward.txt", "verifier/reward.json")  # in a trial's folder
+NOT_THE_AGENTS = ("CancelledError", "EnvironmentStart", "Verifier", "RewardFile")  # such a trial has no outcome
+# As a trajectory's final metrics and a trial's result call them.
+TOTALS = {
+    "input_tokens": ("total_prompt_tokens", "n_input_tokens"),
+    "output_tokens": ("total_completion_tokens", "n_output_tokens"),
+    "cost": ("total_cost_usd", "cost_usd"),
+}
 NEXT = "continued_trajectory_ref"
 
 
@@ -91,43 +98,68 @@ def _runs(file: str, files: dict[str, Any], options: ReadOptions) -> Iterator[Di
         for name in as_list(at(value, "steps.observation.results.subagent_trajectory_ref.trajectory_path"))
     }
     yield skipped("subagents", "trajectories of subagents", len(helpers & trajectories.keys()))
-    firsts = [place for place in trajectories if place not in continuations | helpers]
-    trials = {_trial_of(place) for place in firsts}
-    # A trial that crashed early has only its result.
-    alone = [
-        place
-        for place in files
-        if place.endswith(RESULT) and place not in trajectories and _trial_of(place) not in trials
-    ]
-    for place in sorted(firsts + alone, key=natural):
+    trials = {str(PurePosixPath(place).parent): place for place, value in files.items() if at(value, "trial_name")}
+    # A trial that crashed early has only its result, and one of several steps has a trajectory for each.
+    runs: dict[str, list[str]] = {place: [] for place in trials.values()}
+    for place in sorted(trajectories.keys() - continuations - helpers, key=natural):
+        folders = map(str, PurePosixPath(place).parents)
+        runs.setdefault(next((trials[folder] for folder in folders if folder in trials), place), []).append(place)
+    for place in sorted(runs, key=natural):
+        main = [part for part in runs[place] if part.endswith("/trajectory.json")] or runs[place]
+        yield skipped("subagents", "trajectories of subagents", len(runs[place]) - len(main))
         try:
-            yield _dialogue(file, place, files)
+            yield _dialogue(file, place, main, files)
         except MISSHAPEN as error:
             yield options.broken(place, error)
 
 
-def _dialogue(file: str, place: str, files: dict[str, Any]) -> Dialogue:
-    conversation, first, part, seen = Conversation(), files[place], place, set()
-    while part and part not in seen:
-        if part not in files:
-            raise Misfit(f"it goes on in {part}, which was not found", "Put that file beside it")
-        seen.add(part)
-        for step in files[part].get("steps") or []:
-            if not step.get("is_copied_context"):
-                _add(conversation, step)
-        part = files[part].get(NEXT) and _beside(part, files[part][NEXT])
+def _conversation(firsts: list[str], files: dict[str, Any]) -> Conversation:
+    conversation, seen = Conversation(), set()
+    for part in firsts:
+        while part and part not in seen:
+            if part not in files:
+                raise Misfit(f"it goes on in {part}, which was not found", "Put that file beside it")
+            seen.add(part)
+            for step in files[part].get("steps") or []:
+                if not step.get("is_copied_context"):
+                    _add(conversation, step)
+            part = files[part].get(NEXT) and _beside(part, files[part][NEXT])
+    conversation.unknown += [] if firsts else ["trials without a trajectory"]
+    return conversation
+
+
+def _dialogue(file: str, place: str, firsts: list[str], files: dict[str, Any]) -> Dialogue:
+    """`place` is that of the trial's result, or else of the trajectory."""
+    conversation, first = _conversation(firsts, files), files[firsts[0]] if firsts else {}
     result, *written = (files.get(posixpath.normpath(f"{_trial_of(place)}/{name}")) for name in (RESULT, *REWARDS))
     rewards = at(result, "verifier_result.rewards") or written[1] or ({"reward": written[0]} if written[0] else {})
     agent = {
         key: at(first, f"agent.{key}") or at(result, f"agent_info.{key}") for key in ("name", "version", "model_name")
     }
-    fields = facts(agent=agent, task_name=at(result, "task_name"), extra=first.get("extra"), **rewards)
+    totals = {
+        name: at(first, f"final_metrics.{own}") or at(result, f"agent_result.{other}")
+        for name, (own, other) in TOTALS.items()
+    }
+    fields = facts(
+        agent=agent,
+        task_name=at(result, "task_name"),
+        extra=first.get("extra"),
+        **totals | conversation.totals() | rewards,
+    )
     failure = at(result, "exception_info") or {}
     crash = ": ".join(filter(None, [failure.get("exception_type"), failure.get("exception_message")]))
-    id = at(result, "trial_name") or first.get("session_id") or place
-    scores = ("reward",) if "reward" in rewards else tuple(rewards)
-    index = {"id": id, "place": place, "file": file, "crashed": bool(failure), "crash": crash or None, "scores": scores}
-    return Dialogue(index, fields, conversation)
+    if failure and not firsts:
+        conversation.unknown.clear()
+    index = {"id": at(result, "trial_name") or first.get("session_id") or place, "place": place, "file": file}
+    ending = {
+        "crashed": bool(failure),
+        "crash": crash or None,
+        "void": crash.startswith(NOT_THE_AGENTS),
+        "unlogged": not firsts,
+    }
+    return Dialogue(
+        index | ending | {"scores": ("reward",) if "reward" in rewards else tuple(rewards)}, fields, conversation
+    )
 
 
 def _add(conversation: Conversation, step: Raw) -> None:
@@ -139,6 +171,8 @@ def _add(conversation: Conversation, step: Raw) -> None:
         replace(message, usage=Usage(*map(metrics.get, ("prompt_tokens", "completion_tokens", "cost_usd"))))
     )
     results = [result for result in at(step, "observation.results") or [] if result.get("content") is not None]
+    if len(results) == 1 and at(step, "extra.tool_result_is_error"):
+        results = [results[0] | {"is_error": True}]
     for result in results:
         if result.get("source_call_id"):
             conversation.answer(Result(result["content"], flagged(result), result["source_call_id"]))

@@ -28,7 +28,9 @@ class Promptfoo(Exported):
 
     @classmethod
     def knows(cls, record: Raw) -> bool:
-        return {"promptIdx", "testIdx"} <= record.keys() and bool(record.keys() & {"prompt", "provider", "response"})
+        return None not in (record.get("promptIdx"), record.get("testIdx")) and bool(
+            record.keys() & {"prompt", "provider", "response"}
+        )
 
     def parse(self, options: ReadOptions) -> Logs:
         entries = self.own_records(options)
@@ -39,7 +41,20 @@ class Promptfoo(Exported):
             logs = logs.noting(
                 [note("cached", f"{cached:,} responses were cached, so their latency, tokens and cost do not count.")]
             )
-        return replace(logs, task_field="testIdx", version_fields=("version",), oldest_first=True)
+        tests = _tests(logs)
+        task = "testIdx" if tests.equals(logs.fields["testIdx"].astype("str")) else "test"
+        logs = replace(logs, fields=logs.fields.assign(**{task: tests}))
+        return replace(logs, task_field=task, version_fields=("version",), oldest_first=True)
+
+
+def _tests(logs: Logs) -> pd.Series:
+    """A test's number in the first file. One that is inserted moves the others', and each repeat has its own."""
+    numbers, content, files = logs.fields["testIdx"].astype("str"), logs.index["test"], logs.index["file"]
+    is_first = files == files[0]
+    known = content.map(numbers[is_first].groupby(content).first())
+    if content.nunique() < 2 or known[~is_first].isna().mean() > 0.5:
+        return numbers
+    return known.fillna("new " + numbers.groupby(content).transform("first")).astype("str")
 
 
 def _versions(fields: pd.DataFrame) -> pd.Series:
@@ -74,6 +89,7 @@ def _dialogue(file: str, record: Record, options: ReadOptions) -> Dialogue | Not
     )
     crashed = row.get("failureReason") == PROVIDER_FAILED
     index = {"id": f"{row['promptIdx']}-{row['testIdx']}", "place": record.place, "file": file, "scores": ("success",)}
+    index["test"] = as_json([at(row, "testCase.description"), row.get("vars") or at(row, "testCase.vars")])
     return Dialogue(index | {"crashed": crashed, "crash": row.get("error") if crashed else None}, fields, conversation)
 
 
@@ -88,6 +104,10 @@ def _asked(prompt: str | None) -> list[Message]:
 def _answered(output: object) -> list[Message]:
     """Text, tool calls, a message with both, or data."""
     value = unpacked(output)
+    if isinstance(value, str) and '{"type":"tool_use"' in value:  # Anthropic's blocks, printed one after the other
+        return [read_message({"role": "assistant", "content": list(map(unpacked, value.split("\n\n")))})]
+    if value and any(at(part, "functionCall") for part in as_list(value)):
+        return [read_message({"role": "assistant", "content": value})]
     if isinstance(value, dict) and (value.get("tool_calls") or value.get("role") == "assistant"):
         return [read_message(value | {"role": "assistant"})]
     if value and all(isinstance(call, dict) and call.get("type") in CALL_TYPES for call in as_list(value)):

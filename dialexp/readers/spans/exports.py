@@ -103,8 +103,8 @@ def _of_sdk(raw: dict[str, Any], place: str, file: str) -> LoggedSpan:
 
 def _flat(value: Any, name: str = "") -> dict[str, Any]:
     """With dotted names, as OTLP has them."""
-    if isinstance(value, list) and name.endswith(LISTS_OF_MESSAGES):
-        value = dict(enumerate(value))
+    if name.endswith(LISTS_OF_MESSAGES) and isinstance(listed := unpacked(value), list):
+        value = dict(enumerate(listed))
     if not isinstance(value, dict) or name.endswith((".value", ".arguments", ".result")):
         return {} if value is None else {name: value}
     inner = (_flat(item, f"{name}.{key}" if name else key) for key, item in value.items())

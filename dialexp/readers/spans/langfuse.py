@@ -9,20 +9,21 @@ from typing import Any
 from dialexp.dataset.logs import Logs
 from dialexp.io.dates import instant
 from dialexp.io.json_records import JSON_ENDINGS, at, unpacked
-from dialexp.io.names import squeezed
+from dialexp.io.names import find, squeezed
 from dialexp.io.options import MISSHAPEN, ReadOptions
 from dialexp.model.notices import Notice, separate, skipped
 from dialexp.readers.chat.gathering import Dialogue
 from dialexp.readers.chat.message import Usage
-from dialexp.readers.exported import Exported, facts
+from dialexp.readers.exported import Exported, by_version, facts
 from dialexp.readers.spans.payloads import fill
 from dialexp.readers.spans.replay import crash_of, replay
 from dialexp.readers.spans.tree import Span, nested
+from dialexp.settings import as_list
 
 Row = dict[str, Any]  # with keys that are squeezed, since the API writes traceId and the blob export trace_id
 KINDS: dict[str, Any] = {"GENERATION": "model", "TOOL": "tool"}
 JUDGES = ("EVALUATOR", "GUARDRAIL")
-TOOL_PREFIX = re.compile(r"^(running tool: |execute_tool )")
+TOOL_PREFIX = re.compile(r"^(running tool: |execute_tool |ai\.toolCall )")
 TRACE_FIELDS = ("name", "release", "version", "environment", "userId", "sessionId", "metadata")
 
 
@@ -35,6 +36,12 @@ class Trace:
     def stated(self, key: str) -> Any:
         """Newer exports repeat a trace's fields on its observations, and have no table of traces."""
         return next((row[key] for row in [self.row, *self.observations.values()] if row.get(key)), None)
+
+    def fields(self) -> dict[str, Any]:
+        own = {key: self.row.get(key.lower()) if self.row else self.stated(key.lower()) for key in TRACE_FIELDS}
+        prompt = {key: self.stated(key.lower()) for key in ("promptName", "promptVersion")}
+        model, tags = self.stated("model") or self.stated("providedmodelname"), unpacked(self.stated("tags")) or []
+        return facts(**own, **prompt, model=model, tags=" ".join(sorted(map(str, as_list(tags)))) or None)
 
 
 @dataclass(kw_only=True)
@@ -50,26 +57,53 @@ class Langfuse(Exported):
         traces: dict[tuple[str, str], Trace] = defaultdict(Trace)
         scores: dict[tuple[str, str], list[Row]] = defaultdict(list)  # by their trace or session
         for file, (place, record) in records:
-            for table, row in _rows(record):
-                if table == "scores":
-                    scores[file, row.get("traceid") or row.get("sessionid", "")].append(row)
-                    continue
-                trace = traces[file, row["id" if table == "traces" else "traceid"]]
-                trace.place = trace.place or place
-                if table == "traces":
-                    trace.row |= row
-                else:
-                    trace.observations[row["id"]] = row
-        sessions: dict[tuple[str, str], dict[str, Trace]] = defaultdict(dict)
+            try:
+                for table, row in _rows(record):
+                    _file_away(table, row, file, place, traces, scores)
+            except MISSHAPEN as error:
+                notices.append(options.broken(place, error))
+        sessions: dict[tuple[str, str], list[tuple[str, Trace]]] = defaultdict(list)
         for (file, id), trace in traces.items():
-            sessions[file, trace.stated("sessionid") or id][id] = trace
-        dialogues = [
-            _dialogue(file, name, turns, [row for id in {name, *turns} for row in scores.pop((file, id), [])], options)
-            for (file, name), turns in sessions.items()
-        ]
-        stray = skipped("stray_scores", "scores of traces that the export lacks", sum(map(len, scores.values())))
+            sessions[file, trace.stated("sessionid") or id].append((id, trace))
+        dialogues = []
+        for (file, session), held in sessions.items():
+            parts = list(by_version(session, held, lambda entry: self._version_of(entry[1])))
+            for name, turns in parts:
+                # A score of a session that two versions share is neither's.
+                owners = {*dict(turns), *([session] if len(parts) == 1 else [])}
+                own_scores = [row for id in owners for row in scores.pop((file, id), [])]
+                dialogues.append(_dialogue(file, name, dict(turns), own_scores, options))
+        stray = skipped(
+            "stray_scores", "scores that belong to no one dialogue of the export", sum(map(len, scores.values()))
+        )
         logs = self.gathered([*notices, *dialogues, stray])
         return replace(logs, version_fields=("release", "version", "promptVersion"))
+
+    def _version_of(self, trace: Trace) -> Any:
+        fields = trace.fields()
+        named = find(self.system, fields) if self.system else None
+        return fields[named] if named else " ".join(str(fields[key]) for key in ("release", "version") if key in fields)
+
+
+def _file_away(
+    table: str,
+    row: Row,
+    file: str,
+    place: str,
+    traces: dict[tuple[str, str], Trace],
+    scores: dict[tuple[str, str], list[Row]],
+) -> None:
+    if table == "scores":
+        subject = row.get("subject") or {}
+        scores[file, row.get("traceid") or row.get("sessionid") or subject.get("traceId") or subject["id"]].append(row)
+        return
+    id = row["id"]
+    trace = traces[file, row["id" if table == "traces" else "traceid"]]
+    trace.place = trace.place or place
+    if table == "traces":
+        trace.row |= row
+    else:
+        trace.observations[id] = row
 
 
 def _squeezed(record: Row) -> Row:
@@ -81,7 +115,7 @@ def _table_of(row: Row) -> str | None:
         return "download"
     if {"traceid", "type", "starttime"} <= row.keys():
         return "observations"
-    if "name" in row and row.keys() & {"value", "stringvalue"} and row.keys() & {"traceid", "sessionid"}:
+    if "name" in row and row.keys() & {"value", "stringvalue"} and row.keys() & {"traceid", "sessionid", "subject"}:
         return "scores"
     is_trace = {"id", "timestamp"} <= row.keys() and row.keys().isdisjoint(("messages", "role", "speaker", "text"))
     own = row.keys() & {"observations", "bookmarked", "htmlpath", "projectid", "release", "public", "sessionid"}
@@ -122,7 +156,7 @@ def _dialogue(
         return options.broken(place, error)
     fields: dict[str, Any] = {}
     for _, trace in reversed(trees):
-        fields |= facts(**{key: trace.stated(key.lower()) for key in (*TRACE_FIELDS, "promptName", "promptVersion")})
+        fields |= trace.fields()
     index = {"id": name, "place": place, "file": file, "time": spans[0].start, "scores": tuple(judged)}
     return Dialogue(index | crash_of(spans), fields | judged, conversation)
 
@@ -154,13 +188,22 @@ def _tree(id: str, trace: Trace) -> list[Span]:
         for key, row in rows.items()
     }
     spans = {key: _span(id, row) for key, row in rows.items() if row["type"] in KINDS or row["type"] in JUDGES}
+    # Older SDKs have no type for tools, and log each as a span with its name.
+    called = {call.tool for span in spans.values() for message in span.outputs for call in message.calls}
+    plain = {
+        key: row
+        for key, row in rows.items()
+        if row["type"] == "SPAN" and TOOL_PREFIX.sub("", row.get("name") or "") in called
+    }
+    spans |= {key: _span(id, row | {"type": "TOOL"}) for key, row in plain.items()}
     roots = [row for key, row in rows.items() if not parents[key] and row["type"] not in JUDGES]
     starts = [instant(row.get("timestamp") or row["starttime"]) for row in [trace.row, *rows.values()] if row]
     ends = [instant(row["endtime"]) for row in rows.values() if row.get("endtime")]
     whole = Span("agent", id, min(starts), max(starts + ends))
-    if len(roots) == 1 and roots[0]["type"] != "TOOL":
-        whole.failed, whole.error = roots[0].get("level") == "ERROR", roots[0].get("statusmessage")
-    outer = [trace.row, *(row for row in roots[:1] if row["type"] not in KINDS)]
+    last = max(roots, key=lambda row: instant(row["starttime"]), default=None)
+    if last and last["type"] != "TOOL" and last["id"] not in plain:
+        whole.failed, whole.error = last.get("level") == "ERROR", last.get("statusmessage")
+    outer = [trace.row, *(row for row in roots if len(roots) == 1 and row["id"] not in spans)]
     given, returned = (next((row[key] for row in outer if row.get(key)), None) for key in ("input", "output"))
     fill(whole, given, returned)
     tree = nested({"": whole, **spans}, parents)
@@ -182,7 +225,8 @@ def _span(trace: str, row: Row) -> Span:
     # Each kind of token, such as input_cache_read, is counted apart from the others.
     counts = [
         [count for kind, count in tokens.items() if way in kind and "cost" not in kind.lower()]
-        for way in ("input", "output")
+        or [tokens[key] for key in (other,) if key in tokens]
+        for way, other in (("input", "prompt_tokens"), ("output", "completion_tokens"))
     ]
     cost = at(unpacked(row.get("costdetails")), "total") or row.get("calculatedtotalcost") or row.get("totalcost")
     if span.kind == "model":

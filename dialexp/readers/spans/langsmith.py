@@ -7,12 +7,13 @@ from typing import Any
 from dialexp.dataset.logs import Logs
 from dialexp.io.dates import instant
 from dialexp.io.json_records import JSON_ENDINGS, at, unpacked
+from dialexp.io.names import find
 from dialexp.io.options import MISSHAPEN, ReadOptions
 from dialexp.model.notices import Notice, separate
 from dialexp.readers.chat.gathering import Dialogue
 from dialexp.readers.chat.message import Usage
 from dialexp.readers.chat.parsing import usage_in
-from dialexp.readers.exported import Exported, facts
+from dialexp.readers.exported import Exported, by_version, facts
 from dialexp.readers.spans.payloads import fill
 from dialexp.readers.spans.replay import crash_of, replay
 from dialexp.readers.spans.tree import Span, nested
@@ -39,21 +40,41 @@ class Langsmith(Exported):
         for file, (place, record) in records:
             waiting = [record]
             while waiting:  # a run may come as a post and a patch, and may hold its children
-                waiting += (run := waiting.pop()).get("child_runs") or []
+                run = waiting.pop()
+                waiting += [child for child in run.get("child_runs") or [] if at(child, "id")]
                 runs[file, run["id"]] |= {key: value for key, value in run.items() if value is not None} | {
                     "place": place
                 }
         traces: dict[tuple[str, str], list[Run]] = defaultdict(list)
         for (file, id), run in runs.items():
-            traces[file, run.get("trace_id") or id].append(run)
+            root, seen = id, set()
+            while (parent := runs.get((file, root), {}).get("parent_run_id")) and parent not in seen:
+                seen.add(root := parent)
+            traces[file, run.setdefault("trace_id", root)].append(run)
         threads: dict[tuple[str, str], list[list[Run]]] = defaultdict(list)
         for (file, id), of_trace in traces.items():
             of_trace.sort(key=lambda run: "parent_run_id" in run)
             named = (_metadata(run).get(key) for run in of_trace for key in ([self.id] if self.id else THREAD_KEYS))
             threads[file, str(next(filter(None, named), id))].append(of_trace)
-        logs = self.gathered([*notices, *(_dialogue(*key, thread, options) for key, thread in threads.items())])
+        parts = (
+            (file, *part)
+            for (file, name), thread in threads.items()
+            for part in by_version(name, thread, self._version_of)
+        )
+        logs = self.gathered([*notices, *(_dialogue(*part, options) for part in parts)])
         task = TASK_FIELD if TASK_FIELD in logs.fields else None
         return replace(logs, task_field=task, version_fields=("session_name", "project", "metadata.revision_id"))
+
+    def _version_of(self, runs: list[Run]) -> str:
+        """An evaluation may give every example the same thread."""
+        fields = _fields(runs[0])
+        keys = [find(self.system, fields) if self.system else None, "project", TASK_FIELD]
+        return " ".join(str(fields[key]) for key in keys if key in fields)
+
+
+def _fields(root: Run) -> dict[str, Any]:
+    own = {key: root.get(key) for key in ("name", "session_name", TASK_FIELD)}
+    return facts(**own, project=root.get("session_id"), metadata=_metadata(root))
 
 
 def _metadata(run: Run) -> dict[str, Any]:
@@ -74,10 +95,8 @@ def _dialogue(file: str, name: str, traces: list[list[Run]], options: ReadOption
     except MISSHAPEN as error:
         return options.broken(traces[0][0]["place"], error)
     root = traces[0][0]
-    own = {key: root.get(key) for key in ("name", "session_name", TASK_FIELD)}
-    fields = facts(**own, project=root.get("session_id"), metadata=_metadata(root))
     index = {"id": name, "place": root["place"], "file": file, "time": spans[0].start, "scores": tuple(feedback)}
-    return Dialogue(index | crash_of(spans), fields | feedback, conversation)
+    return Dialogue(index | crash_of(spans), _fields(root) | feedback, conversation)
 
 
 def _value(stats: dict[str, Any]) -> Any:
@@ -95,6 +114,7 @@ def _tree(runs: list[Run]) -> list[Span]:
 def _span(run: Run) -> Span:
     times = instant(run["start_time"]), instant(run.get("end_time") or run["start_time"])
     error = str(run["error"]).partition("Traceback (")[0].strip() or run["error"] if run.get("error") else None
+    error = None if str(error).startswith("GraphInterrupt") else error  # LangGraph waits for a person
     span = Span(
         KINDS.get(run.get("run_type", ""), "agent"), run.get("trace_id") or run["id"], *times, bool(error), error
     )

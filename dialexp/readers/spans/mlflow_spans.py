@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from dialexp.io.json_records import at
 from dialexp.readers.chat.message import Usage
 from dialexp.readers.chat.parsing import usage_in
 from dialexp.readers.spans.payloads import fill
 from dialexp.readers.spans.tree import Span, nested
 
 KINDS: dict[str, Any] = {"CHAT_MODEL": "model", "LLM": "model", "TOOL": "tool"}
+JUDGES = ("EVALUATOR", "GUARDRAIL")
 CACHED = ("cache_read_input_tokens", "cache_creation_input_tokens")
 
 
@@ -19,9 +21,14 @@ def tree_of(info: Any, logged: list[Any]) -> list[Span]:
     root = next((span for span in logged if span.parent_id is None), None)
     if root is None or root.span_type not in KINDS:
         fill(whole, *((root.inputs, root.outputs) if root else (info.request_preview, info.response_preview)))
+    parents = {span.span_id: span.parent_id or "" for span in logged}
+    judging = {span.span_id for span in logged if span.span_type in JUDGES}
+    while inside := {id for id, parent in parents.items() if parent in judging} - judging:
+        judging |= inside
+    if judging:  # the trace's total has the judge's tokens too
+        whole.usage, logged = Usage(), [span for span in logged if span.span_id not in judging]
     spans = {span.span_id: _inner(span, info.trace_id) for span in logged if span.span_type in KINDS}
     whole.start = min([start, *(span.start for span in spans.values())])
-    parents = {span.span_id: span.parent_id or "" for span in logged}
     return nested({"": whole, **spans}, parents)
 
 
@@ -30,7 +37,9 @@ def _inner(logged: Any, trace: str) -> Span:
     end, failed = (logged.end_time_ns or 0) / 1e9 or start, logged.status.status_code == "ERROR"
     span = Span(KINDS[logged.span_type], trace, start, end, failed, logged.status.description)
     if span.kind == "model":
-        span.usage = usage_in(logged.outputs) or _usage(logged.get_attribute("mlflow.chat.tokenUsage") or {})
+        span.usage = usage_in(logged.outputs, at(logged.outputs, "body")) or _usage(
+            logged.get_attribute("mlflow.chat.tokenUsage") or {}
+        )
     return fill(span, logged.inputs, logged.outputs, logged.name)
 
 

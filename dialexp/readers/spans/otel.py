@@ -10,11 +10,11 @@ import pandas as pd
 from dialexp.dataset.file_dataset import FileDataset
 from dialexp.dataset.logs import Logs
 from dialexp.errors import DialexpError
-from dialexp.io.json_records import JSON_ENDINGS, documents, unpacked
+from dialexp.io.json_records import JSON_ENDINGS, unpacked
 from dialexp.io.options import MISSHAPEN, ReadOptions
 from dialexp.model.notices import Notice, separate, skipped
 from dialexp.readers.chat.gathering import Dialogue, gather
-from dialexp.readers.exported import LONGEST_FIELD
+from dialexp.readers.exported import LONGEST_FIELD, documents_or_rows
 from dialexp.readers.spans import grouping
 from dialexp.readers.spans.conventions import is_known, tree_of
 from dialexp.readers.spans.exports import spans_in
@@ -47,7 +47,7 @@ class Otel(FileDataset):
 
     def _spans(self, options: ReadOptions) -> Iterator[LoggedSpan | Notice]:
         for file, source in self.sources(JSON_ENDINGS):
-            for document in documents(source, options):
+            for document in documents_or_rows(source, options):
                 if isinstance(document, Notice):
                     yield document
                     continue

@@ -35,6 +35,10 @@ def fill(span: Span, given: Any, returned: Any, tool: str = "", call_id: Any = N
         failed = span.failed or bool(is_message and flagged(returned))
         span.result = Result(returned["content"] if is_message else returned, failed)
         return span
+    # Bedrock's invoke_model wraps the provider's own request and response.
+    given, returned = (
+        unpacked(value["body"]) if isinstance(value, dict) and "body" in value else value for value in (given, returned)
+    )
     span.inputs = _history(given) or _said(given, "user")
     replies = _replies(returned)
     span.outputs = list(map(_with_structured_reply, replies)) or _said(returned, "assistant")
@@ -69,6 +73,9 @@ def _history(request: Any) -> list[Message]:
 
 def _replies(response: Any) -> list[Message]:
     """Of a graph's whole state, what follows the user's last message."""
+    calls = response.get("toolCalls") if isinstance(response, dict) else response
+    if isinstance(calls, list) and calls and all(at(call, "toolName") for call in calls):  # Vercel's AI SDK
+        response = {"role": "assistant", "content": at(response, "text"), "tool_calls": calls}
     with suppress(ValueError):
         if replies := read_reply(response):
             return replies
@@ -86,7 +93,9 @@ def _with_structured_reply(message: Message) -> Message:
 
 
 def _said(value: Any, speaker: Role) -> list[Message]:
-    text = _last_text(value, speaker)
+    parts = at(value, "contents") if isinstance(value, dict) else None  # Gemini takes one message as its texts
+    is_one = isinstance(parts, list) and parts and all(isinstance(part, str) for part in parts)
+    text = "\n".join(parts or []) if is_one else _last_text(value, speaker)
     return [] if text is None else [Message(speaker, pieces=[text])]
 
 

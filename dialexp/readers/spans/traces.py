@@ -12,6 +12,7 @@ from dialexp.dataset.logs import Logs
 from dialexp.errors import DialexpError, explained, suggestion
 from dialexp.io.mlflow_schema import unchanged
 from dialexp.io.mlflow_store import Store, mlflow_settings
+from dialexp.io.names import find, first_of
 from dialexp.io.options import MISSHAPEN, ReadOptions
 from dialexp.io.paths import expand
 from dialexp.readers.chat.gathering import Dialogue, gather
@@ -38,12 +39,16 @@ class MlflowTraces(TracesSettings, FileDataset):
     FORMAT = "mlflow_traces"
 
     def parse(self, options: ReadOptions) -> Logs:
-        broken = []
+        broken, versions = [], dict[tuple[str, str], str | None]()
         sessions: dict[tuple[str, str], Session] = {}
         for origin, trace in self._traces():
             info = trace.info
             labels = info.trace_metadata | info.tags
             name = labels.get(self.id or SESSION) or info.trace_id
+            # Two versions may use the same ids.
+            version = labels.get(find(self.system or "system", labels) or first_of(["version", "release"], labels))
+            if (known := versions.setdefault((origin, name), version) or version) != (version or known):
+                name = f"{name} ({version})"
             index = {"id": name, "place": f"trace {info.trace_id}", "file": origin, "time": info.request_time}
             session = sessions.setdefault((origin, name), Session(index))
             session.fields = {

@@ -40,6 +40,11 @@ class PhoneCall:
         else:
             self.rows.append({"speaker": speaker, "text": text or "", "start": start, "end": end, "state": self.state})
 
+    def read_plain(self, transcript: str | None) -> None:
+        """Lines such as "User: ...", which have no times."""
+        for speaker, text in re.findall(r"^(User|Agent|AI): ?(.*)", transcript or "", re.MULTILINE):
+            self.say("user" if speaker == "User" else "system", text, None, None)
+
     def call(self, call: Call) -> None:
         made = {"tool": call.tool, "arguments": arguments_text(call.arguments), "id": call.id}
         self.rows.append({"speaker": "tool", "text": "", "state": self.state, **made})
@@ -59,7 +64,11 @@ class VoicePlatform(Exported):
         raise NotImplementedError
 
     def parse(self, options: ReadOptions) -> Logs:
-        calls, notices = separate(self._calls(options))
+        logged, notices = separate(self._calls(options))
+        # A log of webhooks tells of a call more than once, and last with its analysis.
+        calls = list({(call.index["file"], call.index["id"]): call for call in logged}.values())
+        for call in calls:
+            call.unknown += [] if call.rows or call.index["crashed"] else ["calls without a transcript"]
         rows = pd.DataFrame(
             [{"dialogue": k} | row for k, call in enumerate(calls) for row in call.rows], columns=list(COLUMNS)
         )
@@ -72,7 +81,6 @@ class VoicePlatform(Exported):
         index = pd.DataFrame(
             call.index
             | {
-                "crashed": call.index["crashed"] or not call.rows,
                 "unread": len(call.unknown),
                 "unread_kinds": call.unknown,
             }
@@ -111,5 +119,5 @@ def _public(fields: dict[str, Any]) -> dict[str, Any]:
     return {
         name: value
         for name, value in fields.items()
-        if not (PRIVATE_NAME.search(name) or PHONE_NUMBER.search(str(value)))
+        if isinstance(value, bool) or not (PRIVATE_NAME.search(name) or PHONE_NUMBER.search(str(value)))
     }

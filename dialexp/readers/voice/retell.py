@@ -16,7 +16,15 @@ NOT_REACHED = (
     "user_declined",
 )
 TRANSCRIPTS = ("transcript_with_tool_calls", "scrubbed_transcript_with_tool_calls", "transcript_object")
-FIELDS = ("agent_id", "agent_name", "agent_version", "direction", "disconnection_reason", "metadata")
+FIELDS = (
+    "agent_id",
+    "agent_name",
+    "agent_version",
+    "direction",
+    "disconnection_reason",
+    "metadata",
+    "retell_llm_dynamic_variables",
+)
 
 
 @dataclass(kw_only=True)
@@ -55,6 +63,7 @@ class Retell(VoicePlatform):
         )
         for entry in entries:
             _add(call, entry)
+        call.read_plain(None if entries else record.get("transcript"))
         return call
 
 

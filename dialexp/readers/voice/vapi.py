@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 from dialexp.io.dates import instant
 from dialexp.io.json_records import at
+from dialexp.io.names import squeezed
 from dialexp.readers.chat.dialects import openai
 from dialexp.readers.chat.message import Raw, Result
 from dialexp.readers.exported import facts
 from dialexp.readers.voice.calls import PhoneCall, VoicePlatform
 
-NOT_REACHED = re.compile("voicemail|customer-did-not-answer|customer-busy|before-call-connect")
+NOT_REACHED = re.compile(
+    "voicemail|customer-did-not|customer-busy|before-call-connect|failed-to-connect|outbound-sip|misdialed|rejected|deleted|no-call-received"
+)
 FAILED = re.compile("error|failed|worker-shutdown|assistant-not-")
 
 
@@ -21,11 +24,15 @@ class Vapi(VoicePlatform):
 
     @classmethod
     def knows(cls, record: Raw) -> bool:
-        own = record.keys() & {"assistantId", "orgId", "endedReason", "artifact"}
-        return len(own) > 1 and (isinstance(record.get("artifact"), dict) or "orgId" in record or "messages" in record)
+        keys = set(map(squeezed, record))
+        is_event = "type" in record and at(record, "call.orgId") is not None
+        is_call = bool(keys & {"endedreason", "artifact"} or ("orgId" in record and "assistantId" in record))
+        return is_event or (is_call and len(keys & {"assistantid", "orgid", "endedreason", "artifact"}) > 1)
 
     def phone_call(self, record: Raw) -> PhoneCall | None:
-        record = (record.get("call") or {}) | record  # a report holds the call as it was when it began
+        if "call" in record and record.get("type") not in (None, "end-of-call-report"):
+            return None
+        record = _in_camel_case((record.get("call") or {}) | record)  # a report holds the call as it began
         reason = record.get("endedReason") or ""
         if NOT_REACHED.search(reason) or (not reason and record.get("status") not in (None, "ended")):
             return None
@@ -33,14 +40,26 @@ class Vapi(VoicePlatform):
         fields = facts(
             **{key: record.get(key) for key in (*self.VERSION_FIELDS, "endedReason", "cost", "metadata")},
             analysis={key: at(record, f"analysis.{key}") for key in ("successEvaluation", "structuredData")},
+            assistant={"name": at(record, "assistant.name")},
+            structuredOutputs={
+                output["name"]: output.get("result")
+                for output in (at(record, "artifact.structuredOutputs") or {}).values()
+            },
         )
         index = {"id": record["id"], "time": started and instant(started), "scores": ("analysis.successEvaluation",)}
         call = PhoneCall(
             index | {"crashed": crashed, "crash": reason if crashed else None}, fields, at(record, "customer.number")
         )
         for message in at(record, "artifact.messages") or record.get("messages") or []:
-            _add(call, message)
+            _add(call, _in_camel_case(message))
+        call.read_plain(None if call.rows else at(record, "artifact.transcript") or record.get("transcript"))
         return call
+
+
+def _in_camel_case(record: Raw) -> Raw:
+    """As the API writes it. The Python SDK's own dump has underscores."""
+    renamed = {re.sub("_([a-z])", lambda letter: letter[1].upper(), key): value for key, value in record.items()}
+    return renamed | {key: _in_camel_case(renamed[key]) for key in ("analysis", "artifact") if renamed.get(key)}
 
 
 def _add(call: PhoneCall, message: Raw) -> None:

@@ -1,5 +1,7 @@
 """Google's Gemini, whose parts have no type. Its API writes keys in camel case, and its Python library does not."""
 
+from dialexp.io.json_records import at
+from dialexp.io.names import squeezed
 from dialexp.readers.chat.message import Call, Piece, Raw, Result, Usage
 
 
@@ -23,11 +25,18 @@ def reply(response: Raw) -> list[Raw] | None:
         candidates[0] if isinstance(candidates, list) and candidates else response
     )  # an agent's event has no choices
     content = first.get("content") if isinstance(first, dict) else None
-    return [{"role": "model"} | content] if isinstance(content, dict) and "parts" in content else None
+    if not isinstance(content, dict) or "parts" not in content:
+        return None
+    # The library may have run functions before it returned.
+    history = response.get("automatic_function_calling_history") or []
+    asked = max((k for k, raw in enumerate(history) if raw.get("role") == "user" and at(raw, "parts.text")), default=0)
+    return [*history[asked + 1 :], {"role": "model"} | content]
 
 
 def usage(raw: Raw) -> Usage | None:
-    for given, made in (("promptTokenCount", "candidatesTokenCount"), ("prompt_token_count", "candidates_token_count")):
-        if given in raw:
-            return Usage(raw[given], raw.get(made))
-    return None
+    if raw.keys().isdisjoint(("promptTokenCount", "prompt_token_count")):
+        return None
+    counts = {squeezed(name): count or 0 for name, count in raw.items()}
+    return Usage(
+        counts["prompttokencount"], counts.get("candidatestokencount", 0) + counts.get("thoughtstokencount", 0)
+    )
