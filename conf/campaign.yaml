@@ -18,7 +18,7 @@ defaults:
 
 seed: 0 # of the phases, the baseline and the checks of coherence
 alpha: 0.05 # the level of tests; intervals cover 1 - alpha
-step: score # or release (write what participants get), or validate (check submissions, also without a key)
+step: score # or release (what participants get), validate (check submissions, also without a key), or publish (the keys)
 phase: all # the items to score: all, training, dry_run or test
 splits: # each phase's share of the items
   training: 0.6
@@ -29,8 +29,10 @@ deadline: null # submissions after this moment are scored, and marked late
 received: null # when each came, as {name: moment}; else its file's time counts
 timezone: UTC # of moments that name no zone
 anonymous: null # the participants who appear under a number
-released: null # the folder of step=release; scoring then checks that the phases are still the same
+sealed: false # with step=release: encrypt the dry run's and the test's files, each under a password of its own
+released: null # the folder of step=release, which fixes the phases and the hidden share
 earlier: null # an earlier campaign's folder, for the impact phase
+upstream: null # the folder of a scored campaign on the stage before this one, with the same items
 breakdown: null # fields of the items to break the scores down by; null takes `language` if there is one
 capacities: null # {name: {measure, worst, best, marks, weight}}; null makes each measure one
 marks: null # the lowest rating for each mark; null is {good: 0.8, fair: 0.5, poor: 0}

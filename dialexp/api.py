@@ -19,7 +19,8 @@ from dialexp.readers.chat.reader import ChatFrame, messages_column
 from dialexp.result import Result
 from dialexp.runner.checks import check, plain
 from dialexp.runner.command import Command, importable
-from dialexp.runner.job import build_comparison, describe, naming_the_reader
+from dialexp.runner.job import describe, naming_the_reader
+from dialexp.runner.parts import build_comparison
 from dialexp.runner.single import run_single
 from dialexp.settings import DatasetSettings, as_list
 

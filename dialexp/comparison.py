@@ -22,6 +22,7 @@ from dialexp.model.dialogue_table import dialogue_table
 from dialexp.model.notices import Notice, skip_counts, texts
 from dialexp.model.results import ChosenFeature, Compared, Data, Finding, JediChoice, Named, Side
 from dialexp.progress import step
+from dialexp.selection.borrowed import SklearnSelector
 from dialexp.selection.evaluation import Evaluation
 from dialexp.selection.folds import Folds
 from dialexp.selection.grids import Grid
@@ -131,7 +132,8 @@ class Comparison:
             # The run's selector comes first, and wins over a reference of the same name.
             subject = {self.selector_name: self.selector}
             evaluation = Evaluation(features, targets, assignment, subject | REFERENCES | subject, self.grid, self.seed)
-            return evaluation.run(), [*target_notices, *fold_notices]
+            borrowed: list[Notice] = self.selector.notices() if isinstance(self.selector, SklearnSelector) else []
+            return evaluation.run(), [*target_notices, *fold_notices, *borrowed]
 
 
 def _jedi(choice: Choice, features: Features, explanations: list[Explanation]) -> JediChoice:

@@ -6,6 +6,7 @@ so that a config is checked before NumPy or pandas load.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any
 
 from dialexp.errors import DialexpError
@@ -185,11 +186,15 @@ class RelativeGridSettings(GridSettings):
 
 @dataclass(kw_only=True)
 class FixedGridSettings(GridSettings):
-    grid: list[float] = field(default_factory=list)
+    grid: Any = field(default_factory=list)  # numbers, or a `_target_` that gives them
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        positive = bool(self.grid) and all(0 < lam < float("inf") for lam in self.grid)
+        if isinstance(self.grid, dict) and "_target_" in self.grid:
+            return
+        self.grid = self.grid.tolist() if hasattr(self.grid, "tolist") else self.grid
+        is_list = isinstance(self.grid, list | tuple) and bool(self.grid)
+        positive = is_list and all(isinstance(lam, Real) and 0 < float(lam) < float("inf") for lam in self.grid)
         require(positive, "lambdas.grid", self.grid, "a list of positive numbers")
 
 
@@ -286,6 +291,7 @@ class TaskSettings(Part):
     submissions: Any = None
     items: Any = None
     group: str | None = None
+    phase: str | None = None
     id: str | None = None
     answer: str | None = None
     response: str | None = None
@@ -309,6 +315,20 @@ class LabellingSettings(TaskSettings):
 
     def __post_init__(self) -> None:
         require(self.separator != "", "task.separator", self.separator, "a sign that no label holds, or null")
+
+
+@dataclass(kw_only=True)
+class SummarisationSettings(TaskSettings):
+    stem: bool = False
+    any_script: bool | None = None
+
+
+@dataclass(kw_only=True)
+class LanguageModelSettings(TaskSettings):
+    base: float | None = None
+
+    def __post_init__(self) -> None:
+        require(self.base is None or self.base > 1, "task.base", self.base, "a logarithm's base, such as 2 or 10")
 
 
 @dataclass(kw_only=True)
@@ -373,7 +393,9 @@ class CampaignSettings(RunSettings):
     timezone: str = "UTC"
     anonymous: Any = None
     released: str | None = None
+    sealed: bool = False
     earlier: str | None = None
+    upstream: str | None = None
     breakdown: Any = None
     capacities: Any = None
     marks: Any = None
@@ -383,7 +405,7 @@ class CampaignSettings(RunSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         choices = {
-            "step": ("score", "release", "validate"),
+            "step": ("score", "release", "validate", "publish"),
             "phase": ("all", "training", "dry_run", "test"),
             "summary": (None, "minimum", "arithmetic", "harmonic"),
         }

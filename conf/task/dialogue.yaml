@@ -5,5 +5,5 @@ defaults:
   - _self_
 
 _target_: dialexp.campaign.Dialogue
-reference: null # the system against which JEDI explains the others; null is the first
+reference: null # the system against which JEDI explains the others; null is the first given, or the oldest by name
 same_items: null # whether a group that a system lacks counts as failed; null says so for tasks, and not for callers

@@ -8,4 +8,4 @@ null_word: null # @ is a vowel in SAMPA
 measures:
   wer: null
   cer: null
-  per: { _target_: dialexp.campaign.ErrorRate, unit: token }
+  per: { _target_: dialexp.campaign.ErrorRate, unit: token, called: phoneme }

@@ -1,6 +1,7 @@
 """One step of a campaign, from its files to its result."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,24 +12,25 @@ from threadpoolctl import threadpool_limits
 
 from dialexp.arrays import Floats
 from dialexp.campaign import participants as people
-from dialexp.campaign.annotation import vote
 from dialexp.campaign.assessment import assess, capacities_from
+from dialexp.campaign.chain import chain, keep_wrong_items, wrong_items
 from dialexp.campaign.coherence import check_coherence
 from dialexp.campaign.explanations import against_reference
+from dialexp.campaign.handouts import publication, release
 from dialexp.campaign.impact import impact
 from dialexp.campaign.inputs import checksum
 from dialexp.campaign.items import Items
 from dialexp.campaign.measure import Measure
-from dialexp.campaign.phases import fingerprint, release
-from dialexp.campaign.scoring import Scoreboard, beaten_everywhere
+from dialexp.campaign.phases import fingerprint
+from dialexp.campaign.scoring import PartScores, Scoreboard, beaten_everywhere
 from dialexp.campaign.tasks.base import ControlTask
 from dialexp.campaign.tasks.dialogue import Dialogue
 from dialexp.comparison import Comparison
-from dialexp.errors import DialexpError
+from dialexp.errors import DialexpError, listing
 from dialexp.io.dates import Calendar
 from dialexp.io.names import needed
 from dialexp.io.paths import expand
-from dialexp.model.notices import Notice, skip_counts, texts, warning
+from dialexp.model.notices import Notice, note, skip_counts, texts, warning
 from dialexp.model.results import Compared
 from dialexp.model.stored import StoredResult
 from dialexp.progress import step
@@ -51,34 +53,30 @@ class Campaign:
         """The content of a `Result`."""
         task, settings = self.task, self.settings
         earlier = StoredResult.load(settings.earlier) if settings.earlier else None
+        self.upstream = StoredResult.load(settings.upstream) if settings.upstream else None
         with step("Reading the key"):
             self.items = items = Items.of(task, settings)
         self.notices += items.notices
-        if settings.released and items.phases:
-            self._check_release(StoredResult.load(settings.released))
         self.entrants = [] if settings.step == "release" else task.entrants(items.key)
         self.aliases = people.Aliases(
             self.entrants, [str(name) for name in as_list(settings.anonymous)] if self.entrants else []
         )
-        of_key = task.digest(items.key)
+        of_key = task.digest(items.key) if task.has_key() else None
         content: dict[str, Any] = {
             "step": settings.step,
             "phase": settings.phase,
             "alpha": settings.alpha,
             "scores": {},
         }
-        if settings.step == "release":
-            content["release"] = release(task, items.key, items.phases, items.inputs, self.folder / "release")
-            if items.inputs.empty and items.key.rows is not None:
-                said = "Participants get the items' ids only. Give their inputs in task.items."
-                self.notices.append(warning("no_inputs", said))
-        elif settings.step == "validate":
-            list(self._responses())
-        else:
-            with threadpool_limits(1):
-                content |= self._score()
+        steps = {"release": self._release, "validate": self._validate, "score": self._score, "publish": self._publish}
+        with threadpool_limits(1):
+            content |= steps[settings.step]()
 
-        data = {"simulated": items.key.simulated, "fingerprint": items.fingerprint(of_key), "items": len(items.scored)}
+        data = {
+            "simulated": items.key.simulated,
+            "fingerprint": items.fingerprint(of_key or ""),
+            "items": len(items.scored),
+        }
         content["data"] = data | {
             "item": task.item_name(),
             "phases": {phase: len(members) for phase, members in items.phases.items()},
@@ -107,14 +105,29 @@ class Campaign:
             "notes": list(map(public, texts(self.notices, "note"))),
         }
 
-    def _check_release(self, released: StoredResult) -> None:
-        if "release" not in released:
-            raise DialexpError(f"released: {released.folder} is no release. Give the folder of step=release.")
-        if released["data"]["split"] != fingerprint(self.items.phases):
-            raise DialexpError(
-                "The phases differ from those that were released, so participants may hold the key of scored items. "
-                f"Use that release's items, seed, splits and task.group: {released['run']['command']}"
-            )
+    def _release(self) -> dict[str, Any]:
+        content, notices = release(self.task, self.items, self.settings, self.folder)
+        self.notices += notices
+        return content
+
+    def _validate(self) -> dict[str, Any]:
+        list(self._responses())
+        if not self.items.scored:
+            said = "Whether every item is answered was not checked. Add the phase's list of items: task.items=FILE."
+            self.notices.append(warning("completeness_unchecked", said))
+        return {"completeness_checked": bool(self.items.scored)}
+
+    def _publish(self) -> dict[str, Any]:
+        """The participants' vote covers all items that they answered, so it annotates those without a key too."""
+        ballots = [self.task.ballot(responses) for _, responses in self._responses()] if self.entrants else []
+        for participant in self.participants:
+            participant.missing = 0  # they answered one phase of many
+        votes = [row for row in self._vote(ballots) or [] if row["votes"]]
+        return {"publication": publication(self.task, self.items, self.settings, votes, self.folder)}
+
+    def _vote(self, ballots: list[list[str | None] | None]) -> list[dict[str, Any]] | None:
+        cast = list(filter(None, ballots))
+        return self.task.merge(self.items.scored, list(zip(*cast, strict=True))) if len(cast) > 1 else None
 
     def _key(self) -> dict[str, Any]:
         """Results get published, so a scoring tells nothing of the items that later phases need."""
@@ -123,7 +136,13 @@ class Campaign:
             return {"agreement": None}
         disputed = [row for row in key.agreement["disputed"] if row["item"] in shown]
         adjudicated = (
-            {"key": [{"id": item, "label": key.adjudicated[item]} for item in self.items.scored]}
+            {
+                "key": [
+                    {"id": item, "label": key.adjudicated[item]}
+                    for item in self.items.scored
+                    if item in key.adjudicated
+                ]
+            }
             if key.adjudicated
             else {}
         )
@@ -136,6 +155,7 @@ class Campaign:
         if not self.entrants:
             raise DialexpError("There are no submissions. Add 'task.submissions=[FILE,FILE]', or a folder.")
         people.known_to(self.entrants, received, "received")
+        known = dict.fromkeys(items.units.index.tolist()) | items.inputs.answers | items.key.answers
         for entrant in self.entrants:
             participant = people.Participant(
                 self.aliases.of(entrant.name), anonymous=entrant.name in self.aliases.names
@@ -145,7 +165,7 @@ class Campaign:
                 entrant, settings.deadline, received, Calendar(settings.timezone, prefix="")
             )
             self.participants.append(participant)
-            answers, notices = people.validate(self.task, entrant, items.key, participant)
+            answers, notices = people.validate(self.task, entrant, known, participant)
             self.notices += notices
             participant.errors = list(map(self.aliases.within, participant.errors))
             if answers is not None:
@@ -159,22 +179,23 @@ class Campaign:
         breakdowns = self._breakdowns()
         keys = [items.key.answers[item] for item in items.scored]
         statistics: dict[str, dict[str, Floats]] = {}
-        ballots = []
+        ballots, by_part = [], PartScores(list(task.by_part(keys)), keys)
         with step("Scoring the submissions"):
             for name, responses in self._responses():
                 statistics[name] = {key: measure.table(keys, responses) for key, measure in measures.items()}
-                if ballot := task.ballot(responses):
-                    ballots.append(ballot)
+                ballots.append(task.ballot(responses))
+                by_part.add(name, responses)
         if not statistics:
             raise DialexpError(f"No submission is valid. {self.participants[0].errors[0]}")
         measures = self._defined(measures, statistics)
+        chained = self._chain(measures, statistics, keys)
 
-        known = [items.key.answers[item] for item in items.phases.get("training") or items.scored]
-        description, responses = next(iter(task.trivial(known, keys, np.random.default_rng(settings.seed)).items()))
+        description, responses = self._baseline(keys)
         baseline = (
             "trivial baseline" if "baseline" in (participant.name for participant in self.participants) else "baseline"
         )
         statistics[baseline] = {key: measure.table(keys, responses) for key, measure in measures.items()}
+        by_part.add(baseline, responses)
 
         with step("Testing the differences"):
             board = Scoreboard(measures, statistics, items.groups, settings.alpha)
@@ -200,7 +221,7 @@ class Campaign:
             )
         return {
             "scores": scores,
-            "measures": {key: {"lower_is_better": measure.best < measure.worst} for key, measure in measures.items()},
+            "measures": {name: _about(measure, keys) for name, measure in measures.items()},
             "baseline": {"name": baseline, "description": description},
             "estimates": estimates,
             "tests": tests,
@@ -208,13 +229,46 @@ class Campaign:
             "beaten_by": beaten_everywhere(tests),
             "capacities": {name: asdict(capacity) for name, capacity in capacities.items()},
             "assessment": {who: assess(achieved, capacities, settings.summary) for who, achieved in scores.items()},
-            "breakdowns": [row for name, values in breakdowns.items() for row in board.breakdown(name, values)],
+            "breakdowns": [row for name, values in breakdowns.items() for row in board.breakdown(name, values)]
+            + by_part.rows(items.groups, settings.alpha),
             "language_rules": self._language_rules(),
             "coherence": coherence,
             "per_item": board.per_item(list(map(self.aliases.within, items.scored))) if task.LISTS_ITEMS else None,
-            "vote": vote(items.scored, list(zip(*ballots, strict=True))) if len(ballots) > 1 else None,
+            "vote": self._vote(ballots),
             "explanations": self._explanations(),
+            **chained,
         }
+
+    def _baseline(self, keys: list[Any]) -> tuple[str, list[Any]]:
+        """Its description and responses. It learns from the training key, if there is one."""
+        items, answers = self.items, self.items.key.answers
+        known = [answers[item] for item in items.phases.get("training", []) if item in answers] or keys
+        candidates = self.task.from_inputs(items.fields.loc[items.scored]) or self.task.trivial(
+            known, keys, np.random.default_rng(self.settings.seed)
+        )
+        return next(iter(candidates.items()))
+
+    def _chain(
+        self, measures: dict[str, Measure], statistics: dict[str, dict[str, Floats]], keys: list[Any]
+    ) -> dict[str, Any]:
+        """Keeps what a later stage needs of this one, and relates this one to the stage before."""
+        task, (name, measure) = self.task, next(iter(measures.items()))
+        ranked = {who: tables[name] for who, tables in statistics.items()}
+        perfect = measure.table(keys, task.damaged(keys, task.DAMAGES[0], 0, np.random.default_rng(0)))
+        items = list(map(self.aliases.within, self.items.scored))
+        if task.LISTS_ITEMS:
+            wrong = {who: wrong_items(measure, table, perfect) for who, table in ranked.items()}
+            keep_wrong_items(pd.DataFrame(wrong, items), self.folder)
+        if self.upstream is None:
+            return {}
+        found = chain(self.upstream, items, ranked, perfect, (name, measure), self.aliases.names.values())
+        if found["unmatched"]:
+            said = f"Not found by name in the stage before, so not in the chain: {listing(found['unmatched'], 6)}."
+            self.notices.append(warning("not_upstream", said))
+        if found["items"] < len(items):
+            said = f"The chain is on the {found['items']:,} of {len(items):,} items that both stages scored."
+            self.notices.append(note("chain_items", said))
+        return {"chain": found}
 
     def _defined(self, measures: dict[str, Measure], statistics: dict[str, dict[str, Floats]]) -> dict[str, Measure]:
         """Without those that nobody has a score on, such as cross-entropy, unless a capacity needs them."""
@@ -260,7 +314,18 @@ class Campaign:
     def _explanations(self) -> list[dict[str, Any]] | None:
         if not isinstance(self.task, Dialogue) or self.comparison is None:
             return None
-        reference = str(self.task.corpus.versions[0] if self.task.reference is None else self.task.reference)
+        reference = str(self.task.first if self.task.reference is None else self.task.reference)
         people.known_to(self.entrants, [reference], "task.reference")
-        rows, self.comparisons = against_reference(self.task.corpus, reference, self.comparison, self.aliases)
+        if self.task.reference is None:
+            said = f"Each system is compared with {reference}; task.reference names another."
+            self.notices.append(note("reference", said))
+        rows, self.comparisons = against_reference(self.task, reference, self.comparison, self.aliases)
         return rows
+
+
+def _about(measure: Measure, keys: list[Any]) -> dict[str, Any]:
+    """A user's measure may use the names `title` and `signature` for something else."""
+    about: dict[str, Any] = {"lower_is_better": measure.best < measure.worst, "best": measure.best}
+    with suppress(AttributeError, TypeError):
+        about |= {"title": measure.title(), "signature": measure.signature(keys)}
+    return about

@@ -1,9 +1,10 @@
 """Reading a campaign's files, with every fault named by file and line."""
 
 import hashlib
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
@@ -68,14 +69,20 @@ def is_table(path: Path) -> bool:
     return unpacked_name(path).suffix.lower() in TABLE_ENDINGS
 
 
-def lines_of(path: Path, checking: Checking) -> Iterator[tuple[str, str]]:
-    """Each line that is not blank, with its place."""
+def lines_of(path: Path, checking: Checking, *, blank: bool = False) -> Iterator[tuple[str, str]]:
+    """Each line with its place; blank ones only if asked."""
     for source in sources(path, ("",)):
         text, notices = read_text(source, checking.options)
         checking.take_over(notices)
-        yield from (
-            (f"{source.name} line {number}", line) for number, line in enumerate(text.split("\n"), 1) if line.strip()
-        )
+        lines = enumerate(text.removesuffix("\n").split("\n"), 1)
+        yield from ((f"{source.name} line {number}", line) for number, line in lines if blank or line.strip())
+
+
+def cells_of(path: Path, checking: Checking, expected: Iterable[str]) -> Cells:
+    files = (("", source) for source in sources(path, TABLE_ENDINGS))
+    table = load_tables(files, checking.options, list(expected))
+    checking.take_over(table.notices)
+    return table
 
 
 @dataclass
@@ -90,10 +97,11 @@ class ItemTable:
     @classmethod
     def read(cls, path: Path, checking: Checking, id_column: str | None, expected: Iterable[str] = ()) -> "ItemTable":
         names = [id_column] if id_column else list(ITEM_NAMES)
-        files = (("", source) for source in sources(path, TABLE_ENDINGS))
-        table = load_tables(files, checking.options, [*names, *expected])
-        checking.take_over(table.notices)
-        column = first_of([*names, *ITEM_NAMES], table.values)
+        return cls.of(path, cells_of(path, checking, [*names, *expected]), checking, id_column)
+
+    @classmethod
+    def of(cls, path: Path, table: Cells, checking: Checking, id_column: str | None) -> "ItemTable":
+        column = first_of([*filter(None, [id_column]), *ITEM_NAMES], table.values)
         if column is None:
             raise DialexpError(
                 f"{path} has no column 'id' in its header ({listing(table.values, 6)}). Add one, or set task.id."
@@ -102,6 +110,11 @@ class ItemTable:
         for place in table.origin["place"][ids == ""]:
             checking.broken(place, "it has no id")
         return cls(path, table, column, ids)
+
+    def without(self, names: Iterable[str]) -> "ItemTable":
+        """For choosing the column of answers among the others."""
+        dropped = _called(self._spare(), names)
+        return replace(self, table=replace(self.table, values=self.table.values.drop(columns=dropped)))
 
     def key_column(self, given: str | None, usual: Sequence[str]) -> str:
         """Never a guess between two: scoring the input, or a copy of the key, would make every system perfect."""
@@ -146,6 +159,16 @@ class ItemTable:
         first = ~self.ids.duplicated()
         rest = self.table.values.drop(columns=[self.id_column, *filter(None, without)])[first]
         return rest.set_axis(self.ids[first].to_numpy())
+
+
+def parts_of(cell: str) -> list[str]:
+    """The values of a cell that holds a list: in brackets as JSON or Python writes it, or with spaces between."""
+    if not (cell.startswith("[") and cell.endswith("]")):
+        return cell.split()
+    try:
+        return ["null" if part is None else str(part) for part in json.loads(cell)]
+    except ValueError:
+        return re.findall(r"[^\s,'\"]+", cell[1:-1])
 
 
 def _called(columns: list[str], names: Iterable[str]) -> list[str]:

@@ -15,11 +15,21 @@ class Measure:
     """Subclass it and write `statistics`; and `value`, unless the score is the first total over the second.
 
     `best` and `worst` are the ends of the scale. `bounded` says that no score lies outside them.
+    `logarithmic` has intervals and tests made on the score's logarithm.
     """
 
     best: float = 1.0
     worst: float = 0.0
     bounded: bool = True
+    logarithmic: bool = False
+
+    def title(self) -> str | None:
+        """Its name spelt out."""
+        return None
+
+    def signature(self, keys: Sequence[Any]) -> str | None:
+        """The settings that someone needs to get the same score."""
+        return None
 
     def statistics(self, key: Any, response: Any) -> Sequence[float] | float:
         """For one item. The score of a single number is its mean."""

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from dialexp.campaign.inputs import Invalid, checksum
-from dialexp.campaign.tasks.base import Answers, ControlTask, Entrant, Key
+from dialexp.campaign.tasks.base import Answers, ControlTask, Entrant
 from dialexp.errors import DialexpError, counted, explained, listing, suggestion
 from dialexp.io.dates import Calendar
 from dialexp.model.notices import Notice
@@ -23,7 +23,7 @@ class Participant:
     late: bool = False
     errors: list[str] = field(default_factory=list)
     missing: int = 0  # scored items without a response
-    unknown: int = 0  # responses to items that the key lacks
+    unknown: int = 0  # responses to items that are unknown
     languages: list[str] = field(default_factory=list)
 
 
@@ -59,9 +59,9 @@ def known_to(entrants: list[Entrant], names: Collection[str], key: str) -> None:
 
 
 def validate(
-    task: ControlTask, entrant: Entrant, key: Key, participant: Participant
+    task: ControlTask, entrant: Entrant, known: Collection[str], participant: Participant
 ) -> tuple[Answers | None, list[Notice]]:
-    """The responses, or None with the participant's `errors` set."""
+    """`known` are all items, if any are known. Gives the responses, or None with the participant's `errors` set."""
     checking = task.checking()
     try:
         answers = entrant.read(checking)
@@ -69,12 +69,10 @@ def validate(
     except (DialexpError, OSError) as error:
         participant.errors = error.faults if isinstance(error, Invalid) else [*checking.faults, explained(error)]
         return None, checking.notices
-    unknown = [item for item in answers if item not in key.answers] if key.answers else []
+    unknown = [item for item in answers if item not in known] if known else []
     if len(unknown) == len(answers):
         ids = (
-            f"none of its ids ({listing(unknown, 3)}) is in the key ({listing(key.answers, 3)})"
-            if answers
-            else "it is empty"
+            f"none of its ids ({listing(unknown, 3)}) is in the key ({listing(known, 3)})" if answers else "it is empty"
         )
         participant.errors = [f"{entrant.file}: {ids}."]
         return None, checking.notices

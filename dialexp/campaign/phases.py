@@ -1,23 +1,29 @@
-"""Training, dry run and test: which items belong to each, and what participants get."""
+"""Training, dry run and test: which items belong to each, and which of them are scored."""
 
 import hashlib
-from pathlib import Path
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
-from dialexp.campaign.inputs import checksum
-from dialexp.campaign.tasks.base import ControlTask, Key
-from dialexp.errors import DialexpError
+from dialexp.errors import DialexpError, counted, listing
 from dialexp.io import cells
-from dialexp.io.paths import natural, write_whole
+from dialexp.io.names import first_of, needed, squeezed
+from dialexp.io.paths import natural
+from dialexp.model.notices import Notice, note, warning
 from dialexp.settings import SplitSettings
 
-PHASES = ("training", "dry_run", "test")
+Phases = dict[str, list[str]]
+PHASES = {
+    "training": ("training", "train"),
+    "dry_run": ("dry_run", "dev", "development", "valid", "validation", "val"),
+    "test": ("test", "tests", "testing", "eval", "evaluation"),
+}
+HIDDEN = ("dry_run", "test")  # the phases whose key participants do not get
 
 
-def split(units: pd.Series, shares: SplitSettings, seed: int) -> dict[str, list[str]]:
-    """`units` gives each item's group, which stays in one phase. The key's order does not matter."""
+def split(units: pd.Series, shares: SplitSettings, seed: int) -> Phases:
+    """`units` gives each item's group, which stays in one phase. The items' order does not matter."""
     order = _shuffled(units, str(seed))
     weights = np.array([getattr(shares, phase) for phase in PHASES])
     parts = np.split(
@@ -33,44 +39,43 @@ def split(units: pd.Series, shares: SplitSettings, seed: int) -> dict[str, list[
     }
 
 
-def hidden_subset(units: pd.Series, share: float, key: Key, seed: int) -> list[str]:
-    """The seed is no secret, so the draw also depends on the key, which participants do not have."""
-    order = _shuffled(units, checksum(key.files, f"hidden {seed}".encode()))
-    return list(units.index[units.isin(order[: max(round(share * len(order)), 1)])])
+def own_phases(fields: pd.DataFrame, field: str | None, units: pd.Series) -> tuple[Phases | None, list[Notice]]:
+    """The phases that the organiser gave in `field`, or else in a field with a usual name."""
+    column = needed(field, fields, "task.phase") if field else first_of(["phase", "split"], fields)
+    if column is None:
+        return None, []
+    written = cells.text(fields[column]).fillna("")
+    meanings = {squeezed(name): phase for phase, names in PHASES.items() for name in names}
+    phase_of = written.map(squeezed).map(meanings)
+    if len(unknown := written[phase_of.isna()]):
+        cause = (
+            f"'{column}' gives no phase for {counted(len(unknown), 'item')}: {unknown.index[0]} has "
+            f"'{unknown.iloc[0]}'. Write training, dry_run or test (or train, dev) for each item"
+        )
+        if field or phase_of.notna().any():
+            raise DialexpError(f"{cause}{'' if field else ', or rename the column'}.")
+        return None, [warning("unknown_phases", f"{cause}. The phases were drawn at random instead.")]
+    notices = (
+        [] if field else [note("own_phases", f"Took each item's phase from '{column}'; task.phase names another.")]
+    )
+    spread = phase_of.groupby(units).nunique()
+    if len(shared := spread.index[spread > 1]):
+        said = f"These groups have items in more than one phase, which may flatter the scores: {listing(shared, 5)}."
+        notices.append(warning("groups_across_phases", said))
+    return {phase: sorted(phase_of.index[phase_of == phase], key=natural) for phase in PHASES}, notices
+
+
+def hidden_subset(units: pd.Series, share: float, secret: str, keyed: Collection[str]) -> list[str]:
+    """Up to this share of a phase's groups: the first that have a key, in an order that only the secret gives."""
+    order, with_key = _shuffled(units, secret), units[units.index.isin(keyed)]
+    available = set(with_key)
+    chosen = [unit for unit in order if unit in available][: max(round(share * len(order)), 1)]
+    return list(with_key.index[with_key.isin(chosen)])
 
 
 def _shuffled(units: pd.Series, salt: str) -> list[str]:
     return sorted(units.unique(), key=lambda unit: hashlib.sha256(f"{salt} {unit}".encode()).digest())
 
 
-def fingerprint(phases: dict[str, list[str]]) -> str:
+def fingerprint(phases: Phases) -> str:
     return hashlib.sha256(repr(phases).encode()).hexdigest()[:32]
-
-
-def release(
-    task: ControlTask, key: Key, phases: dict[str, list[str]], inputs: pd.DataFrame, folder: Path
-) -> dict[str, str]:
-    """Writes each phase's items and the training key. Returns the files' checksums."""
-    if key.written is None and key.rows is None:
-        raise DialexpError("There is no key to release. Set task.gold; task=dialogue has none, and no release.")
-    for name in inputs:
-        texts = cells.text(inputs[name], blanks=False).reindex(list(key.answers)).dropna()
-        if task.is_told_by(texts.tolist(), [key.answers[item] for item in texts.index]):
-            raise DialexpError(
-                f"task.items has the answers in '{name}', and participants get that table. Remove the column."
-            )
-    files = {}
-    for phase, items in phases.items():
-        files[f"{phase}_items.csv"] = (
-            inputs.reindex(items).rename(index=key.spellings).rename_axis("id").to_csv(lineterminator="\n")
-        )
-        if key.written and (blind := "".join(task.blind(key.written[item]) or "" for item in items)):
-            files[f"{phase}_input.{task.ENDING}"] = blind
-    if key.written:
-        files[f"training_key.{task.ENDING}"] = "".join(key.written[item] for item in phases["training"])
-    elif key.rows is not None:
-        files["training_key.csv"] = key.rows.loc[phases["training"]].to_csv(index=False, lineterminator="\n")
-    folder.mkdir(exist_ok=True)
-    for name, content in files.items():
-        write_whole(folder / name, content)
-    return {name: checksum([folder / name]) for name in sorted(files)}

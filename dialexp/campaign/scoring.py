@@ -1,7 +1,7 @@
 """Scores with their intervals, paired tests, and ranks that show ties."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
@@ -16,6 +16,7 @@ from dialexp.stats.multiplicity import holm
 
 Row = dict[str, Any]
 MAX_ITEM_ROWS = 20_000
+MAX_EXPONENT = 700  # of e, in a float
 
 
 @dataclass
@@ -41,7 +42,8 @@ class Scoreboard:
         rows = []
         for name, estimates in self.estimates.items():
             pairs = list(combinations(sorted(estimates, key=lambda who: self._order(name, who)), 2))
-            p = np.array([estimates[better].against(estimates[worse]) for better, worse in pairs])
+            tested = {who: _on_its_scale(self.measures[name], estimate) for who, estimate in estimates.items()}
+            p = np.array([tested[better].against(tested[worse]) for better, worse in pairs])
             for (better, worse), raw, adjusted in zip(pairs, p, holm(p), strict=True):
                 pair = {
                     "measure": name,
@@ -62,10 +64,10 @@ class Scoreboard:
                 ranks.setdefault(who, {})[name] = (1 + above, len(estimates) - below)
         return ranks
 
-    def breakdown(self, field: str, values: pd.Series) -> list[Row]:
+    def breakdown(self, name_of_field: str, values: pd.Series) -> list[Row]:
         labels = cells.labels(values).fillna("(none)").to_numpy()
         return [
-            {"field": field, "group": label, "items": len(rows)} | self._row(name, who, estimate)
+            {"field": name_of_field, "group": label, "items": len(rows)} | self._row(name, who, estimate)
             for label, rows in sorted(pd.Series(labels).groupby(labels).indices.items())
             for name in self.measures
             for who, estimate in self._estimates(name, rows).items()
@@ -93,7 +95,10 @@ class Scoreboard:
 
     def _row(self, name: str, who: str, estimate: Estimate) -> Row:
         measure = self.measures[name]
-        if not measure.bounded and estimate.value >= 0 == measure.best < measure.worst:
+        if measure.logarithmic:
+            ends = _on_its_scale(measure, estimate).interval(self.alpha, None)
+            interval = (math.exp(ends[0]), math.exp(min(ends[1], MAX_EXPONENT))) if ends else None
+        elif not measure.bounded and estimate.value >= 0 == measure.best < measure.worst:
             interval = estimate.interval_of_rate(self.alpha, measure.worst)
         else:
             interval = estimate.interval(self.alpha, measure.bounds)
@@ -102,6 +107,34 @@ class Scoreboard:
     def _order(self, name: str, who: str) -> tuple[float, str]:
         measure = self.measures[name]
         return self.estimates[name][who].value * (measure.worst - measure.best), who
+
+
+@dataclass
+class PartScores:
+    """Breakdowns within items, such as by the type of entity. `parts` are those of `ControlTask.by_part`."""
+
+    parts: list[tuple[str, str, int, dict[str, Measure]]]
+    keys: list[Any]
+    statistics: dict[str, list[dict[str, Floats]]] = field(default_factory=dict)  # by participant and part
+
+    def add(self, who: str, responses: list[Any]) -> None:
+        self.statistics[who] = [
+            {name: measure.table(self.keys, responses) for name, measure in measures.items()}
+            for *_, measures in self.parts
+        ]
+
+    def rows(self, groups: Ints | None, alpha: float) -> list[Row]:
+        rows = []
+        for place, (name, value, items, measures) in enumerate(self.parts):
+            board = Scoreboard(measures, {who: parts[place] for who, parts in self.statistics.items()}, groups, alpha)
+            rows += [{"field": name, "group": value, "items": items} | row for row in board.scores()]
+        return rows
+
+
+def _on_its_scale(measure: Measure, estimate: Estimate) -> Estimate:
+    if not measure.logarithmic:
+        return estimate
+    return Estimate.of(estimate.statistics, lambda totals: math.log(measure.value(totals)))
 
 
 def beaten_everywhere(tests: list[Row]) -> dict[str, list[str]]:

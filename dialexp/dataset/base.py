@@ -15,7 +15,7 @@ from dialexp.dataset.logs import Logs
 from dialexp.dataset.outcomes import read_outcomes
 from dialexp.dataset.properties import read_properties
 from dialexp.dataset.segments import read_segments
-from dialexp.dataset.sides import contrast, two_sides
+from dialexp.dataset.sides import contrast, oldest_by_name, two_sides
 from dialexp.dataset.units import read_units
 from dialexp.dataset.writes import read_writes
 from dialexp.errors import DialexpError, counted, listing
@@ -56,14 +56,26 @@ class Dataset(DatasetSettings):
     def load(self, logs: Logs | None = None) -> Contrast:
         """The baseline and the alternate that the settings choose."""
         logs, version_field = self._with_versions(logs or self.read(), compared=True)
-        as_listed = logs.oldest_first if version_field else self.split_at is None and self.lists_versions()
-        sides, notices = two_sides(logs.index["version"], self, as_listed)
+        sides, notices = two_sides(logs.index["version"], self, self._as_listed(logs, version_field))
         # The other versions go first, so that a fault in one of them stops nothing.
         rows = [np.flatnonzero(logs.index["version"].isin(names)) for names in sides]
         notices.append(skipped("other_versions", "dialogues of other systems", len(logs.index) - sum(map(len, rows))))
         settled, chosen = self._settled(logs.take(np.concatenate(rows)).noting(notices), version_field, compared=True)
         corpus = settled._typed(chosen, (*sides[0], *sides[1]), version_field, broken_by_version(logs))
         return contrast(corpus, {"+".join(names): corpus.rows_of(*names) for names in sides}, settled)
+
+    def first_version(self, logs: Logs) -> str:
+        """`baseline` if it is set; else the first path, or the oldest by its name, or the first to appear."""
+        logs, version_field = self._with_versions(logs, compared=False)
+        labels = logs.index["version"]
+        if named := versions.matching(self.baseline, labels, "dataset.baseline"):
+            return named[0]
+        as_listed = self._as_listed(logs, version_field)
+        return str(labels.iloc[0]) if as_listed else oldest_by_name(list(labels.unique())) or str(labels.iloc[0])
+
+    def _as_listed(self, logs: Logs, version_field: str | None) -> bool:
+        """Whether the order in which the versions appear is their order in time."""
+        return logs.oldest_first if version_field else self.split_at is None and self.lists_versions()
 
     def _settled(self, logs: Logs, version_field: str | None, *, compared: bool) -> tuple[Self, Logs]:
         """With the roles that were left open filled in. Only a comparison needs them."""

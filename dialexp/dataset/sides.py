@@ -1,5 +1,6 @@
 """Which two sets of dialogues are compared."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -89,6 +90,13 @@ def two_sides(labels: pd.Series, settings: DatasetSettings, as_listed: bool) -> 
     first, second = rest if as_listed else sorted(rest, key=lambda label: (_lateness(label), natural(label)))
     said = f"Took {first} as the baseline and {second} as the alternate; dataset.baseline changes that."
     return [[first], [second]], [note("sides", said)]
+
+
+def oldest_by_name(names: list[str]) -> str | None:
+    """If their names tell: as `old` and `new` do, or `v9` and `v10`."""
+    numbered = len({re.sub(r"[\d.]+", "0", name) for name in names}) == 1
+    oldest, *others = sorted(names, key=lambda name: (_lateness(name), natural(name)))
+    return oldest if numbered or all(_lateness(oldest) < _lateness(name) for name in others) else None
 
 
 def _lateness(label: str) -> int:

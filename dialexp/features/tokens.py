@@ -18,6 +18,7 @@ LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}_\u200c\u200d]--[{UNSPACED}\p{{Katakana}}\ufe
 WORD = regex.compile(
     rf"(?=[{UNSPACED}--\p{{P}}]|\p{{Extended_Pictographic}})\X|[\p{{Katakana}}ー]+|{LETTER}+(?:'{LETTER}+)*", regex.V1
 )
+UNSPACED_CHARACTER = regex.compile(rf"([{UNSPACED}\p{{Katakana}}])")
 COLOUR_CODE = regex.compile(r"\x1b\[[0-9;]*m")
 BATCH = 100_000
 

@@ -49,6 +49,7 @@ def rounded_ids(column: pd.Series) -> pd.Series:
 def spelled(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
+    value = value.tolist() if isinstance(value, np.ndarray) else value  # Parquet's lists
     return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, dict | list) else str(value)
 
 

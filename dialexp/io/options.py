@@ -41,7 +41,7 @@ class ReadOptions:
     sheet: str | None = None
     key: str = "dataset"
     records: str | None = None  # the dotted name of the list of records in a JSON document
-    with_lists: bool = False  # whether a Parquet file's columns of lists are kept
+    with_lists: bool = False  # whether a table's columns of lists are kept
 
     def broken(self, place: str, cause: object, values: Iterable[object] = ()) -> Broken:
         """Stops at a broken record, unless such records are to be skipped."""

@@ -161,7 +161,13 @@ def _objects(source: Source, options: ReadOptions) -> Iterator[Record | Notice]:
         rows = _rows_in(entry.value) if isinstance(entry.value, dict) and entry.place == source.name else entry.value
         for number, row in enumerate(rows, 1) if isinstance(rows, list) else [(0, rows)]:
             place = f"{entry.place} record {number}" if number else entry.place
-            yield Record(place, scalars(row)) if isinstance(row, dict) else options.broken(place, "it is no object")
+            if not isinstance(row, dict):
+                yield options.broken(place, "it is no object")
+                continue
+            lists = (
+                {name: value for name, value in row.items() if isinstance(value, list)} if options.with_lists else {}
+            )
+            yield Record(place, scalars(row) | lists)
 
 
 def _rows_in(document: dict[str, Any]) -> Any:

@@ -23,6 +23,14 @@ def from_cell(text: str) -> str:
     return re.sub(f"(^|;)'{FORMULA}", r"\1\2", text)
 
 
+def as_csv(table: pd.DataFrame) -> str:
+    return str(
+        table.apply(lambda column: column if column.dtype.kind in "fiub" else column.map(as_cell))
+        .rename(columns=as_cell)
+        .to_csv(index=False, lineterminator="\n")
+    )
+
+
 def campaign_tables(content: Content) -> dict[str, pd.DataFrame]:
     tables = {"participants": pd.DataFrame(content["participants"])}
     if content["scores"]:
@@ -47,20 +55,22 @@ def campaign_tables(content: Content) -> dict[str, pd.DataFrame]:
             "breakdowns": _frame(content["breakdowns"], "field group items participant measure value low high"),
             "coherence": pd.DataFrame(content["coherence"]["checks"]),
             "per_item": pd.DataFrame(content["per_item"]),
-            "vote": _votes(content["vote"] or []),
-            "disagreements": _votes([row for row in content["vote"] or [] if len(row["votes"]) > 1]),
+            "vote": votes_table(content["vote"] or []),
+            "disagreements": votes_table([row for row in content["vote"] or [] if len(row["votes"]) > 1]),
         }
     if agreement := content["agreement"]:
         tables["agreement"] = _frame(
             agreement["coefficients"], "about raters items agreement coefficient value low high reason"
         )
-        tables |= {"disputed": _votes(agreement["disputed"]), "key": pd.DataFrame(content.get("key"))}
+        tables |= {"disputed": votes_table(agreement["disputed"]), "key": pd.DataFrame(content.get("key"))}
+    if "chain" in content:
+        tables["chain"] = pd.DataFrame(content["chain"]["participants"])
     if "impact" in content:
         tables["impact"] = _frame(content["impact"]["changes"], "participant measure before now change low high")
     return {name: table for name, table in tables.items() if len(table)}
 
 
-def _votes(rows: list[Content]) -> pd.DataFrame:
+def votes_table(rows: list[Content]) -> pd.DataFrame:
     return pd.DataFrame(
         [row | {"votes": [f"{label}: {count}" for label, count in row["votes"].items()]} for row in rows]
     )

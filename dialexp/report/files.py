@@ -3,10 +3,8 @@
 import json
 from typing import Any
 
-import pandas as pd
-
 from dialexp.io.paths import write_whole
-from dialexp.model.flat import as_cell
+from dialexp.model.flat import as_csv
 from dialexp.model.stored import StoredResult, sample_of
 from dialexp.report import explorer, views
 
@@ -30,11 +28,3 @@ def write_files(result: StoredResult) -> None:
 
 def as_json(content: Any) -> str:
     return json.dumps(content, ensure_ascii=False, allow_nan=False, indent=1)
-
-
-def as_csv(table: pd.DataFrame) -> str:
-    return str(
-        table.apply(lambda column: column if column.dtype.kind in "fiub" else column.map(as_cell))
-        .rename(columns=as_cell)
-        .to_csv(index=False, lineterminator="\n")
-    )

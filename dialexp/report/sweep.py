@@ -7,10 +7,10 @@ import pandas as pd
 
 from dialexp.errors import listing
 from dialexp.io.paths import write_whole
-from dialexp.model.flat import short, with_verdicts
+from dialexp.model.flat import as_csv, short, with_verdicts
 from dialexp.model.stored import StoredResult
 from dialexp.report import answer, markdown, paper, sweep_sentences, terminal
-from dialexp.report.files import as_csv, as_json
+from dialexp.report.files import as_json
 from dialexp.report.html import render
 from dialexp.report.numbers import Units, p_value, percent
 

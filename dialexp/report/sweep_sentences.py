@@ -12,6 +12,7 @@ WHY_TESTS_DISAGREE = (
     "mistakes their luck for a difference, and rejects far more often than it should. The calibrated tests allow for "
     "that; where the two disagree, believe the calibrated one."
 )
+PAPERS_TESTS = ("one_sample_t", "paired_t")
 
 
 def answers(summary: Summary) -> list[tuple[str, str]]:
@@ -56,7 +57,7 @@ def tested_both_ways(summary: Summary) -> list[dict[str, Any]]:
     calibrated = {pair(test, "first", "second"): test["p"] for test in summary["tests"]}
     own = [test for test in summary["significance"] if test["p"] is not None]
     calibrated = {pair(test, "selector", "against"): test["p"] for test in own if test["calibrated"]} | calibrated
-    papers = {pair(test, "selector", "against"): test for test in reversed(own) if not test["calibrated"]}
+    papers = {pair(test, "selector", "against"): test for test in reversed(own) if test["test"] in PAPERS_TESTS}
     return [test | {"calibrated_p": calibrated[key]} for key, test in reversed(papers.items()) if key in calibrated]
 
 

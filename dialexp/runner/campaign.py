@@ -12,19 +12,29 @@ from dialexp.campaign.example import write_example
 from dialexp.campaign.tasks.dialogue import Dialogue
 from dialexp.campaign.tasks.transcription import Transcription
 from dialexp.dataset.base import Dataset
-from dialexp.dataset.scoring import with_an_outcome, with_failures_filled_in
 from dialexp.errors import DialexpError
 from dialexp.features.privacy import without_users_words
 from dialexp.io.paths import write_whole
 from dialexp.model.corpus import Corpus
 from dialexp.progress import step, warn
 from dialexp.result import Result
-from dialexp.runner.job import begin, build, build_comparison
-from dialexp.settings import CampaignSettings, CoherenceSettings, SplitSettings
+from dialexp.runner.command import own_options
+from dialexp.runner.hydra_internals import current_job
+from dialexp.runner.job import begin
+from dialexp.runner.parts import build, build_comparison
+from dialexp.settings import CampaignSettings, CoherenceSettings, DatasetSettings, SplitSettings
 
 COMPARISON_GROUPS = ("dataset", "features", "selector", "lambdas", "cv", "significance")
 # Settings that may hold a participant's name.
-TELLING = ("anonymous", "received", "task.submissions", "task.reference", "dataset.path", "dataset.where")
+TELLING = (
+    "anonymous",
+    "received",
+    "task.submissions",
+    "task.reference",
+    "dataset.path",
+    "dataset.where",
+    "dataset.baseline",
+)
 
 
 def run_campaign(config: DictConfig, program: list[str]) -> Result:
@@ -42,7 +52,7 @@ def run_campaign(config: DictConfig, program: list[str]) -> Result:
                 f"task.measures.{name} is no measure. Give it the _target_ of a dialexp.campaign.Measure."
             )
     if isinstance(task, Dialogue):
-        task.corpus = _all_systems(config)
+        task.as_logged, task.roles, task.first = _all_systems(config)
         comparison = build_comparison(config, run["choices"]["selector"])
     else:
         for part in ("config", "choices"):
@@ -55,6 +65,7 @@ def run_campaign(config: DictConfig, program: list[str]) -> Result:
 
     campaign = Campaign(task, settings, folder, comparison)
     content = campaign.run()
+    content["notes"] += own_options(current_job())
     for number, row in enumerate(content.get("explanations") or [], 1):
         if not row["error"]:
             row["report"] = f"comparison-{number}.html"
@@ -67,13 +78,17 @@ def run_campaign(config: DictConfig, program: list[str]) -> Result:
     return Result(content | {"run": run}, folder)
 
 
-def _all_systems(config: DictConfig) -> Corpus:
+def _all_systems(config: DictConfig) -> tuple[Corpus, DatasetSettings, str]:
+    """The dialogues, the settings for comparing two systems, and the system that comes first."""
     with step("Reading the logs"):
         dataset = build(config.dataset, "dataset")
         if isinstance(dataset, Dataset):
-            dataset = with_an_outcome(with_failures_filled_in(dataset.corpus(), dataset.missing))
-    corpus: Corpus = dataset
-    return corpus if config.report.transcripts else without_users_words(corpus)
+            logs = dataset.read()
+            corpus, first = dataset.corpus(logs), dataset.first_version(logs)
+            roles = DatasetSettings(task=dataset.task, missing=dataset.missing)
+        else:
+            corpus, first, roles = dataset, dataset.versions[0], DatasetSettings()
+    return corpus if config.report.transcripts else without_users_words(corpus), roles, first
 
 
 def _withhold(run: dict[str, Any]) -> None:

@@ -50,9 +50,14 @@ def plain(node: Any) -> Any:
     return OmegaConf.to_container(node, resolve=True) if OmegaConf.is_config(node) else node
 
 
+def is_borrowed(node: DictConfig) -> bool:
+    """Whether its `_target_` is another library's, whose keys only that library knows."""
+    return str(node.get("_target_")).startswith(("sklearn.", "numpy.", "scipy."))
+
+
 def _check_node(node: DictConfig, prefix: str) -> None:
     kind = OmegaConf.get_type(node)
-    if is_dataclass(kind) and isinstance(kind, type):
+    if is_dataclass(kind) and isinstance(kind, type) and not is_borrowed(node):
         known = [field.name for field in fields(kind)]
         for key in node:
             if key not in known:

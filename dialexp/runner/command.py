@@ -32,7 +32,7 @@ FIRST_OPTIONS = re.compile(
 )
 # The values of these are names, even where they look like numbers: 1.10 is not 1.1, nor 007 the number 7.
 NAME_KEYS = re.compile(
-    r"\+*(dataset\.(path|join|baseline|alternate|experiment|sheet|where.*)|hydra\.(run|sweep)\.dir|released|earlier"
+    r"\+*(dataset\.(path|join|baseline|alternate|experiment|sheet|where.*)|hydra\.(run|sweep)\.dir|released|earlier|upstream"
     r"|task\.(gold|submissions|items|annotations|reference|sheet)|tracking\.(uri|experiment))"
 )
 NUMBER_LIKE = re.compile(r"(?:^|(?<=[\[,:]))(\s*)([+-]?\.?\d[\d_.]*(?:[eE][+-]?\d+)?)(?=\s*(?:[,\]}]|$))")

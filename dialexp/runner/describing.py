@@ -16,7 +16,8 @@ from dialexp.report import terminal
 from dialexp.runner.checks import check_composed
 from dialexp.runner.command import Command, setting
 from dialexp.runner.hydra_internals import as_if_running
-from dialexp.runner.job import build, naming_the_reader
+from dialexp.runner.job import naming_the_reader
+from dialexp.runner.parts import build
 from dialexp.settings import as_list
 
 MOST_FIELDS = 80

@@ -15,7 +15,10 @@ from dialexp.readers import auto
 from dialexp.report import cause_sentences
 from dialexp.report.files import write_files
 from dialexp.result import Result
-from dialexp.runner.job import begin, build, build_comparison, naming_the_reader
+from dialexp.runner.command import own_options
+from dialexp.runner.hydra_internals import current_job
+from dialexp.runner.job import begin, naming_the_reader
+from dialexp.runner.parts import build, build_comparison
 from dialexp.settings import DatasetSettings, HistorySettings
 
 
@@ -29,6 +32,7 @@ def run_history(config: DictConfig, program: list[str]) -> Result:
         corpus, build_comparison(config, run["choices"]["selector"]), roles, HistorySettings(**run["config"])
     )
     content, comparisons = history.run()
+    content["notes"] += own_options(current_job())
     results = {name: Result.of(compared, run, Path(folder, name)) for name, compared in comparisons.items()}
     for name, result in results.items():
         Path(folder, name).mkdir(exist_ok=True)

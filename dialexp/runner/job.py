@@ -7,11 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from hydra.errors import InstantiationException
-from hydra.utils import instantiate
 from omegaconf import DictConfig
 
-from dialexp.comparison import Comparison
 from dialexp.dataset.cache import read_once
 from dialexp.dataset.file_dataset import FileDataset
 from dialexp.errors import DialexpError
@@ -23,43 +20,8 @@ from dialexp.result import Result
 from dialexp.runner.checks import plain
 from dialexp.runner.command import importable, own_options, setting
 from dialexp.runner.hydra_internals import current_job
+from dialexp.runner.parts import build, build_comparison
 from dialexp.version import code_version
-
-
-def build(node: Any, key: str, method: str | None = None) -> Any:
-    """The part that `node` describes, which must have `method`."""
-    try:
-        part = instantiate(node, _convert_="all")
-    except InstantiationException as error:
-        cause = error.__cause__
-        if isinstance(cause, DialexpError):
-            raise cause from None
-        if "Error locating target" in str(error):
-            why = cause.__cause__ or cause if cause else error
-            raise DialexpError(
-                f"{key}._target_ cannot be imported ({why}). Correct it, or put its module in the --config-dir folder."
-            ) from None
-        raise DialexpError(f"{key} could not be built: {cause!r}. Check its _target_ and its keys.") from cause
-    if method and not hasattr(part, method):
-        raise DialexpError(
-            f"{key} gave a {type(part).__name__}, which has no method {method}(). See docs/extending.md."
-        )
-    return part
-
-
-def build_comparison(config: DictConfig, selector_name: str) -> Comparison:
-    return Comparison(
-        features=build(config.features, "features", "extract"),
-        selector=build(config.selector, "selector", "select"),
-        selector_name=selector_name,
-        grid=build(config.lambdas, "lambdas", "headline"),
-        folds=build(config.cv, "cv", "assign"),
-        tests=[build(node, f"significance.{name}", "test") for name, node in config.significance.items()],
-        seed=config.seed,
-        alpha=config.alpha,
-        gate=plain(config.get("gate")),
-        transcripts=config.report.transcripts,
-    )
 
 
 def load_contrast(config: DictConfig, cache: Path | None = None) -> Contrast:

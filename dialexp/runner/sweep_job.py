@@ -21,7 +21,8 @@ from dialexp.report.files import write_files
 from dialexp.result import Result
 from dialexp.runner.checks import check
 from dialexp.runner.hydra_internals import current_job
-from dialexp.runner.job import begin, build_comparison, load_contrast
+from dialexp.runner.job import begin, load_contrast
+from dialexp.runner.parts import build_comparison
 from dialexp.selection.held_out import HeldOut
 from dialexp.sweep.job_records import HELD_OUT, Record
 from dialexp.tracking.entries import PARENT, Entry, comparison_entry, job_name, params_of

@@ -15,7 +15,7 @@ from dialexp.selection.scaling import Scaling, standardise
 from dialexp.selection.selectors import Model, Selector, Training, models_of
 from dialexp.selection.targets import Targets
 from dialexp.solver.ridge import ridge
-from dialexp.stats.scores import class_scores, merit
+from dialexp.stats.scores import SCORES, class_scores, merit
 
 
 @dataclass
@@ -79,11 +79,7 @@ class Evaluation:
     def held_out(self, selector: str) -> HeldOut:
         tasks, merits = self.tasks, self.merits[selector]
         groups = np.arange(len(tasks.Y)) if tasks.groups is None else tasks.groups
-        fair = merits.mean(axis=0)
-        if not self.models.loc[self.models["selector"] == selector, "size"].any():
-            # On balanced classes each training fold's majority is its test fold's minority, which a coin beats.
-            fair = np.where(tasks.binary, np.where(tasks.Y.mean(axis=0) > 0, 1, -1) == tasks.Y, fair)
-        return HeldOut(fair, self.assignment[0], groups)
+        return HeldOut(merits.mean(axis=0), self.assignment[0], groups)
 
     def training(self, rows: Ints, *, headline_only: bool = False) -> tuple[Training, Scaling]:
         design, scaling = standardise(self.features, self.tasks.rows[rows])
@@ -119,6 +115,10 @@ class Evaluation:
             for step, model in enumerate(models):
                 predicted = refits.predict(model.columns)
                 merits = merit(y[fold.test], predicted, binary, y[fold.train].mean())
+                if binary and not len(model.columns):
+                    # The majority is that of all rows, and a tie is a coin. On balanced classes each training
+                    # fold's majority is its test fold's minority, which would score below chance.
+                    merits = (1 + np.sign(y.sum()) * y[fold.test]) / 2
                 if step == headline:
                     self.merits[name][repeat, fold.test, task] = merits
                 yield {
@@ -130,9 +130,8 @@ class Evaluation:
                     "lambda": np.nan if model.penalty is None else model.penalty,
                     "headline": step == headline,
                     "size": len(model.columns),
-                    "accuracy": merits.mean(),
-                    "balanced_accuracy": np.nan,
-                    "auc": np.nan,
+                    **dict.fromkeys(SCORES, np.nan),
                     **(class_scores(y[fold.test], predicted) if binary else {}),
+                    "accuracy": merits.mean(),
                     "features": [fold.training.names[j] for j in model.columns],
                 }

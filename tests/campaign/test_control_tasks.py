@@ -164,6 +164,7 @@ def test_bleu_as_a_measure_of_ones_own():
     result = campaign("--config-dir", str(folder), "task=translation", "task.gold=key.trn", "task.submissions=mt.trn")
     assert result["scores"]["mt"]["bleu"] == pytest.approx(sacrebleu.corpus_bleu(outputs, [references]).score)
     assert ("bleu", "regularity") in counterexamples(result)
+    assert "Took your task/translation.yaml" in result["notes"][-1]
 
 
 def test_intervals_and_tests_of_a_mean():

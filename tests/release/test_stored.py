@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import tarfile
 from pathlib import Path
 
 import pytest
@@ -57,8 +56,7 @@ def test_an_earlier_campaign_can_be_compared_with():
 
 @pytest.mark.slow
 def test_a_store_shows_its_runs_and_takes_those_that_were_only_on_disk(cli):
-    with tarfile.open("mlruns.tar.xz") as archive:
-        archive.extractall(filter="data")
+    shutil.unpack_archive("mlruns.tar.xz")
     client, _ = Tracker(None, "dialexp").opened
     before = runs_in(client)
     downloaded = client.download_artifacts(before[0].info.run_id, "results.json")

@@ -1,7 +1,7 @@
 """What a campaign needs from a control task."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -10,9 +10,10 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from dialexp.campaign.annotation import vote
 from dialexp.campaign.inputs import Checking, ItemTable, checksum
 from dialexp.campaign.measure import Measure
-from dialexp.errors import DialexpError, listing
+from dialexp.errors import DialexpError, counted, listing
 from dialexp.io import cells
 from dialexp.io.options import ReadOptions
 from dialexp.io.paths import expand, files_in
@@ -33,8 +34,23 @@ class Key:
     spellings: dict[str, str] = field(default_factory=dict)  # of the ids, which are held in lower case
     agreement: dict[str, Any] | None = None
     adjudicated: dict[str, str] = field(default_factory=dict)  # each item's label, if annotators made the key
+    group: str | None = None  # the field that groups the items, unless task.group names another
+    orders: list[list[str]] = field(default_factory=list)  # lists of items that a response without ids may follow
     simulated: bool = False
     notices: list[Notice] = field(default_factory=list)
+
+    def in_order(self, path: Path, count: int, what: str) -> list[str]:
+        """The items that a response without ids answers. One line too few would shift all answers after it."""
+        orders = self.orders or [list(self.answers)]
+        for order in orders:
+            if len(order) == count:
+                return order
+        if not any(orders):
+            return [str(number) for number in range(1, count + 1)]
+        raise DialexpError(
+            f"{path} has {counted(count, what)} without ids, for {counted(len(orders[0]), 'item')}. "
+            "Give one for each item, in their order, or give each its id."
+        )
 
 
 @dataclass
@@ -51,12 +67,27 @@ class ControlTask(TaskSettings):
     DAMAGES: ClassVar[tuple[str, ...]]  # the first is the one that is drawn
     ENDING: ClassVar[str] = "txt"
     LISTS_ITEMS: ClassVar[bool] = True  # whether the results give each item's scores
+    READS_LISTS: ClassVar[bool] = False  # whether a table's cell may hold a list, as in JSON and Parquet
 
     def read_key(self, path: Path, checking: Checking) -> Key:
         raise NotImplementedError
 
     def read_response(self, path: Path, key: Key, checking: Checking) -> Answers:
         raise NotImplementedError
+
+    def read_inputs(self, path: Path, checking: Checking) -> Key:
+        """A file of task.items, as a key without answers."""
+        table = ItemTable.read(path, checking, self.id)
+        table.refuse_repeats(checking)
+        return Key(dict.fromkeys(table.ids.tolist()), table.fields(), spellings=table.spellings())
+
+    def from_inputs(self, fields: pd.DataFrame) -> dict[str, list[Any]]:
+        """A baseline that is made from the items' inputs, by description. It is preferred to `trivial`."""
+        return {}
+
+    def by_part(self, answers: Sequence[Any]) -> Iterator[tuple[str, str, int, dict[str, Measure]]]:
+        """Breakdowns within items: a field, one of its values, how many items have that, and its measures."""
+        return iter(())
 
     def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
         """Responses without skill to the items `wanted`, by description. The first is the campaign's baseline.
@@ -101,6 +132,10 @@ class ControlTask(TaskSettings):
     def ballot(self, responses: Sequence[Any]) -> list[str | None] | None:
         """A participant's vote on each item, if responses can be merged by vote."""
         return None
+
+    def merge(self, items: Sequence[str], ballots: Sequence[Sequence[str | None]]) -> list[dict[str, Any]]:
+        """`ballots` has a row per item."""
+        return vote(items, ballots)
 
     def digest(self, key: Key) -> str:
         return checksum(key.files)
@@ -148,4 +183,8 @@ class ControlTask(TaskSettings):
         return [file for path in paths for file in files_in(path) if file == path or file.resolve() not in organisers]
 
     def checking(self) -> Checking:
-        return Checking(ReadOptions(skip_broken=True, encoding=self.encoding, sheet=self.sheet, key="task"))
+        return Checking(
+            ReadOptions(
+                skip_broken=True, encoding=self.encoding, sheet=self.sheet, key="task", with_lists=self.READS_LISTS
+            )
+        )

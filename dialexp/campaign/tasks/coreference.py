@@ -11,14 +11,21 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from dialexp.arrays import Floats
-from dialexp.campaign.inputs import Checking, lines_of
+from dialexp.campaign.inputs import Checking, is_table, lines_of
 from dialexp.campaign.measure import Measure
 from dialexp.campaign.tasks.base import Answers, ControlTask, Key
+from dialexp.errors import listing
 from dialexp.settings import require
 
 Mention = tuple[int, int]  # its first and last token
 Entities = list[list[Mention]]
-KINDS = ("muc", "b_cubed", "ceaf_m", "ceaf_e")
+KINDS = {
+    "muc": "F-measure of the links between mentions",
+    "b_cubed": "F-measure of each mention's entity",
+    "ceaf_m": "F-measure of the mentions in matched entities",
+    "ceaf_e": "F-measure of matched entities",
+}
+BEGIN, END = re.compile(r"#\s*begin document"), re.compile(r"#\s*end document")
 
 
 class Document(NamedTuple):
@@ -35,17 +42,31 @@ class CoreferenceMeasure(Measure):
     def __post_init__(self) -> None:
         require(self.kind in KINDS, "A coreference measure's kind", self.kind, " or ".join(KINDS))
 
+    def title(self) -> str:
+        return KINDS[self.kind]
+
     def statistics(self, key: Document, response: Document) -> Sequence[float]:
-        owner = {mention: k for k, entity in enumerate(response.entities) for mention in entity}
-        shared = np.zeros((len(key.entities), len(response.entities)))
+        """As in the reference scorer, a mention that a key repeats counts each time, and its last entity owns it."""
+        true_owner = {mention: k for k, entity in enumerate(key.entities) for mention in entity}
+        owner: dict[Mention, int] = {}
+        given_sizes = np.zeros(len(response.entities))
+        for r, entity in enumerate(response.entities):
+            for mention in entity:
+                # A response's repeat of a key's mention stays with its first entity.
+                given_sizes[r] += mention not in owner or mention not in true_owner
+                owner.setdefault(mention, r)
+        shared, owned = np.zeros((2, len(key.entities), len(response.entities)))
         for k, entity in enumerate(key.entities):
             np.add.at(shared[k], [owner[mention] for mention in entity if mention in owner], 1)
-        true, given = (np.array([len(entity) for entity in document.entities], float) for document in (key, response))
+        for mention in true_owner.keys() & owner.keys():
+            owned[true_owner[mention], owner[mention]] += 1
+        shared, owned, given = (counts[..., given_sizes > 0] for counts in (shared, owned, given_sizes))
+        true = np.array([len(entity) for entity in key.entities], float)
         if self.kind == "muc":
-            links = np.maximum(shared - 1, 0).sum()
+            links = np.maximum(owned - 1, 0).sum()
             return links, (true - 1).sum(), links, (given - 1).sum()
         if self.kind == "b_cubed":
-            return (shared**2 / true[:, None]).sum(), true.sum(), (shared**2 / given).sum(), given.sum()
+            return (owned * shared / true[:, None]).sum(), true.sum(), (owned * shared / given).sum(), given.sum()
         likeness = shared if self.kind == "ceaf_m" else 2 * shared / (true[:, None] + given)
         matched = likeness[linear_sum_assignment(likeness, maximize=True)].sum()
         return (
@@ -77,9 +98,11 @@ class _Draft:
     tokens: int = 0
 
     def add_token(self, marks: str, place: str, checking: Checking) -> None:
-        if not re.fullmatch(r"[-_]|(?:\|?(?:\(\d+\)?|\d+\)))+", marks):
+        if not re.fullmatch(r"[-_]|(?:\|?(?:\(\d+\+\d\)|\(\d+\)?|\d+\)))+", marks):
             checking.broken(place, f"its last column, '{marks[:30]}', is neither - nor like (3, 3) or (3)")
-        for opens, number, closes in re.findall(r"(\(?)(\d+)(\)?)", marks):
+        found = re.findall(r"(\(?)(\d+)(\)?)", re.sub(r"\(\d+\+\d\)", "", marks))  # (1+2) has two antecedents
+        # The reference scorer takes mentions of one token first, then those that open, then those that close.
+        for opens, number, closes in sorted(found, key=lambda mark: (not mark[0], not mark[2])):
             self.chains.setdefault(number, [])
             if opens:
                 self.opened.setdefault(number, []).append((self.tokens, place))
@@ -90,16 +113,10 @@ class _Draft:
         self.tokens += 1
 
     def finish(self, checking: Checking) -> Document:
-        """A mention that stands twice stays with its first entity, as in the reference scorer."""
         for number, starts in self.opened.items():
             for _, place in starts:
                 checking.broken(place, f"it opens a mention of entity {number} that is never closed")
-        owner: dict[Mention, str] = {}
-        entities = [
-            [mention for mention in dict.fromkeys(chain) if owner.setdefault(mention, number) == number]
-            for number, chain in self.chains.items()
-        ]
-        return Document([entity for entity in entities if entity], self.tokens)
+        return Document([entity for entity in self.chains.values() if entity], self.tokens)
 
 
 @dataclass(kw_only=True)
@@ -110,10 +127,17 @@ class Coreference(ControlTask):
 
     def read_key(self, path: Path, checking: Checking) -> Key:
         drafts = list(_drafts(path, checking))
-        return Key(
-            {draft.name: draft.finish(checking) for draft in drafts},
-            written={draft.name: "\n".join(draft.lines) + "\n" for draft in drafts},
-        )
+        answers = {draft.name: draft.finish(checking) for draft in drafts}
+        mentions = {name: list(chain(*document.entities)) for name, document in answers.items()}
+        if repeating := [name for name, given in mentions.items() if len(set(given)) < len(given)]:
+            checking.warn(
+                "repeated_mentions",
+                f"The key has a mention twice in {listing(repeating, 3)}, so no response can be perfect. Keep one.",
+            )
+        return Key(answers, written={draft.name: "\n".join(draft.lines) + "\n" for draft in drafts})
+
+    def read_inputs(self, path: Path, checking: Checking) -> Key:
+        return super().read_inputs(path, checking) if is_table(path) else self.read_key(path, checking)
 
     def read_response(self, path: Path, key: Key, checking: Checking) -> Answers:
         answers: Answers = {}
@@ -160,7 +184,7 @@ class Coreference(ControlTask):
         return 1 + sum(map(len, answer.entities))
 
     def blind(self, written: str) -> str:
-        return re.sub(r"(?m)^(?!#(?:begin|end) document)(.*?)\S+[ \t]*$", r"\1-", written)
+        return re.sub(r"(?m)^(?!#\s*(?:begin|end) document)(.*?)\S+[ \t]*$", r"\1-", written)
 
 
 def _grouped(mentions: list[Mention], owners: Any) -> Document:
@@ -174,8 +198,8 @@ def _drafts(path: Path, checking: Checking) -> Iterator[_Draft]:
     draft, names, last = None, set(), 0
     for place, line in lines_of(path, checking):
         number = int(place.rpartition(" ")[2])
-        if line.startswith("#begin document"):
-            name = " ".join(line.removeprefix("#begin document").lower().split())
+        if begin := BEGIN.match(line):
+            name = " ".join(line[begin.end() :].lower().split())
             if draft or name in names:
                 checking.broken(
                     place, "the document before it has no '#end document'" if draft else f"{name} stands twice"
@@ -183,10 +207,11 @@ def _drafts(path: Path, checking: Checking) -> Iterator[_Draft]:
             draft = _Draft(name, place, [line])
             names.add(name)
         elif draft is None:
-            checking.broken(place, "it stands outside '#begin document' and '#end document'")
+            if not line.startswith("#"):
+                checking.broken(place, "it stands outside '#begin document' and '#end document'")
         else:
             draft.lines += [""] * (number > last + 1) + [line]  # a blank line ends a sentence
-            if line.startswith("#end document"):
+            if END.search(line):
                 yield draft
                 draft = None
             else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,11 @@ from dialexp.campaign.inputs import Checking
 from dialexp.campaign.tasks.base import Answers, Entrant, Key
 from dialexp.campaign.tasks.judgements import JudgedTask, Mean, constant_fields
 from dialexp.dataset import doubts
+from dialexp.dataset.scoring import with_an_outcome, with_failures_filled_in
 from dialexp.errors import DialexpError, listing
 from dialexp.model.corpus import Corpus
 from dialexp.model.notices import note
-from dialexp.settings import DialogueSettings
+from dialexp.settings import DatasetSettings, DialogueSettings
 
 
 @dataclass(kw_only=True)
@@ -23,7 +24,15 @@ class Dialogue(DialogueSettings, JudgedTask):
     """An item is a group of dialogues, or a dialogue if there are no groups."""
 
     LISTS_ITEMS = False
-    corpus: Corpus = field(init=False)  # the runner reads it
+    # The runner reads these.
+    as_logged: Corpus = field(init=False)
+    roles: DatasetSettings = field(init=False, default_factory=DatasetSettings)
+    first: str = field(init=False)  # the system that was given first, or the older of a usual pair
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        """The dialogues that can be scored. A comparison must also know of the others."""
+        return with_an_outcome(with_failures_filled_in(self.as_logged, self.roles.missing))
 
     def key(self, alpha: float, seed: int) -> Key:
         corpus = self.corpus

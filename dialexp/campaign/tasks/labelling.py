@@ -14,10 +14,12 @@ from dialexp.campaign.annotation import adjudicate, agreement, plain_label, read
 from dialexp.campaign.inputs import CHANCE_NAMES, Checking, ItemTable, check_key_ids
 from dialexp.campaign.measure import Measure
 from dialexp.campaign.tasks.base import Answers, ControlTask, Key
+from dialexp.campaign.tasks.spans import are_span_tags
 from dialexp.errors import counted
 from dialexp.io import cells
 from dialexp.io.names import first_of
 from dialexp.io.paths import expand
+from dialexp.model.notices import warning
 from dialexp.settings import LabellingSettings, as_list
 
 ROUNDED_ONE = 1.01  # what rounded probabilities may add up to
@@ -45,12 +47,18 @@ class Accuracy(Measure):
 class Decision(Measure):
     """GRACE's: the share of items with exactly one label."""
 
+    def title(self) -> str:
+        return "share of items with exactly one label"
+
     def statistics(self, key: frozenset[str], response: Guess) -> Sequence[float]:
         return _decided(response), 1
 
 
 class Precision(Measure):
     """GRACE's: the accuracy on those items."""
+
+    def title(self) -> str:
+        return "accuracy on the items with exactly one label"
 
     def statistics(self, key: frozenset[str], response: Guess) -> Sequence[float]:
         return _decided(response) and response.labels[0] in key, _decided(response)
@@ -60,6 +68,9 @@ class CrossEntropy(Measure):
     """In bits per item. Not defined for a response without probabilities."""
 
     best, worst, bounded = 0.0, 10.0, False
+
+    def title(self) -> str:
+        return "bits per item"
 
     def statistics(self, key: frozenset[str], response: Guess) -> Sequence[float]:
         chance = sum(response.probabilities.get(label, 0) for label in key) if response.probabilities else 0
@@ -78,6 +89,12 @@ class Labelling(LabellingSettings, ControlTask):
 
     def key(self, alpha: float, seed: int) -> Key:
         key = (self._from_annotators if self.annotations else super().key)(alpha, seed)
+        if are_span_tags(_labels_of(key)):
+            said = (
+                "These labels are BIO tags, and accuracy counts tokens, so a system that finds no entity scores well. "
+                "Use task=entities, which scores whole spans."
+            )
+            key.notices.append(warning("bio_tags", said))
         for measure in self.measures.values():
             if isinstance(measure, CrossEntropy):
                 measure.worst = math.log2(max(len(_labels_of(key)), 2))  # a uniform guess

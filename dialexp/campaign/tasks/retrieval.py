@@ -1,7 +1,7 @@
 """Document retrieval: TREC's qrels and runs, scored by trec_eval's own code."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,12 @@ from dialexp.campaign.tasks.base import Answers, ControlTask, Key
 from dialexp.errors import DialexpError, listing
 
 MAX_RETURNED = 1_000_000  # by a trivial response, over all topics
+TITLES = {
+    "map": "mean average precision",
+    "set_F": "harmonic mean of precision and recall",
+    "P_10": "precision of the first 10 documents",
+    "ndcg": "normalised discounted cumulative gain",
+}
 
 
 @dataclass
@@ -36,14 +42,27 @@ class TrecMeasure(Measure):
                 f"trec_eval has no measure '{self.name}'. Use a name that it prints, such as P_5."
             ) from None
 
+    def title(self) -> str | None:
+        return TITLES.get(self.name)
+
     def table(self, keys: Sequence[Any], responses: Sequence[Any]) -> Floats:
         # trec_eval crashes on a topic whose judgements are all below -1. Such a topic scores 0.
         answered = [str(k) for k, response in enumerate(responses) if response and max(keys[k].values()) >= 0]
         judge = pytrec_eval.RelevanceEvaluator({k: keys[int(k)] for k in answered}, {self.name})
-        scores = judge.evaluate({k: responses[int(k)] for k in answered}) if answered else {}
+        scores = judge.evaluate({k: _as_places(responses[int(k)]) for k in answered}) if answered else {}
         return np.array(
             [(scores[str(k)][self.name] if str(k) in scores else 0, 1) for k in range(len(keys))], dtype=float
         )
+
+
+def _as_places(scores: dict[str, float]) -> dict[str, float]:
+    """The same order in whole numbers. trec_eval 10 compares doubles, but the code in pytrec_eval rounds to floats."""
+    places = {score: float(place) for place, score in enumerate(sorted(set(scores.values())))}
+    return {document: places[score] for document, score in scores.items()}
+
+
+def _records(path: Path, checking: Checking) -> Iterator[tuple[str, str]]:
+    return ((place, line) for place, line in lines_of(path, checking) if not line.lstrip().startswith("#"))
 
 
 @dataclass(kw_only=True)
@@ -54,7 +73,7 @@ class Retrieval(ControlTask):
     def read_key(self, path: Path, checking: Checking) -> Key:
         answers: Answers = {}
         written: dict[str, list[str]] = {}
-        for place, line in lines_of(path, checking):
+        for place, line in _records(path, checking):
             parts = line.split()
             if len(parts) != 4 or not parts[3].removeprefix("-").isdecimal() or len(parts[3]) > 4:
                 checking.broken(place, "it is not 'topic 0 document relevance', with a whole number last")
@@ -71,13 +90,13 @@ class Retrieval(ControlTask):
 
     def read_response(self, path: Path, key: Key, checking: Checking) -> Answers:
         answers: Answers = {}
-        for place, line in lines_of(path, checking):
+        for place, line in _records(path, checking):
             try:
                 topic, _, document, _, written, *_ = line.split()
                 score = float(written)
             except ValueError:
                 score = math.nan
-            if not math.isfinite(score):
+            if math.isnan(score):
                 checking.broken(place, "it is not 'topic Q0 document rank score name', with a number as the score")
             elif document in answers.setdefault(topic.lower(), {}):
                 checking.broken(place, f"{document} stands twice for topic {topic}; keep one")

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import chain, islice, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,11 +16,16 @@ from dialexp.campaign.inputs import Checking, ItemTable, check_key_ids, is_table
 from dialexp.campaign.measure import Measure
 from dialexp.campaign.tasks.alignment import CLOSE, OPEN, OR, align
 from dialexp.campaign.tasks.base import Answers, ControlTask, Key
+from dialexp.campaign.tasks.word_vote import aligned_vote
 from dialexp.features.tokens import tokenise
 from dialexp.settings import TranscriptionSettings, require
 
 TEXT_NAMES = ("text", "transcript", "transcription", "translation")
 CHOICE = re.compile(r"\{([^{}]*/[^{}]*| [^{}]* )\}")
+NOISE = re.compile(r"\{[^{}/\s]+\}")
+MASK, UNMASK = str.maketrans("{}", "\1\2"), str.maketrans("\1\2", "{}")
+MOST_CHOICES = 1000  # that nested alternatives may spell out
+COMMENTS = (";;", "**")
 MOST_WORDS = 300  # in a response that says everything
 Words = tuple[str, ...]
 
@@ -37,14 +42,30 @@ class Reference(NamedTuple):
 
     @classmethod
     def parse(cls, text: str, null_word: str | None = "@") -> "Reference":
-        """From `a { b / c d / @ } e`. Braces without a choice, as in `{laugh}`, are part of their word."""
-        slots: list[tuple[Words, ...]] = []
-        for place, part in enumerate(CHOICE.split(text)):
-            choices = part.split("/") if place % 2 else [part]
-            if not place % 2 and "/" in part.split() and re.search("[{}]", part):
-                raise ValueError("its braces are nested or not closed; write alternatives as { a / b }")
-            slots.append(tuple(tuple(word for word in choice.split() if word != null_word) for choice in choices))
-        return cls(tuple(slot for slot in slots if any(slot)))
+        """From `a { b / { c / d } e / @ } f`. Braces without a choice, as in `{laugh}`, are part of their word."""
+        if "{" not in text and "}" not in text:
+            words = tuple(word for word in text.split() if word != null_word)
+            return cls(((words,),) if words else ())
+        # Innermost first, each pair of braces gives way to a mark that stands for its choices.
+        marked: dict[str, tuple[Words, ...]] = {}
+
+        def slots_of(part: str) -> list[tuple[Words, ...]]:
+            return [marked.get(word, ((word.translate(UNMASK),),)) for word in part.split() if word != null_word]
+
+        def mark(braces: re.Match[str]) -> str:
+            spelled = (product(*slots_of(choice)) for choice in braces[1].split("/") if choice.strip())
+            choices = tuple(sum(pieces, ()) for pieces in islice(chain(*spelled), MOST_CHOICES + 1))
+            if len(choices) > MOST_CHOICES:
+                raise ValueError(f"its nested braces give over {MOST_CHOICES:,} choices; write them one after another")
+            marked[name := f"\0{len(marked)}"] = choices or ((),)
+            return f" {name} "
+
+        text = NOISE.sub(lambda word: word[0].translate(MASK), text)
+        while CHOICE.search(text):
+            text = CHOICE.sub(mark, text)
+        if "/" in text.split() and re.search("[{}]", text):
+            raise ValueError("its braces are not closed; write alternatives as { a / b }")
+        return cls(tuple(slot for slot in slots_of(text) if any(slot)))
 
 
 @dataclass
@@ -52,10 +73,14 @@ class ErrorRate(Measure):
     """Words and phonemes are aligned at sclite's costs; characters, spaces included, at a cost of 1 each."""
 
     unit: str = "token"
+    called: str | None = None  # what a token is, if not a word
     best, worst, bounded = 0.0, 1.0, False
 
     def __post_init__(self) -> None:
         require(self.unit in ("token", "character"), "An error rate's unit", self.unit, "token or character")
+
+    def title(self) -> str:
+        return f"{self.called or ('word' if self.unit == 'token' else 'character')} error rate"
 
     def statistics(self, key: Reference, response: str) -> Sequence[float]:
         numbers: dict[str, int] = {}
@@ -153,6 +178,16 @@ class Transcription(TranscriptionSettings, ControlTask):
             for words in texts
         ]
 
+    def ballot(self, responses: Sequence[str]) -> list[str | None]:
+        return [text or None for text in responses]
+
+    def merge(self, items: Sequence[str], ballots: Sequence[Sequence[str | None]]) -> list[dict[str, Any]]:
+        """`labels` holds the one transcript that the vote on each word gives."""
+        return [
+            row | {"labels": [aligned_vote([text for text in texts if text is not None])] if row["votes"] else []}
+            for row, texts in zip(super().merge(items, ballots), ballots, strict=True)
+        ]
+
     def size(self, answer: Any) -> int:
         return 1 + len(answer.texts[0]) // 4
 
@@ -173,10 +208,15 @@ class Transcription(TranscriptionSettings, ControlTask):
                 table.table.origin["place"], table.texts(table.id_column), map(normal, texts), texts, strict=True
             )
             return
-        for place, line in lines_of(path, checking):
-            if line.startswith(";;"):
-                continue
-            if found := re.fullmatch(r"(.*)\(\s*([^()\s][^()]*?)\s*\)\s*", line, re.DOTALL):
-                yield place, found[2], normal(found[1]), line
-            else:
-                checking.broken(place, "it does not end with its id in brackets, as in 'hello there (call-1)'")
+        yield from ((place, item, normal(text), line) for place, item, text, line in trn_lines(path, checking))
+
+
+def trn_lines(path: Path, checking: Checking) -> Iterator[tuple[str, str, str, str]]:
+    """Place, item, text, and the line as written."""
+    for place, line in lines_of(path, checking):
+        if line.startswith(COMMENTS):
+            continue
+        if found := re.fullmatch(r"(.*)\(\s*([^()\s][^()]*?)\s*\)\s*", line, re.DOTALL):
+            yield place, found[2], found[1], line
+        else:
+            checking.broken(place, "it does not end with its id in brackets, as in 'hello there (call-1)'")

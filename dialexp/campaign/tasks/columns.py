@@ -1,0 +1,76 @@
+"""CoNLL's layout: a line per token, and a blank line after each sentence."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dialexp.campaign.inputs import Checking, lines_of
+from dialexp.campaign.tasks.base import Key
+
+ID_COMMENT = re.compile(r"#\s*(?:sent_id|id)\s*[=\s]\s*([^\t]*?)\s*(?:\t.*)?")
+
+
+@dataclass
+class Sentence:
+    place: str
+    id: str | None = None
+    comments: list[str] = field(default_factory=list)
+    tokens: list[tuple[str, str]] = field(default_factory=list)  # each one's place and line
+
+    def written(self, item: str) -> str:
+        """With an id, since it may be released apart from its neighbours."""
+        named = [] if self.id else [f"# sent_id = {item}"]
+        return "\n".join([*named, *self.comments, *(line for _, line in self.tokens)]) + "\n\n"
+
+
+def read_sentences(
+    path: Path, checking: Checking, is_comment: Callable[[str], bool], key: Key | None = None
+) -> dict[str, Sentence]:
+    """By item. Sentences without ids are numbered, or in a response follow the order of the `key`'s items."""
+    drafts: list[Sentence] = []
+    ended = True
+    for place, line in lines_of(path, checking, blank=True):
+        if not line.strip() or line.startswith("-DOCSTART-") or place.endswith(" line 1"):
+            ended = ended or bool(drafts[-1].tokens)
+        if not line.strip() or line.startswith("-DOCSTART-"):
+            continue
+        if ended:
+            drafts.append(Sentence(place))
+            ended = False
+        if not is_comment(line):
+            drafts[-1].tokens.append((place, line.rstrip("\r")))
+            continue
+        drafts[-1].comments.append(line)
+        if named := ID_COMMENT.fullmatch(line):
+            drafts[-1].id = named[1]
+    sentences = [sentence for sentence in drafts if sentence.tokens]
+    ids = [(sentence.id or str(number)).lower() for number, sentence in enumerate(sentences, 1)]
+    # Parsers drop the ids that they are given, or number the sentences anew.
+    known = set().union(*key.orders or [list(key.answers)]) if key else set()
+    if key and sentences and (not any(sentence.id for sentence in sentences) or (known and known.isdisjoint(ids))):
+        ids = key.in_order(path, len(sentences), "sentence")
+    by_item: dict[str, Sentence] = {}
+    for item, sentence in zip(ids, sentences, strict=True):
+        if by_item.setdefault(item, sentence) is not sentence:
+            checking.broken(sentence.place, f"the id '{item}' stands twice; keep one")
+    return by_item
+
+
+def key_of(sentences: dict[str, Sentence], answers: dict[str, object]) -> Key:
+    return Key(
+        answers,
+        written={item: sentence.written(item) for item, sentence in sentences.items()},
+        spellings={item: sentence.id or item for item, sentence in sentences.items()},
+    )
+
+
+def check_words(place: str, given: tuple[str, ...], expected: tuple[str, ...] | None, checking: Checking) -> None:
+    """A token may be spelled in another way, such as [UNK], but a sentence must be the key's."""
+    if expected is None:
+        return
+    if len(given) != len(expected):
+        cause = f"this sentence has {len(given)} tokens, but the key's has {len(expected)}; keep the tokens as given"
+        checking.broken(place, cause)
+    elif len(given) > 2 and all(given + expected) and not {*map(str.lower, given)} & {*map(str.lower, expected)}:
+        checking.broken(place, f"this sentence begins with '{given[0]}', but the key's with '{expected[0]}'")

@@ -1,0 +1,225 @@
+"""Named entities and other spans: CoNLL columns, or tables of BIO tags."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from dialexp.arrays import Floats
+from dialexp.campaign.inputs import ITEM_NAMES, Checking, ItemTable, cells_of, is_table, parts_of
+from dialexp.campaign.measure import Measure
+from dialexp.campaign.tasks.base import Answers, ControlTask, Key
+from dialexp.campaign.tasks.columns import Sentence, check_words, key_of, read_sentences
+from dialexp.campaign.tasks.spans import OUTSIDE, TAG, Span, spans_of
+from dialexp.io import cells
+from dialexp.io.names import first_of
+from dialexp.settings import require
+
+TAG_NAMES = ("tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "bio", "entity")
+SENTENCE_NAMES = ("sentence_id", "sent_id", "sentence #", "sentence", "sent")
+KINDS = {
+    "f1": "harmonic mean of span precision and recall",
+    "precision": "share of the spans given that are exactly right",
+    "recall": "share of the key's spans that were found exactly",
+}
+
+
+class Tagged(NamedTuple):
+    spans: frozenset[Span]
+    words: tuple[str, ...] = ()  # empty texts where a file has tags only
+
+
+@dataclass
+class SpanMeasure(Measure):
+    """A span is right if its type and both its ends are the key's. `type` counts the spans of one type only."""
+
+    kind: str = "f1"
+    type: str | None = None
+
+    def __post_init__(self) -> None:
+        require(self.kind in KINDS, "A span measure's kind", self.kind, " or ".join(KINDS))
+
+    def title(self) -> str:
+        return KINDS[self.kind]
+
+    def statistics(self, key: Tagged, response: Tagged) -> Sequence[float]:
+        true, given = ({span for span in tagged.spans if self.type in (None, span[0])} for tagged in (key, response))
+        return len(true & given), len(true), len(given)
+
+    def value(self, totals: Floats) -> float:
+        right, true, given = totals
+        whole = {"f1": (true + given) / 2, "precision": given, "recall": true}[self.kind]
+        return float(right / whole) if whole else 0.0 if true or given else np.nan
+
+    def details(self, totals: Floats) -> dict[str, float]:
+        return dict(zip(("right", "in_key", "given"), map(int, totals), strict=True))
+
+
+@dataclass(kw_only=True)
+class Entities(ControlTask):
+    """An item is a sentence; or, where each token has an id of its own, a token with the span that begins at it."""
+
+    EMPTY, ENDING = Tagged(frozenset()), "conll"
+    READS_LISTS = True
+    DAMAGES = ("giving wrong types", "dropping entities", "moving their ends")
+
+    def read_key(self, path: Path, checking: Checking) -> Key:
+        if not is_table(path):
+            sentences = read_sentences(path, checking, _is_comment)
+            return key_of(sentences, {item: _tagged(sentence, checking) for item, sentence in sentences.items()})
+        table, sentence = self._table(path, checking)
+        column = table.key_column(self.answer, TAG_NAMES)
+        tags, fields = _tags_by_item(table, column, checking), table.fields(column)
+        key = Key({}, fields, rows=table.table.values.set_axis(table.ids), spellings=table.spellings())
+        if any(len(of_item) > 1 for of_item in tags.values()):
+            key.answers = {item: Tagged(spans_of(of_item), ("",) * len(of_item)) for item, of_item in tags.items()}
+            return key
+        key.group = first_of(filter(None, [self.group, sentence]), fields)
+        if key.group is None:
+            checking.note("no_sentences", "The key has no column 'sentence', so its tokens are read as one text.")
+        key.answers = _by_token(tags, list(tags), key)
+        return key
+
+    def read_response(self, path: Path, key: Key, checking: Checking) -> Answers:
+        if is_table(path):
+            table, _ = self._table(path, checking)
+            tags = _tags_by_item(table, self.response_column(table, key, TAG_NAMES, checking), checking)
+            if all(len(of_item) == 1 for of_item in tags.values()) and not _has_sentences(key):
+                return dict.fromkeys(tags, self.EMPTY) | _by_token(tags, list(key.answers), key)
+            answers = {item: Tagged(spans_of(of_item), ("",) * len(of_item)) for item, of_item in tags.items()}
+            places = dict(zip(table.ids[::-1], table.table.origin["place"][::-1], strict=True))
+        else:
+            sentences = read_sentences(path, checking, _is_comment, key)
+            answers = {item: _tagged(sentence, checking) for item, sentence in sentences.items()}
+            places = {item: sentence.place for item, sentence in sentences.items()}
+        for item, tagged in answers.items():
+            check_words(places[item], tagged.words, getattr(key.answers.get(item), "words", None), checking)
+        self.doubt_spelling(path, set(_types(answers.values())), set(_types(key.answers.values())), "types", checking)
+        return answers
+
+    def read_inputs(self, path: Path, checking: Checking) -> Key:
+        if is_table(path):
+            table, _ = self._table(path, checking)
+            return Key(dict.fromkeys(table.ids.tolist()), _joined_rows(table), spellings=table.spellings())
+        sentences = read_sentences(path, checking, _is_comment)
+        for sentence in sentences.values():
+            sentence.tokens = [(place, _with_a_tag(line)) for place, line in sentence.tokens]
+        return key_of(sentences, {item: _tagged(sentence, checking) for item, sentence in sentences.items()})
+
+    def by_part(self, answers: Sequence[Any]) -> Iterator[tuple[str, str, int, dict[str, Measure]]]:
+        whole = {name: measure for name, measure in self.scoring().items() if isinstance(measure, SpanMeasure)}
+        for kind, items in sorted(_types(answers).items()):
+            yield "entity type", kind, items, {name: replace(measure, type=kind) for name, measure in whole.items()}
+
+    def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
+        usual = max(sorted(counts := _types(known)), key=counts.__getitem__, default="")
+        every = [Tagged(frozenset((usual, k, k) for k in range(len(answer.words)))) for answer in wanted]
+        return {"every token an entity of the most common type": every}
+
+    def damaged(self, answers: Sequence[Any], kind: str, share: float, rng: np.random.Generator) -> list[Any]:
+        def hit(name: str, first: int, last: int) -> list[Span]:
+            return [[("wrong type ", first, last)], [], [(name, first, last + 1)]][self.DAMAGES.index(kind)]
+
+        return [
+            Tagged(
+                frozenset(
+                    new for span in sorted(answer.spans) for new in (hit(*span) if rng.random() < share else [span])
+                )
+            )
+            for answer in answers
+        ]
+
+    def blind(self, written: str) -> str:
+        """Without any column of tags, since nested entities have several."""
+        lines = written.split("\n")
+        return "\n".join(
+            line if _is_comment(line) else re.sub(r"(?<=\s)(?:[BIESLU][-_]\S+|\S+(?=\s*$))", OUTSIDE, line)
+            for line in lines
+        )
+
+    def is_told_by(self, texts: Sequence[str], answers: Sequence[Any]) -> bool:
+        given = [parts_of(text) for text in texts]
+        if not all(TAG.fullmatch(tag) for tags in given for tag in tags):
+            return False
+        pairs = [(spans_of(tags), answer.spans) for tags, answer in zip(given, answers, strict=True) if answer.spans]
+        return (
+            sum(bool({span[:2] for span in told} & {span[:2] for span in true}) for told, true in pairs)
+            > len(pairs) / 2
+        )
+
+    def _table(self, path: Path, checking: Checking) -> tuple[ItemTable, str | None]:
+        """And its column that names the sentence. That is the item, unless each row has an id of its own."""
+        table = cells_of(path, checking, [self.id or "id", *SENTENCE_NAMES, *TAG_NAMES])
+        own, sentence = first_of(ITEM_NAMES, table.values), first_of(SENTENCE_NAMES, table.values)
+        if sentence:  # spreadsheets name it at its first token only
+            table.values[sentence] = cells.text(table.values[sentence]).ffill()
+        by_sentence = own is None or (
+            sentence and table.values[own].duplicated().any() and not table.values.duplicated([own, sentence]).any()
+        )
+        return ItemTable.of(path, table, checking, self.id or (sentence if by_sentence else own)), sentence
+
+
+def _is_comment(line: str) -> bool:
+    """A token may be a #, too."""
+    return line.startswith("#") and (
+        bool(re.match(r"# \S+ = ", line)) or (len(line.split()) > 1 and not TAG.fullmatch(line.split()[-1]))
+    )
+
+
+def _with_a_tag(line: str) -> str:
+    return line if len(line.split()) > 1 and TAG.fullmatch(line.split()[-1]) else f"{line}\t{OUTSIDE}"
+
+
+def _checked(tag: str, place: str, checking: Checking) -> str:
+    if TAG.fullmatch(tag):
+        return tag
+    checking.broken(place, f"'{tag[:30]}' is no tag like O, B-PER or I-PER")
+    return OUTSIDE
+
+
+def _tagged(sentence: Sentence, checking: Checking) -> Tagged:
+    """The word is in the first column, and the tag in the last."""
+    rows = [(place, line.split()) for place, line in sentence.tokens]
+    tags = [_checked(columns[-1], place, checking) for place, columns in rows]
+    return Tagged(spans_of(tags), tuple(columns[0] if len(columns) > 1 else "" for _, columns in rows))
+
+
+def _tags_by_item(table: ItemTable, column: str, checking: Checking) -> dict[str, list[str]]:
+    """A row holds one tag, or a whole sentence's."""
+    tags: dict[str, list[str]] = {}
+    for place, item, text in zip(table.table.origin["place"], table.ids, table.texts(column), strict=True):
+        tags.setdefault(item, []).extend(_checked(tag, place, checking) for tag in parts_of(text) or [""])
+    return tags
+
+
+def _has_sentences(key: Key) -> bool:
+    return key.written is not None or any(answer and len(answer.words) > 1 for answer in key.answers.values())
+
+
+def _by_token(tags: dict[str, list[str]], tokens: list[str], key: Key) -> Answers:
+    """Each of the `tokens` that has a tag, with the span that begins at it."""
+    names = cells.text(key.fields[key.group]).fillna("") if key.group else pd.Series("", tokens)
+    answers = {token: Tagged(frozenset(), ("",)) for token in tokens if token in tags}
+    for _, members in pd.Series(tokens, tokens).groupby(names.reindex(tokens), sort=False):
+        for kind, first, last in spans_of([tags.get(token, [OUTSIDE])[0] for token in members]):
+            answers[members.iloc[first]] = Tagged(frozenset([(kind, 0, last - first)]), ("",))
+    return answers
+
+
+def _joined_rows(table: ItemTable) -> pd.DataFrame:
+    """A row per item. Where it had a row per token, a column that varies holds them with spaces between."""
+    if table.ids.is_unique:
+        return table.fields()
+    grouped = pd.DataFrame({name: table.texts(name) for name in table.fields()}).groupby(table.ids, sort=False)
+    fields, varying = grouped.first(), (grouped.nunique() > 1).any()
+    return fields.assign(**{name: grouped[name].agg(" ".join) for name in varying.index[varying]})
+
+
+def _types(answers: Any) -> Counter[str]:
+    """In how many items each stands."""
+    return Counter(kind for answer in answers if answer for kind in {span[0] for span in answer.spans})

@@ -1,0 +1,4 @@
+_target_: numpy.geomspace
+start: 100
+stop: 1
+num: 20

@@ -1,0 +1,2 @@
+_target_: sklearn.feature_selection.SelectKBest
+k: 5

@@ -1,0 +1,1 @@
+wilcoxon: { _target_: scipy.stats.wilcoxon, alternative: greater }
