@@ -1,12 +1,11 @@
 """Wall time and peak memory of whole commands, warm.
 
-    python benchmarks/speed.py [--only start,dstc2,scale,campaign] [--dstc2 dstc2.tar.gz]
+    python benchmarks/speed.py [--only start,public,chats,runs,array,wide,files,history,campaign]
 
 Memory is the largest single process's; logging to MLflow runs in a second one beside it.
 """
 
 import argparse
-import json
 import os
 import statistics
 import subprocess
@@ -15,6 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import large_inputs as inputs
 import numpy as np
 
 DIALEXP = [sys.executable, "-m", "dialexp"]
@@ -45,49 +45,78 @@ def start(folder, options):
     print(f"| ratio | {ours / report('importing MLflow and logging one metric', [pair[1] for pair in pairs]):.2f}x | |")
     report("--help", [measure([*DIALEXP, "--help"], folder) for _ in range(3)])
     compiling = [sys.executable, "-c", "from dialexp.solver.path import warm_up; warm_up()"]
-    report("compiling the solver, once", [measure(compiling, folder, NUMBA_CACHE_DIR=f"{folder}/numba")])
+    report("compiling the solver, once", [measure(compiling, folder, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=folder))])
 
 
-def dstc2(folder, options):
-    if options.dstc2:
-        command = [*DIALEXP, "dataset=dstc2_acoustic", f"dataset.path={options.dstc2.resolve()}"]
+def public(folder, options):
+    if options.data:
+        command = [*DIALEXP, "dataset=dstc2_acoustic", f"dataset.path={options.data.resolve()}/dstc2/dstc2.tar.gz"]
         report("dstc2_acoustic", [measure(command, folder) for _ in range(3)])
+        pair = [f"{options.data.resolve()}/tau_bench/retail_{name}.json" for name in ("tool_calling", "assertions")]
+        command = [*DIALEXP, "compare", *pair, "tracking=none"]
+        report("the retail pair, without tracking", [measure(command, folder) for _ in range(5)])
 
 
-def write_chats(file, dialogues):
-    """Simulated: ten turns each, of 10 and 25 words out of 20,000 (Zipf), and a tool call in every other."""
-    rng, words = np.random.default_rng(0), np.array([f"w{k}" for k in range(20_000)], object)
-    chances = np.cumsum(1 / np.arange(1, 20_001))
-    with file.open("w") as out:
-        for number in range(dialogues):
-            new, messages, errors = number % 2, [], 0
-            for turn, said in enumerate(words[np.searchsorted(chances, rng.random((10, 35)) * chances[-1])]):
-                messages.append({"role": "user", "content": " ".join(said[:10])})
-                if turn % 2:
-                    failed = rng.random() < 0.1 + 0.1 * new
-                    function = {"name": f"tool{rng.integers(12)}", "arguments": json.dumps({"query": said[0]})}
-                    messages.append({"role": "assistant", "tool_calls": [{"id": "c", "function": function}]})
-                    messages.append({"role": "tool", "tool_call_id": "c", "content": "Error: no" if failed else "ok"})
-                    errors += failed
-                usage = {"prompt_tokens": int(rng.integers(200, 900)), "completion_tokens": 30}
-                messages.append({"role": "assistant", "content": " ".join(said[10:]), "usage": usage})
-            fields = {"id": number, "system": ["old", "new"][new], "success": bool(rng.logistic() < 2 - errors)}
-            out.write(json.dumps(fields | {"simulated": True, "messages": messages}) + "\n")
+def made(folder, name, write, size):
+    """The file's name, once it is there."""
+    if not Path(folder, name).exists():
+        write(Path(folder, name), size)
+    return name
 
 
-def scale(folder, options):
-    runs = []
-    for dialogues in (10_000, 100_000):
-        write_chats(Path(folder, "chats.jsonl"), dialogues)
-        runs.append(measure([*DIALEXP, "dataset=chat", "dataset.path=chats.jsonl"], folder))
-        report(f"{dialogues:,} simulated chats, {10 * dialogues:,} turns", runs[-1:])
-    print(f"| ratio | {runs[1][0] / runs[0][0]:.1f}x | {runs[1][1] / runs[0][1]:.1f}x |")
+def both(folder, commands, times=1):
+    """Two commands by name, and the second's time and memory against the first's."""
+    runs = [[measure([*DIALEXP, *command], folder) for command in commands.values()] for _ in range(times)]
+    first, second = (report(name, [pair[k] for pair in runs]) for k, name in enumerate(commands))
+    print(f"| ratio | {second / first:.1f}x | {runs[0][1][1] / runs[0][0][1]:.1f}x |", flush=True)
+
+
+def chats(folder, options):
+    files = {size: made(folder, f"chats{size}.jsonl", inputs.write_chats, size) for size in (10_000, 100_000)}
+    both(
+        folder, {f"{size:,} simulated chats": ["dataset=chat", f"dataset.path={file}"] for size, file in files.items()}
+    )
+
+
+def runs(folder, options):
+    files = {size: made(folder, f"runs{size}.jsonl", inputs.write_runs, size) for size in (1000, 10_000)}
+    both(folder, {f"{size:,} simulated agent runs": ["compare", file] for size, file in files.items()})
+
+
+def array(folder, options):
+    files = [made(folder, name, inputs.write_runs, 7200) for name in ("lines.jsonl", "array.json")]
+    both(folder, {f"{Path(folder, file).stat().st_size / 1e6:.0f} MB in {file}": ["compare", file] for file in files})
+
+
+def wide(folder, options):
+    def write(file, columns):
+        inputs.table(1000, columns).to_csv(file, index=False)
+
+    files = {columns: made(folder, f"wide{columns}.csv", write, columns) for columns in (200, 2000)}
+    commands = {
+        f"{columns:,} columns": ["dataset=table", f"dataset.path={file}", "tracking=none"]
+        for columns, file in files.items()
+    }
+    both(folder, commands, 3)
+
+
+def files(folder, options):
+    kinds = [made(folder, kind, inputs.write_small_files, 1000) for kind in ("json", "csv")]
+    both(
+        folder, {f"1,000 {kind} files": ["dataset=table", f"dataset.path={kind}", "tracking=none"] for kind in kinds}, 3
+    )
+
+
+def history(folder, options):
+    path = made(folder, "year.jsonl", inputs.write_year, 300_000)
+    command = [*DIALEXP, "--config-name", "history", f"dataset.path={path}", "dataset.time=time"]
+    report("a simulated year of 300,000 chats", [measure(command, folder)])
 
 
 def campaign(folder, options):
     rng, ids = np.random.default_rng(0), [f"item{k}" for k in range(100_000)]
     key = rng.integers(40, size=len(ids))
-    Path(folder, "runs").mkdir()
+    Path(folder, "runs").mkdir(exist_ok=True)
     for name, wrong in [("key", 0), *((f"runs/team{k}", 0.05 + k / 200) for k in range(20))]:
         labels = np.where(rng.random(len(ids)) < wrong, rng.integers(40, size=len(ids)), key)
         rows = (f"{item},tag{label},yes\n" for item, label in zip(ids, labels, strict=True))
@@ -97,15 +126,17 @@ def campaign(folder, options):
 
 
 def main():
+    parts = {part.__name__: part for part in (start, public, chats, runs, array, wide, files, history, campaign)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="start,dstc2,scale,campaign")
-    parser.add_argument("--dstc2", type=Path)
+    parser.add_argument("--only", default=",".join(parts))
+    parser.add_argument("--data", type=Path, default=os.environ.get("DIALEXP_DATA"), help="the public data's folder")
+    parser.add_argument("--folder", help="keeps the simulated files, about 3 GB, for another run")
     options = parser.parse_args()
     print("| work | time | memory |\n|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder:
-        measure(DIALEXP, folder)
-        for part in options.only.split(","):
-            {"start": start, "dstc2": dstc2, "scale": scale, "campaign": campaign}[part](folder, options)
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(DIALEXP, options.folder or scratch)
+        for name in options.only.split(","):
+            parts[name](options.folder or scratch, options)
 
 
 if __name__ == "__main__":

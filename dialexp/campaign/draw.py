@@ -17,6 +17,7 @@ PRIVATE, PUBLICATION, DRAW = "private", "publication", "draw.json"
 
 @dataclass
 class Draw:
+    items: list[str]  # in the organiser's order, which files without ids follow
     phases: Phases
     secret: str  # orders each phase's groups, of which the first are scored
     groups: dict[str, str] = field(default_factory=dict)  # of the items that share one
@@ -35,10 +36,6 @@ class Draw:
     def as_json(self) -> str:
         return json.dumps(asdict(self), ensure_ascii=False, indent=1)
 
-    @property
-    def items(self) -> list[str]:
-        return [item for members in self.phases.values() for item in members]
-
     def scored(self, phase: str, share: float, keyed: Collection[str]) -> list[str]:
         members = self.phases[phase]
         if phase not in HIDDEN:
@@ -52,9 +49,9 @@ def read_release(path: str) -> Draw | StoredResult:
     folder = Path(path).expanduser()
     if draw := Draw.kept_in(folder.parent if folder.is_file() else folder):
         return draw
-    result = StoredResult.load(folder)
-    if "release" not in result:
-        raise DialexpError(f"released: {result.folder} is no release. Give the folder of step=release.")
+    result = StoredResult.load(folder) if folder.is_file() or (folder / "results.json").is_file() else None
+    if result is None or "release" not in result:
+        raise DialexpError(f"released: {folder} is no release. Give the folder of step=release, which holds release/.")
     if PRIVATE in result:
         raise DialexpError(
             f"released: {result.folder} has lost {PRIVATE}/{DRAW}, which says what is scored. Restore it."

@@ -1,6 +1,7 @@
 """The files that leave the organiser: the release at the start, and the publication at the end."""
 
 import io
+import re
 import secrets
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from dialexp.campaign.inputs import checksum
 from dialexp.campaign.items import Items
 from dialexp.campaign.phases import HIDDEN
 from dialexp.campaign.tasks.base import ControlTask
-from dialexp.errors import DialexpError, counted
+from dialexp.errors import DialexpError, counted, listing
 from dialexp.io import cells
 from dialexp.io.paths import write_whole
 from dialexp.model.flat import as_csv, votes_table
@@ -21,6 +22,7 @@ from dialexp.model.notices import Notice, note, warning
 from dialexp.settings import CampaignSettings
 
 Files = dict[str, str | bytes]  # by name
+ANSWER_NAME = re.compile(r"(?i)(gold|ref|reference|answer|label|target|truth)s?([\W_]?(\d+|text|name|id))?")
 
 
 def release(
@@ -48,7 +50,7 @@ def release(
     (folder / PRIVATE).mkdir(mode=0o700, exist_ok=True)
     for name, content in private.items():
         write_whole(folder / PRIVATE / name, content)
-    notices = []
+    notices = _about_columns(items)
     if items.inputs.fields.empty and key.rows is not None:
         notices.append(warning("no_inputs", "Participants get the items' ids only. Give their inputs in task.items."))
     if unkeyed := sum(item not in key.answers for item in draw.items):
@@ -88,6 +90,26 @@ def _refuse_answers_among_inputs(task: ControlTask, items: Items) -> None:
             raise DialexpError(
                 f"task.items has the answers in '{name}', and participants get that table. Remove the column."
             )
+
+
+def _about_columns(items: Items) -> list[Notice]:
+    """The columns that go out, and those among them that may give the answers away in other words."""
+    fields, answers = items.inputs.fields, items.key.answers
+    keyed = fields[fields.index.isin(answers)]
+    telling = [name for name in fields if ANSWER_NAME.fullmatch(str(name))]
+    if len(keyed) and all(isinstance(answer, frozenset) for answer in answers.values()):
+        labels = pd.factorize(pd.Series([answers[item] for item in keyed.index]))[0]
+        for name in fields:
+            values = pd.factorize(cells.text(keyed[name]))[0]
+            kinds = len(set(zip(values, labels, strict=True)))
+            telling += [name] * (1 < kinds == len(set(values)) == len(set(labels)) <= len(keyed) / 3)
+    notices = (
+        [note("columns", f"Participants get these columns: {listing(fields, 30)}.")] if len(fields.columns) else []
+    )
+    if telling:
+        said = f"These columns may give the answers away: {listing(dict.fromkeys(telling))}."
+        notices.append(warning("telling_columns", f"{said} If so, remove them and release again."))
+    return notices
 
 
 def _input_files(task: ControlTask, items: Items, members: list[str], prefix: str) -> Files:

@@ -19,7 +19,7 @@ from dialexp.io.tables import TABLE_ENDINGS, Cells, load_tables
 from dialexp.io.text import read_text
 from dialexp.model.notices import Notice, note, warning
 
-ITEM_NAMES = ("id", "item", "item_id", "utterance_id", "topic", "query_id", "document")
+ITEM_NAMES = ("id", "item", "item_id", "utterance_id", "topic", "query_id", "document", "idx")
 KEY_MARKS = {"gold", "ref", "reference", "truth", "true"}
 RESPONSE_MARKS = {"hyp", "hypothesis", "pred", "predicted", "prediction", "predictions", "guess", "output", "response"}
 CHANCE_NAMES = ("probability", "prob", "p")
@@ -104,7 +104,8 @@ class ItemTable:
         column = first_of([*filter(None, [id_column]), *ITEM_NAMES], table.values)
         if column is None:
             raise DialexpError(
-                f"{path} has no column 'id' in its header ({listing(table.values, 6)}). Add one, or set task.id."
+                f"{path} has no column 'id' in its header ({listing(table.values, 6)}). "
+                "Add one, or a header, or set task.id."
             )
         ids = cells.text(table.values[column], blanks=False).str.lower().fillna("")
         for place in table.origin["place"][ids == ""]:

@@ -11,11 +11,11 @@ import pandas as pd
 from dialexp.arrays import Ints
 from dialexp.campaign.draw import Draw, read_release
 from dialexp.campaign.inputs import checksum
-from dialexp.campaign.phases import HIDDEN, fingerprint, own_phases, split
+from dialexp.campaign.phases import HIDDEN, doubt_pooled_files, fingerprint, own_phases, split
 from dialexp.campaign.tasks.base import Answers, ControlTask, Key
 from dialexp.errors import DialexpError, counted, listing
 from dialexp.io import cells
-from dialexp.io.names import first_of, needed
+from dialexp.io.names import find, first_of, needed
 from dialexp.io.paths import expand
 from dialexp.model.notices import Notice, note, skipped, warning
 from dialexp.model.stored import StoredResult
@@ -36,8 +36,10 @@ class Items:
 
     @classmethod
     def of(cls, task: ControlTask, settings: CampaignSettings) -> "Items":
-        inputs, key = _read(task, settings)
         released = read_release(settings.released) if settings.released else None
+        inputs = _read_inputs(task)
+        task.listed = replace(inputs, orders=_orders_before_the_key(task, settings, inputs, released))
+        key = _read_key(task, settings, inputs)
         ids, notices = _all_ids(inputs, key, released)
         fields = pd.concat(
             [part[~part.index.duplicated()].reindex(ids) for part in (inputs.fields, key.fields)], axis=1
@@ -51,9 +53,8 @@ class Items:
         items._draw_phases(task, settings, released)
         items._choose(settings)
         # A response without ids follows the phase's items, all items, or the key.
-        key.orders = [
-            order for order in (items.phases.get(settings.phase), list(inputs.answers), list(key.answers)) if order
-        ]
+        orders = items.phases.get(settings.phase), *task.listed.orders[:1], list(key.answers)
+        key.orders = list(filter(None, orders))
         return items
 
     @property
@@ -75,13 +76,15 @@ class Items:
         if task.phase or released is None:
             own, notices = own_phases(self.fields, task.phase, self.units)
             self.notices += notices
+        if own is None and settings.step == "release":
+            self.notices += doubt_pooled_files(self.key.files)
         if own is None and settings.step == "validate" and not task.has_key():
             return  # a participant's list of items is that of one phase
         # Without a secret, the key stands in: participants know the seed, but not that.
         stand_in = checksum(self.key.files, f"hidden {settings.seed}".encode())
         groups = self.units[self.units != self.units.index].to_dict()
         phases = own or split(self.units, settings.splits, settings.seed)
-        self.draw = Draw(phases, stand_in, groups, {} if own else chosen_by)
+        self.draw = Draw(self.units.index.tolist(), phases, stand_in, groups, {} if own else chosen_by)
         if released is not None and released["data"]["split"] != fingerprint(phases):
             raise DialexpError(
                 f"{OTHER_PHASES} Use that release's items, seed, splits and task.group: {released['run']['command']}"
@@ -156,8 +159,7 @@ class Items:
         return hashlib.sha256("\n".join([checksum, *sorted(self.scored)]).encode()).hexdigest()[:32]
 
 
-def _read(task: ControlTask, settings: CampaignSettings) -> tuple[Key, Key]:
-    """The inputs and the key. Items can be released, and responses validated, before there is a key."""
+def _read_inputs(task: ControlTask) -> Key:
     inputs, checking = Key({}), task.checking()
     for path in expand(task.items, "task.items"):
         more = task.read_inputs(path, checking)
@@ -169,15 +171,32 @@ def _read(task: ControlTask, settings: CampaignSettings) -> tuple[Key, Key]:
         inputs.written = (inputs.written or {}) | more.written if more.written else inputs.written
     checking.conclude()
     inputs.notices = checking.notices
+    return inputs
+
+
+def _orders_before_the_key(
+    task: ControlTask, settings: CampaignSettings, inputs: Key, released: Draw | StoredResult | None
+) -> list[list[str]]:
+    """The lists of items that a key without ids may follow: all of them, or those of the phase that is named."""
+    everything, phases = list(inputs.answers), None
+    if isinstance(released, Draw):
+        everything, phases = released.items, released.phases
+    elif settings.phase != "all" and (task.phase is None or find(task.phase, inputs.fields)):
+        phases, _ = own_phases(inputs.fields, task.phase, inputs.fields.index.to_series())
+    return [order for order in (everything, (phases or {}).get(settings.phase)) if order]
+
+
+def _read_key(task: ControlTask, settings: CampaignSettings, inputs: Key) -> Key:
+    """Items can be released, and responses validated, before there is a key."""
     if settings.step == "validate" and not task.has_key():
-        return inputs, replace(inputs, notices=[])
+        return replace(inputs, notices=[])
     if settings.step == "release" and inputs.answers and not task.has_key():
-        return inputs, Key({}, spellings=inputs.spellings)
+        return Key({}, spellings=inputs.spellings)
     key = task.key(settings.alpha, settings.seed)
     if not key.answers and settings.step != "validate":
         raise DialexpError("The key has no items. Check task.gold and the task.")
     key.spellings |= inputs.spellings
-    return inputs, key
+    return key
 
 
 def _all_ids(inputs: Key, key: Key, released: Draw | StoredResult | None) -> tuple[pd.Index, list[Notice]]:

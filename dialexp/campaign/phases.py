@@ -1,7 +1,9 @@
 """Training, dry run and test: which items belong to each, and which of them are scored."""
 
 import hashlib
+import re
 from collections.abc import Collection
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,7 @@ import pandas as pd
 from dialexp.errors import DialexpError, counted, listing
 from dialexp.io import cells
 from dialexp.io.names import first_of, needed, squeezed
-from dialexp.io.paths import natural
+from dialexp.io.paths import files_in, natural
 from dialexp.model.notices import Notice, note, warning
 from dialexp.settings import SplitSettings
 
@@ -63,6 +65,18 @@ def own_phases(fields: pd.DataFrame, field: str | None, units: pd.Series) -> tup
         said = f"These groups have items in more than one phase, which may flatter the scores: {listing(shared, 5)}."
         notices.append(warning("groups_across_phases", said))
     return {phase: sorted(phase_of.index[phase_of == phase], key=natural) for phase in PHASES}, notices
+
+
+def doubt_pooled_files(key_files: list[Path]) -> list[Notice]:
+    """Files that are named like phases do not make any."""
+    usual = {name for names in PHASES.values() for name in names}
+    files = [file for path in key_files for file in files_in(path)]
+    named = [file.name for file in files if usual.intersection(re.split(r"[\W_]+", file.name.lower()))]
+    said = (
+        f"The items of {listing(named, 4)} were pooled, and the phases drawn at random. "
+        "To keep your own, give task.items a table of all ids with a column 'phase'."
+    )
+    return [warning("pooled_phases", said)] if len(named) > 1 else []
 
 
 def hidden_subset(units: pd.Series, share: float, secret: str, keyed: Collection[str]) -> list[str]:

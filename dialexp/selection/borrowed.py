@@ -57,7 +57,11 @@ class SklearnSelector:
                 selector.fit(training.X, training.Y if self.is_joint else training.Y[:, task])
                 chosen = selector.get_support(indices=True)
             except (ValueError, TypeError) as error:
-                advice = "Check its keys." if training.binary[task] else "A numeric outcome needs a regressor."
+                advice = (
+                    "Check its keys; the features are z-scored."
+                    if training.binary[task]
+                    else "A numeric outcome needs a regressor."
+                )
                 raise DialexpError(f"The selector could not be fitted ({explained(error)}). {advice}") from error
         if not self.has_warned and any(issubclass(found.category, ConvergenceWarning) for found in raised):
             self.has_warned = True

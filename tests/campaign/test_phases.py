@@ -185,3 +185,27 @@ def test_a_dialogue_campaigns_reference_and_its_comparisons_warnings(names, by_p
     (row,) = result["explanations"]
     assert (row["reference"], row["gaps"][0]["undecided"]) == (reference, "lost_outcomes")
     assert row["warnings"][0][:40] in result.to_markdown()
+
+
+def test_lines_without_ids_stay_in_step_from_the_release_to_the_publication():
+    lines = [f"the bus number {k} leaves at {k} past five" for k in range(10)]
+    write("items.csv", "id,source,split", *(f"S{9 - k},le bus,{'train' if k % 2 else 'test'}" for k in range(10)))
+    files = [
+        "task=translation",
+        "task.items=items.csv",
+        "coherence.tries=1",
+        "task.submissions=" + write("x.txt", *lines),
+    ]
+    with pytest.raises(DialexpError, match="5 lines without ids, for 10 items"):
+        release(*files, "task.gold=" + write("test.txt", *lines[::2][::-1]))
+    release(*files)
+    scoring = [*files, "released=handout", "phase=test"]
+    assert campaign(*scoring, "task.gold=test.txt")["scores"]["x"]["chrf"] == 100
+    folder = campaign(*scoring, "task.gold=x.txt", "step=publish").folder / "publication"
+    public = [f"task.gold={folder}/key.csv", f"task.items={folder}/items.csv", f"released={folder}"]
+    assert campaign(*scoring, *public)["scores"]["x"]["chrf"] == 100
+
+
+def test_a_column_that_spells_the_labels_in_another_way_is_pointed_out(truth):
+    pd.read_csv("items.csv").assign(kind=truth["label"].map(ord)).to_csv("items.csv", index=False)
+    assert "may give the answers away: kind." in release(*KEYED)["warnings"][0]

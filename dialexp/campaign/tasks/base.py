@@ -40,7 +40,7 @@ class Key:
     notices: list[Notice] = field(default_factory=list)
 
     def in_order(self, path: Path, count: int, what: str) -> list[str]:
-        """The items that a response without ids answers. One line too few would shift all answers after it."""
+        """The items of a file without ids. One line too few would shift all answers after it."""
         orders = self.orders or [list(self.answers)]
         for order in orders:
             if len(order) == count:
@@ -49,7 +49,7 @@ class Key:
             return [str(number) for number in range(1, count + 1)]
         raise DialexpError(
             f"{path} has {counted(count, what)} without ids, for {counted(len(orders[0]), 'item')}. "
-            "Give one for each item, in their order, or give each its id."
+            "Give one for each item, in their order, or give each its id. For a file of one phase, set phase."
         )
 
 
@@ -68,6 +68,8 @@ class ControlTask(TaskSettings):
     ENDING: ClassVar[str] = "txt"
     LISTS_ITEMS: ClassVar[bool] = True  # whether the results give each item's scores
     READS_LISTS: ClassVar[bool] = False  # whether a table's cell may hold a list, as in JSON and Parquet
+
+    listed: Key = field(default_factory=lambda: Key({}), init=False)  # the items that are known before the key
 
     def read_key(self, path: Path, checking: Checking) -> Key:
         raise NotImplementedError

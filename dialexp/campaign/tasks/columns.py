@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from dialexp.campaign.inputs import Checking, lines_of
 from dialexp.campaign.tasks.base import Key
@@ -18,16 +19,26 @@ class Sentence:
     comments: list[str] = field(default_factory=list)
     tokens: list[tuple[str, str]] = field(default_factory=list)  # each one's place and line
 
+    def is_called(self, item: str) -> bool:
+        return self.id is not None and self.id.lower() == item
+
     def written(self, item: str) -> str:
         """With an id, since it may be released apart from its neighbours."""
-        named = [] if self.id else [f"# sent_id = {item}"]
-        return "\n".join([*named, *self.comments, *(line for _, line in self.tokens)]) + "\n\n"
+        comments = self.comments
+        if not self.is_called(item):
+            comments = [f"# sent_id = {item}", *(line for line in comments if not ID_COMMENT.fullmatch(line))]
+        return "\n".join([*comments, *(line for _, line in self.tokens)]) + "\n\n"
+
+
+def is_harmless(comment: str) -> bool:
+    """Other comments may tell the annotation."""
+    return bool(re.match(r"#\s*(sent_id|id|text|newdoc|newpar)\b", comment))
 
 
 def read_sentences(
     path: Path, checking: Checking, is_comment: Callable[[str], bool], key: Key | None = None
 ) -> dict[str, Sentence]:
-    """By item. Sentences without ids are numbered, or in a response follow the order of the `key`'s items."""
+    """By item. Sentences without ids follow the order of the `key`'s items, or else are numbered."""
     drafts: list[Sentence] = []
     ended = True
     for place, line in lines_of(path, checking, blank=True):
@@ -57,20 +68,29 @@ def read_sentences(
     return by_item
 
 
-def key_of(sentences: dict[str, Sentence], answers: dict[str, object]) -> Key:
+def key_of(sentences: dict[str, Sentence], answers: dict[str, Any]) -> Key:
     return Key(
         answers,
         written={item: sentence.written(item) for item, sentence in sentences.items()},
-        spellings={item: sentence.id or item for item, sentence in sentences.items()},
+        spellings={item: str(sentence.id) for item, sentence in sentences.items() if sentence.is_called(item)},
     )
 
 
-def check_words(place: str, given: tuple[str, ...], expected: tuple[str, ...] | None, checking: Checking) -> None:
+def check_all_words(places: dict[str, str], answers: dict[str, Any], known: Key, checking: Checking) -> None:
+    for item, answer in answers.items():
+        _check_words(places[item], answer.words, getattr(known.answers.get(item), "words", None), checking)
+
+
+def places_of(sentences: dict[str, Sentence]) -> dict[str, str]:
+    return {item: sentence.place for item, sentence in sentences.items()}
+
+
+def _check_words(place: str, given: tuple[str, ...], expected: tuple[str, ...] | None, checking: Checking) -> None:
     """A token may be spelled in another way, such as [UNK], but a sentence must be the key's."""
     if expected is None:
         return
     if len(given) != len(expected):
-        cause = f"this sentence has {len(given)} tokens, but the key's has {len(expected)}; keep the tokens as given"
+        cause = f"this sentence has {len(given)} tokens, but its item has {len(expected)}; keep the tokens as given"
         checking.broken(place, cause)
     elif len(given) > 2 and all(given + expected) and not {*map(str.lower, given)} & {*map(str.lower, expected)}:
-        checking.broken(place, f"this sentence begins with '{given[0]}', but the key's with '{expected[0]}'")
+        checking.broken(place, f"this sentence begins with '{given[0]}', but its item with '{expected[0]}'")

@@ -12,7 +12,7 @@ import numpy as np
 from dialexp.campaign.inputs import Checking, is_table
 from dialexp.campaign.measure import Measure
 from dialexp.campaign.tasks.base import Answers, ControlTask, Key
-from dialexp.campaign.tasks.columns import Sentence, check_words, key_of, read_sentences
+from dialexp.campaign.tasks.columns import Sentence, check_all_words, is_harmless, key_of, places_of, read_sentences
 from dialexp.errors import counted
 
 COLUMNS = 10
@@ -44,8 +44,10 @@ class Dependencies(ControlTask):
     EMPTY, DAMAGES, ENDING = Parse(()), ("wrong heads", "wrong heads and relations"), "conllu"
 
     def read_key(self, path: Path, checking: Checking) -> Key:
-        sentences = read_sentences(path, checking, _is_comment)
-        return key_of(sentences, dict(_parses(sentences, checking)))
+        sentences = read_sentences(path, checking, _is_comment, self.listed)
+        answers = _parses(sentences, checking)
+        check_all_words(places_of(sentences), answers, self.listed, checking)
+        return key_of(sentences, answers)
 
     def read_inputs(self, path: Path, checking: Checking) -> Key:
         if is_table(path):
@@ -59,8 +61,7 @@ class Dependencies(ControlTask):
     def read_response(self, path: Path, key: Key, checking: Checking) -> Answers:
         sentences = read_sentences(path, checking, _is_comment, key)
         answers = _parses(sentences, checking)
-        for item, parse in answers.items():
-            check_words(sentences[item].place, parse.words, getattr(key.answers.get(item), "words", None), checking)
+        check_all_words(places_of(sentences), answers, key, checking)
         self.doubt_spelling(
             path, set(_relations(answers.values())), set(_relations(key.answers.values())), "relations", checking
         )
@@ -93,7 +94,7 @@ class Dependencies(ControlTask):
         lines = []
         for line in written.split("\n"):
             row = line.split("\t")
-            if not line or re.match(r"#\s*(sent_id|id|text|newdoc|newpar)\b", line):
+            if not line or is_harmless(line):
                 lines.append(line)
             elif not _is_comment(line) and "." not in row[ID]:
                 spacing = "SpaceAfter=No" if "SpaceAfter=No" in row[MISC] else "_"

@@ -14,7 +14,7 @@ from dialexp.arrays import Floats
 from dialexp.campaign.inputs import ITEM_NAMES, Checking, ItemTable, cells_of, is_table, parts_of
 from dialexp.campaign.measure import Measure
 from dialexp.campaign.tasks.base import Answers, ControlTask, Key
-from dialexp.campaign.tasks.columns import Sentence, check_words, key_of, read_sentences
+from dialexp.campaign.tasks.columns import Sentence, check_all_words, is_harmless, key_of, places_of, read_sentences
 from dialexp.campaign.tasks.spans import OUTSIDE, TAG, Span, spans_of
 from dialexp.io import cells
 from dialexp.io.names import first_of
@@ -70,8 +70,10 @@ class Entities(ControlTask):
 
     def read_key(self, path: Path, checking: Checking) -> Key:
         if not is_table(path):
-            sentences = read_sentences(path, checking, _is_comment)
-            return key_of(sentences, {item: _tagged(sentence, checking) for item, sentence in sentences.items()})
+            sentences = read_sentences(path, checking, _is_comment, self.listed)
+            answers = {item: _tagged(sentence, checking) for item, sentence in sentences.items()}
+            check_all_words(places_of(sentences), answers, self.listed, checking)
+            return key_of(sentences, answers)
         table, sentence = self._table(path, checking)
         column = table.key_column(self.answer, TAG_NAMES)
         tags, fields = _tags_by_item(table, column, checking), table.fields(column)
@@ -96,9 +98,8 @@ class Entities(ControlTask):
         else:
             sentences = read_sentences(path, checking, _is_comment, key)
             answers = {item: _tagged(sentence, checking) for item, sentence in sentences.items()}
-            places = {item: sentence.place for item, sentence in sentences.items()}
-        for item, tagged in answers.items():
-            check_words(places[item], tagged.words, getattr(key.answers.get(item), "words", None), checking)
+            places = places_of(sentences)
+        check_all_words(places, answers, key, checking)
         self.doubt_spelling(path, set(_types(answers.values())), set(_types(key.answers.values())), "types", checking)
         return answers
 
@@ -136,7 +137,7 @@ class Entities(ControlTask):
 
     def blind(self, written: str) -> str:
         """Without any column of tags, since nested entities have several."""
-        lines = written.split("\n")
+        lines = [line for line in written.split("\n") if is_harmless(line) or not _is_comment(line)]
         return "\n".join(
             line if _is_comment(line) else re.sub(r"(?<=\s)(?:[BIESLU][-_]\S+|\S+(?=\s*$))", OUTSIDE, line)
             for line in lines
@@ -178,7 +179,10 @@ def _with_a_tag(line: str) -> str:
 def _checked(tag: str, place: str, checking: Checking) -> str:
     if TAG.fullmatch(tag):
         return tag
-    checking.broken(place, f"'{tag[:30]}' is no tag like O, B-PER or I-PER")
+    advice = (
+        "; replace the numbers by their names, which a Hugging Face dataset lists in its features" * tag.isdecimal()
+    )
+    checking.broken(place, f"'{tag[:30]}' is no tag like O, B-PER or I-PER{advice}")
     return OUTSIDE
 
 

@@ -73,7 +73,8 @@ class LanguageModel(LanguageModelSettings, ControlTask):
 
     def read_key(self, path: Path, checking: Checking) -> Key:
         if not is_table(path):
-            texts = {str(number): line for number, (_, line) in enumerate(lines_of(path, checking), 1)}
+            lines = [line for _, line in lines_of(path, checking)]
+            texts = dict(zip(self.listed.in_order(path, len(lines), "line"), lines, strict=True))
             answers = {item: Passage(len(text.split()), tuple(text.split())) for item, text in texts.items()}
             return Key(answers, rows=pd.DataFrame({"id": list(texts), "text": texts.values()}, list(texts)))
         table = ItemTable.read(path, checking, self.id, TEXT_NAMES)
@@ -114,7 +115,8 @@ class LanguageModel(LanguageModelSettings, ControlTask):
         logs = logs.mask(parts.str.lower().isin(["-inf", "-infinity"]), -math.inf)
         for row in logs.index[~(logs <= 0)].unique():
             checking.broken(
-                table.table.origin["place"][row], f"'{column}' must hold log-probabilities, which are 0 or less"
+                table.table.origin["place"][row],
+                f"'{column}' must hold log-probabilities, which are 0 or less; negate a loss",
             )
         by_item = logs.groupby(table.ids[logs.index].to_numpy(), sort=False)
         stated = _lengths(table)

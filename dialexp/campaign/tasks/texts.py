@@ -15,13 +15,14 @@ import pandas as pd
 from dialexp.campaign.inputs import Checking, ItemTable, is_table, lines_of
 from dialexp.campaign.tasks.base import Answers, ControlTask, Key
 from dialexp.campaign.tasks.transcription import trn_lines
-from dialexp.errors import DialexpError
+from dialexp.errors import DialexpError, listing
 from dialexp.features.tokens import UNSPACED_CHARACTER, tokenise
 from dialexp.io import cells
 from dialexp.io.names import first_of
 from dialexp.io.paths import expand
 from dialexp.io.sources import unpacked_name
 
+FEW = 0.05  # of the items
 SOURCE_NAMES = ("source", "src", "source_text", "article", "document", "dialogue", "input")
 
 
@@ -47,6 +48,7 @@ class TextTask(ControlTask):
                 key.in_order(path, len(other.answers), "line")
             for item, more in other.answers.items():
                 key.answers[item] = References(key.answers.get(item, References(())).texts + more.texts)
+        _leave_out_empty(key, checking)
         if others or key.rows is None:
             rows = [(item, text) for item, answer in key.answers.items() for text in answer.texts]
             table = pd.DataFrame(rows, columns=["id", "text"]).set_index("id", drop=False)
@@ -62,9 +64,10 @@ class TextTask(ControlTask):
             key.fields, key.rows = table.fields(column), table.table.values.set_axis(table.ids)
             texts = _rows(table, column)
         else:
-            texts = _lines(path, checking, None)
+            texts = _lines(path, checking, self.listed)
         for _, spelled, text in texts:
-            key.spellings[item := spelled.lower()] = spelled
+            item = spelled.lower()
+            key.spellings[item] = self.listed.spellings.get(item, spelled)
             key.answers[item] = References((*key.answers.get(item, References(())).texts, *_several(text)))
         return key
 
@@ -121,6 +124,16 @@ class TextTask(ControlTask):
         return 1 + sum(map(len, answer.texts)) // 2
 
 
+def _leave_out_empty(key: Key, checking: Checking) -> None:
+    """A few empty references count, as in the fields' scorers. Many are items that have no key yet."""
+    empty = [item for item, answer in key.answers.items() if not any(answer.texts)]
+    if len(empty) > FEW * len(key.answers) and len(empty) > 1:
+        checking.note("empty_references", f"Took the {len(empty):,} items with an empty reference as having no key.")
+        key.answers = {item: answer for item, answer in key.answers.items() if any(answer.texts)}
+    elif empty:
+        checking.warn("empty_references", f"These items have an empty reference, and count: {listing(empty, 5)}.")
+
+
 def _words(text: str) -> list[str]:
     """Each with the space after it. In a script without spaces, each character."""
     return [part for word in text.split() for part in UNSPACED_CHARACTER.split(word + " ") if part]
@@ -144,7 +157,7 @@ def _rows(table: ItemTable, column: str) -> Iterator[tuple[str, str, str]]:
 
 
 def _lines(path: Path, checking: Checking, key: Key | None) -> Iterator[tuple[str, str, str]]:
-    """Place, id and text. Lines without ids are numbered, or in a response follow the order of the `key`'s items."""
+    """Place, id and text. Lines without ids follow the order of the `key`'s items, or else are numbered."""
     if not _has_no_ids(path):
         return ((place, item, text.strip()) for place, item, text, _ in trn_lines(path, checking))
     lines = list(lines_of(path, checking, blank=True))
