@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 from dialexp.errors import DialexpError
@@ -118,6 +119,7 @@ class Comparison:
     def extract(self, contrast: Contrast) -> Features:
         given = contrast if type(self.features) is FeatureSet else with_released_columns(contrast)
         features = screen(self.features.extract(given), contrast)
+        pa.default_memory_pool().release_unused()  # or it would keep all that the families needed for a moment
         return features if self.transcripts else without_words(features)
 
     def _cross_validate(self, contrast: Contrast, features: Features) -> tuple[Evaluation, list[Notice]]:

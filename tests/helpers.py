@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import dialexp
-from dialexp.features.families.tool_calls import call_flags
+from dialexp.features.call_flags import call_flags
 from dialexp.model.notices import texts
 
 EXAMPLES = Path(__file__).parents[1] / "examples"

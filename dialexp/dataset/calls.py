@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import warnings
 from contextlib import suppress
 from typing import Any
@@ -16,13 +17,19 @@ from dialexp.model.corpus import CALL_TYPES, no_calls
 RESULT_HEAD, RESULT_TAIL = 16_000, 4_000
 CUT = "\n[… cut …]\n"
 MAX_LITERAL = 2**20  # characters that Python's own parser is trusted with
+ENCODER = json.JSONEncoder(ensure_ascii=False, default=repr, skipkeys=True)
+# An object of short texts and whole numbers, in the spelling that ENCODER would give it.
+PAIR = r'"\w+": (?:"[^"\\\x00-\x1f]*"|[1-9][0-9]{0,17}|0|true|false|null)'
+SPELT_ALREADY = re.compile(rf"\{{{PAIR}(?:, {PAIR})*\}}")
 
 
 def reads_as_error(result: str) -> bool:
     if failures.text_tells_of_failure(result):
         return True
+    if not failures.may_hold_a_flag(result):
+        return False
     with suppress(ValueError, RecursionError):
-        return failures.may_hold_a_flag(result) and failures.data_tells_of_failure(_parsed(result))
+        return failures.data_tells_of_failure(_parsed(result))
     return bool(failures.CUT_SHORT.match(result))
 
 
@@ -32,13 +39,15 @@ def kept_part(result: str) -> str:
 
 
 def as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=repr, skipkeys=True)
+    return ENCODER.encode(value)
 
 
 def arguments_text(arguments: Any) -> str | None:
     """One spelling for an object, whether it came as one, as JSON or as a Python literal. Other text stays as it is."""
     if not isinstance(arguments, str):
         return None if arguments is None else as_json(arguments)
+    if SPELT_ALREADY.fullmatch(arguments):
+        return arguments
     try:
         return as_json(_parsed(arguments.strip() or "{}"))
     except (ValueError, RecursionError):

@@ -22,6 +22,7 @@ NO_ERROR = re.compile(
     LEAD_IN + r"(?i:(?:no|without|standard|mean|margin of|\w*squared?|absolute|relative)[ _](?:\w+ )?e)"
 )
 HAS_FLAG = re.compile(r"""(?i)["'](?:is_?error|errors?|error_?m|status|success|ok|exit_?code|return_?code)""")
+IN_A_FLAG = ("error", "status", "success", '"ok', "'ok", "code")  # far quicker to look for
 CUT_SHORT = re.compile(r"""\s*\{\s*["']error["']\s*:\s*(?!null|None|false|False|0|""|''|\[\]|\{\})\S""")
 # Beside other fields, a status of "failed" is that of a payment or a job, which the tool reported well.
 ENVELOPE = {"status", "message", "reason", "error", "code", "detail", "details", "result"}
@@ -34,7 +35,10 @@ def text_tells_of_failure(result: str) -> bool:
 
 def may_hold_a_flag(result: str) -> bool:
     """Cheaper than parsing it."""
-    return result.lstrip()[:1] in ("{", "[") and bool(HAS_FLAG.search(result))
+    if result.lstrip()[:1] not in ("{", "["):
+        return False
+    lower = result.lower()
+    return any(map(lower.__contains__, IN_A_FLAG)) and bool(HAS_FLAG.search(result))
 
 
 def data_tells_of_failure(result: Any) -> bool:

@@ -38,8 +38,11 @@ def read_properties(fields: pd.DataFrame, decimal: str | None) -> tuple[pd.DataF
             ignored.append(f"{name} ({values})")
             continue
         typed[name] = values
-        blank = values.isna() if values.dtype == float else pd.Series(False, values.index)
-        if blank.any() and len(unread := cells.filled(column[blank]).dropna()):
+        if (
+            values.dtype == float
+            and (blank := np.isnan(values.to_numpy())).any()
+            and len(unread := cells.filled(column[blank]).dropna())
+        ):
             said = f"{name} has {counted(len(unread), 'cell')} without a usable number"
             example = listing(column[unread.index].head(1))
             notices.append(
@@ -57,6 +60,9 @@ def _typed(column: pd.Series, decimal: str | None) -> pd.Series | str:
         return "an id"
     if pd.api.types.is_timedelta64_dtype(column):
         return column.dt.total_seconds()
+    if (plain := cells.plain_numbers(column, decimal)) is not None:
+        known = plain.to_numpy()[~np.isnan(plain.to_numpy())]
+        return _disguise(known, name) or plain if len(known) else "empty"
     numeric = pd.api.types.is_numeric_dtype(column)
     present = column.notna() if numeric else cells.filled(column).notna()
     if not present.any():

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dialexp.arrays import Floats, Ints
+from dialexp.model.columns import take_rows
 from dialexp.model.contrast import ROLES, Contrast
 from dialexp.model.feature import Feature
 from dialexp.model.results import Gap, Statement
@@ -80,8 +81,8 @@ def _marked_rows(contrast: Contrast, rows: Ints, marked: Sequence[Marked]) -> li
     """The turns and the calls of these dialogues, by dialogue. Marks are under `user`, `system` or `call`."""
     tables = contrast.turns, contrast.calls
     turn_rows, call_rows = (np.flatnonzero(table["dialogue"].isin(rows)) for table in tables)
-    turns = _records(contrast.turns.filter(["dialogue", "text", "system_text", "state"]).iloc[turn_rows])
-    calls = _records(contrast.calls.iloc[call_rows])
+    turns = _records(take_rows(contrast.turns.filter(["dialogue", "text", "system_text", "state"]), turn_rows))
+    calls = _records(take_rows(contrast.calls, call_rows))
     for number, (feature, values) in enumerate(marked):
         marks = feature.marks(turn_rows, call_rows)
         for records, flags, kind in (

@@ -1,14 +1,17 @@
 """Asks each family for its features, and keeps those that the settings want."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from dialexp.errors import DialexpError, suggestion
 from dialexp.features.families import Family, families
 from dialexp.features.material import Material
-from dialexp.features.matrix import Block, Features
+from dialexp.features.matrix import Block, Features, Terms, without_rare_terms
 from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature
 from dialexp.model.notices import Notice, left_out, note, separate
+from dialexp.parallel import in_threads
+from dialexp.progress import counting
 from dialexp.settings import FeatureSettings, as_list
 
 
@@ -18,7 +21,17 @@ class FeatureSet(FeatureSettings):
         if self.early_only and corpus.turns.empty:
             raise DialexpError("features=early needs turns, and this data has a row per dialogue. Use features=all.")
         material = Material(corpus, self)
-        blocks, notices = separate(entry for family in self._families() for entry in family.extract(material))
+        chosen, _ = self._families(), material.words  # counted before two threads would both begin to
+
+        def extracted(family: Family) -> list[Block | Notice]:
+            return [
+                without_rare_terms(entry, self.min_dialogues) if isinstance(entry, Terms) else entry
+                for entry in family.extract(material)
+            ]
+
+        per_family = in_threads(extracted, chosen, allowed=material.is_large)
+        blocks, notices = separate(chain.from_iterable(counting(per_family, len(chosen), "families")))
+        del material.words
         place = {window.scope: number for number, window in enumerate(material.windows, 1)}
         wanted = [block for block in blocks if self._wants(block.feature, corpus)]
         wanted.sort(key=lambda block: place.get(block.feature.scope, 0) if block.feature.scope else 0)

@@ -10,14 +10,17 @@ import pandas as pd
 from scipy import sparse
 
 from dialexp.arrays import Bools, Ints, Matrix
+from dialexp.features.call_flags import call_flags
 from dialexp.features.matrix import Block, Column, Terms
 from dialexp.features.tokens import Counts, count_words
 from dialexp.features.windows import Part, Window, windows_of
 from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature, Marks
+from dialexp.parallel import in_threads
 from dialexp.settings import FeatureSettings
 
 Pooling = Literal["mean", "sum", "any"]
+MANY_ROWS = 20_000  # of turns and calls, from which threads pay
 PER_TURN, PER_DIALOGUE, SHARE_OF_TURNS, SECONDS = "per turn", "per dialogue", "share of turns", "seconds"
 
 
@@ -33,6 +36,10 @@ class Material:
     @property
     def calls(self) -> pd.DataFrame:
         return self.contrast.calls
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.turns) + len(self.calls) > MANY_ROWS
 
     @cached_property
     def has_turns(self) -> Bools:
@@ -50,6 +57,10 @@ class Material:
         return bool(is_agent) and not (self.settings.paper_only or self.settings.early_only)
 
     @cached_property
+    def call_flags(self) -> pd.DataFrame:
+        return call_flags(self.calls)
+
+    @cached_property
     def windows(self) -> list[Window]:
         return windows_of(self.contrast, self.settings)
 
@@ -57,7 +68,8 @@ class Material:
     def words(self) -> dict[str, Counts]:
         """Of each turn's `text` and `system_text`, as far as the logs have them."""
         logged = [name for name in ("text", "system_text") if name in self.turns and self.turns[name].notna().any()]
-        return {name: count_words(self.turns[name]) for name in logged}
+        counts = in_threads(count_words, [self.turns[name] for name in logged], allowed=self.is_large)
+        return dict(zip(logged, counts, strict=True))
 
     def stated(self, name: str, derived: pd.Series | None = None) -> pd.Series | None:
         """A value per turn: what the log states under this name, else what was derived, else None."""

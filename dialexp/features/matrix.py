@@ -36,6 +36,15 @@ class Terms(NamedTuple):
 Block = Column | Terms
 
 
+def without_rare_terms(block: Terms, min_dialogues: int) -> Terms:
+    """And with its values by column, in the types that take least room."""
+    values = sparse.csc_array(block.values).astype(np.float32, copy=False)
+    common = np.flatnonzero(np.diff(values.indptr) >= min_dialogues)
+    values = values if len(common) == values.shape[1] else values[:, common]
+    values.indices, values.indptr = (part.astype(np.int32, copy=False) for part in (values.indices, values.indptr))
+    return block._replace(terms=pd.Index(block.terms)[common].tolist(), values=values)
+
+
 @dataclass(frozen=True)
 class Features:
     """Dense columns followed by sparse ones, such as words.
@@ -61,14 +70,13 @@ class Features:
         about = [column.feature for column in columns]
         counts, masks, mask_of = [sparse.csc_array((dialogues, 0), dtype=np.float32)], list[Bools](), list[int]()
         for block in (block for block in blocks if isinstance(block, Terms)):
-            values = sparse.csc_array(block.values)
-            common = np.flatnonzero(np.diff(values.indptr) >= min_dialogues)
-            terms, wordings = [block.terms[j] for j in common.tolist()], block.wordings or {}
+            _, terms, values, _, _ = without_rare_terms(block, min_dialogues)
+            wordings = block.wordings or {}
             about += [
                 block.feature._replace(term=term, wording=wordings.get(term, block.feature.wording)) for term in terms
             ]
-            counts.append(values[:, common].astype(np.float32, copy=False))
-            mask_of += [len(masks)] * len(common)
+            counts.append(values)
+            mask_of += [len(masks)] * len(terms)
             masks.append(block.observed)
         stacked, observed = sparse.hstack(counts, format="csc"), np.array(masks, bool).reshape(-1, dialogues)
         return cls(about, dense, stacked, observed, np.array(mask_of, int), min_dialogues)
@@ -127,6 +135,10 @@ class Features:
             mask_of=self.mask_of[rest],
         )
 
+    def _stored(self, columns: Ints, rows: Ints) -> Matrix:
+        values = self.counts[:, columns]
+        return (values if len(rows) == values.shape[0] else values[rows]).astype(float)
+
     def blocks(self, among: Bools) -> Iterator[tuple[Ints, Ints, Matrix]]:
         """(columns, rows, values) for each set of columns that are observed on the same rows. No value is missing."""
         observed, width = ~np.isnan(self.dense) & among[:, None], self.dense.shape[1]
@@ -141,4 +153,4 @@ class Features:
             masked = np.flatnonzero(self.mask_of == number)
             for part in np.array_split(masked, 1 + np.diff(self.counts.indptr)[masked].sum() // VALUES_AT_ONCE):
                 if len(part):
-                    yield width + part, rows, self.counts[:, part][rows].astype(float)
+                    yield width + part, rows, self._stored(part, rows)

@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from dialexp.model.columns import where_needed
+
 MASK = "…"
 WORDS_KEPT = 12
 # Some loggers print a result as an assignment: # x = "Error: ...".
@@ -12,11 +14,21 @@ PARTICULAR = r"[^\s,;:()\[\]{}]*[\d@][^\s,;()\[\]{}]*"  # a word that holds a di
 
 def templates_of(texts: pd.Series) -> pd.Series:
     """Quoted strings and words with digits are masked. Missing where no word is left."""
-    masked = texts.str.slice(0, 40 * WORDS_KEPT).str.replace(QUOTED, rf"\1'{MASK}'", regex=True)
-    masked = masked.str.replace(PARTICULAR, MASK, regex=True).str.replace(r"\s+", " ", regex=True)
-    masked = masked.str.replace(rf"{MASK}(?:,? {MASK})+", MASK, regex=True).str.strip(" .")
+    texts = texts.str.slice(0, 40 * WORDS_KEPT)
+    texts = where_needed(
+        texts, texts.str.contains("['\"`“]"), lambda some: some.str.replace(QUOTED, rf"\1'{MASK}'", regex=True)
+    )
+    # Masking is slow, and the start of a long text mostly has words enough.
+    start = _masked(texts.str.slice(0, 10 * WORDS_KEPT))
+    is_short_of_words = (start.str.count(" ") <= WORDS_KEPT + 2) & (texts.str.len() > 10 * WORDS_KEPT)
+    masked = where_needed(start, is_short_of_words, lambda _: _masked(texts[is_short_of_words.to_numpy()]))
     shortened = masked.str.replace(rf"^((?:\S+ ){{{WORDS_KEPT}}}).+", rf"\1{MASK}", regex=True)
     return shortened.where(shortened.str.contains(r"\pL\pL"))
+
+
+def _masked(texts: pd.Series) -> pd.Series:
+    masked = texts.str.replace(PARTICULAR, MASK, regex=True).str.replace(r"\s{2,}|[\t\n\f\r]", " ", regex=True)
+    return masked.str.replace(rf"{MASK}(?:,? {MASK})+", MASK, regex=True).str.strip(" .")
 
 
 def unwrapped(results: pd.Series) -> pd.Series:

@@ -20,7 +20,7 @@ WORD = regex.compile(
 )
 UNSPACED_CHARACTER = regex.compile(rf"([{UNSPACED}\p{{Katakana}}])")
 COLOUR_CODE = regex.compile(r"\x1b\[[0-9;]*m")
-BATCH = 100_000
+BATCH = 40_000
 
 
 def tokenise(text: str) -> list[str]:

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from dialexp.errors import DialexpError
 from dialexp.io.names import first_of
@@ -81,6 +83,8 @@ def numbers(column: pd.Series, decimal: str | None = None, key: str = "dataset")
     if pd.api.types.is_numeric_dtype(column):
         floats = column.to_numpy(dtype=float, na_value=np.nan)
         return pd.Series(np.where(np.isinf(floats), np.nan, floats), column.index, name=column.name)
+    if (floats_as_written := plain_numbers(column, decimal)) is not None:
+        return floats_as_written
     lower = filled(column)
     bare = _bare(lower)
     point, comma = (bare.str.fullmatch(pattern) for pattern in NOTATIONS.values())
@@ -107,6 +111,28 @@ def numbers(column: pd.Series, decimal: str | None = None, key: str = "dataset")
     return _on_one_scale(values, lower.str.endswith("%")).fillna(lower.map(TRUTH).astype(float))
 
 
+def plain_numbers(column: pd.Series, decimal: str | None) -> pd.Series | None:
+    """Quickly, if every cell is empty or a number as a program writes it; else None."""
+    if not isinstance(column.dtype, pd.StringDtype):
+        return None
+    texts = pa.array(column)
+    try:
+        floats = pc.cast(pc.if_else(pc.equal(texts, ""), None, texts), pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+    # Where the mark is in doubt, 1.234 may be a thousand and more; 0.5 or 1.25 in the same column settles that.
+    if np.isinf(floats).any() or (decimal in ("comma", "unknown") and not _proves_a_point(texts)):
+        return None
+    return pd.Series(floats, column.index, name=column.name, copy=True)
+
+
+def _proves_a_point(texts: Any) -> bool:
+    points, thousands = (
+        pc.match_substring_regex(texts, pattern) for pattern in (r"\.", r"^[+-]?[1-9]\d{0,2}\.\d{3}(?:[eE]|$)")
+    )
+    return not pc.any(points).as_py() or bool(pc.any(pc.and_not(points, thousands)).as_py())
+
+
 def _on_one_scale(values: pd.Series, percent: pd.Series) -> pd.Series:
     """Where cells with and without a percent sign mix, the few follow the many."""
     bare = values[~percent].dropna().abs()
@@ -122,7 +148,9 @@ def decimal_mark(table: pd.DataFrame) -> str | None:
     proved = set()
     for name in table:
         if isinstance(table[name].dtype, pd.StringDtype):
-            bare = _bare(filled(table[name].head(1000))).dropna()
+            if plain_numbers(start := table[name].head(1000), "point") is not None and "point" in proved:
+                continue  # it could only prove that again
+            bare = _bare(filled(start)).dropna()
             point, comma = (bare.str.fullmatch(pattern) for pattern in NOTATIONS.values())
             if (point | comma).all():
                 proved |= {mark for mark, only in [("point", point & ~comma), ("comma", comma & ~point)] if only.any()}

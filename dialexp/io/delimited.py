@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice, takewhile
 from typing import Any
 
@@ -31,7 +32,11 @@ def split_rows(text: str, name: str, expected: Collection[str]) -> tuple[Rows, s
     if declared := re.match(r'"?sep=(.)"?\n', text):
         text, delimiter = text[declared.end() - 1 :], declared[1]
     else:
-        delimiter = max(DELIMITERS, key=lambda candidate: _header_fit(text[:MB], candidate, expected))
+        start = text[:MB]
+        # All that do not occur give the same single column, so the first of them stands for the rest.
+        candidates = list({sign if sign in start else None: sign for sign in reversed(DELIMITERS)}.values())
+        candidates.sort(key=DELIMITERS.index)
+        delimiter = max(candidates, key=lambda candidate: _header_fit(start, candidate, expected))
     return list(_rows(text, name, delimiter)), delimiter
 
 
@@ -110,4 +115,13 @@ def is_summary(body: Rows) -> bool:
 
 
 def names_among(cells: Sequence[Any], expected: Collection[str]) -> int:
-    return len({squeezed(cell) for cell in cells} & {squeezed(name) for name in expected})
+    wanted = _squeezed_names(tuple(expected))
+    numbers_too = any(name[:1].isdigit() for name in wanted)
+    return len(
+        wanted.intersection(squeezed(cell) for cell in cells if numbers_too or not str(cell).lstrip("-")[:1].isdigit())
+    )
+
+
+@lru_cache(maxsize=16)
+def _squeezed_names(names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(squeezed, names))

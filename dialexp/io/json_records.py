@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ from dialexp.settings import as_list, dotted
 
 JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 DECODER = json.JSONDecoder(strict=False)
+SPACE, AFTER_ITEM = re.compile(r"\s*"), re.compile(r"\s*([,\]])")
 # Half of an emoji, as a logger leaves it when it cuts a text short.
 HALF_CHARACTER = re.compile(r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|(?<!\\u[dD][89abAB]..\\u[dD])[c-fC-F])")
 
@@ -26,6 +27,14 @@ HALF_CHARACTER = re.compile(r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|(?<!\\u[dD
 class Record(NamedTuple):
     place: str  # the file and line, for messages
     value: Any
+
+
+class Lines(NamedTuple):
+    """Some megabytes of JSON Lines, which can be parsed apart from the rest."""
+
+    name: str
+    first_number: int
+    text: str
 
 
 def parse_json(text: str) -> Any:
@@ -71,8 +80,13 @@ def lists_in(value: Any, prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
 
 
 def documents(source: Source, options: ReadOptions) -> Iterator[Record | Notice]:
-    """Each line's value, or the one value of a file that is a single document. Only the latter has no line."""
-    for entry in _whole_documents(source, options):
+    """Each line's value, each item of a long array, or else the one value of the file, whose place is its name."""
+    for piece in pieces(source, options):
+        yield from documents_in(piece, options)
+
+
+def documents_in(piece: Lines | Record | Notice, options: ReadOptions) -> Iterator[Record | Notice]:
+    for entry in _line_by_line(piece, options) if isinstance(piece, Lines) else [piece]:
         yield _listed_records(entry, options) if options.records and isinstance(entry, Record) else entry
 
 
@@ -98,7 +112,8 @@ def first_document(source: Source, options: ReadOptions) -> Record:
     return next((entry for entry in documents(source, options) if isinstance(entry, Record)), Record(source.name, None))
 
 
-def _whole_documents(source: Source, options: ReadOptions) -> Iterator[Record | Notice]:
+def pieces(source: Source, options: ReadOptions) -> Iterator[Lines | Record | Notice]:
+    """What `documents_in` makes documents of."""
     encoding, notices = encoding_of(source.head(), source.name, options)
     yield from notices
     text = io.TextIOWrapper(source.stream, encoding, newline="\n")
@@ -106,8 +121,14 @@ def _whole_documents(source: Source, options: ReadOptions) -> Iterator[Record | 
     try:
         first = next(blocks, "").removeprefix("\ufeff")
         if _has_a_value_per_line(first, unpacked_name(source.name).suffix.lower() in JSON_ENDINGS[1:]):
-            yield from _line_by_line(chain([first], blocks), source.name, options)
+            first_number = 1
+            for block in chain([first], blocks):
+                yield Lines(source.name, first_number, block)
+                first_number += block.count("\n")
+        elif len(first) > HEAD and first.lstrip().startswith("[") and not options.records:
+            yield from _long_array(chain([first], iter(lambda: text.read(HEAD), "")), source.name)
         else:
+            source.check_size(MAX_DOCUMENT)
             yield Record(source.name, _one_or_more(first + "".join(source.limited(blocks, MAX_DOCUMENT))))
     except json.JSONDecodeError as error:
         raise DialexpError(f"{source.name} line {error.lineno}: {_fault(error)}. Correct it, or the format.") from None
@@ -116,6 +137,39 @@ def _whole_documents(source: Source, options: ReadOptions) -> Iterator[Record | 
     except UnicodeError:
         raise DialexpError(f"{source.name} is not {encoding} text throughout. Set {options.key}.encoding.") from None
     text.detach()  # the stream is its source's to close
+
+
+def _long_array(blocks: Iterator[str], name: str) -> Iterator[Record]:
+    """Each item as a record of its own, so that only one is in memory. ijson would refuse NaN and raw line breaks."""
+    text = next(blocks)
+    start, number, lines_before = text.index("[") + 1, 0, 0
+    while True:
+        try:
+            start = SPACE.match(text, start).end()  # type: ignore[union-attr]
+            value, end = DECODER.raw_decode(text, start)
+            if (after := AFTER_ITEM.match(text, end)) is None:
+                raise json.JSONDecodeError("Expecting ',' delimiter", text, end)
+        except json.JSONDecodeError as error:
+            # It may only have met the block's end.
+            if len(text) - start > MAX_RECORD and error.pos > len(text) - HEAD:
+                raise too_large(f"{name} record {number + 1}", MAX_RECORD, "Remove that record.") from None
+            if len(text) - start > MAX_RECORD or not (more := next(blocks, "")):
+                error.lineno += lines_before
+                raise
+            text, start, lines_before = text[start:] + more, 0, lines_before + text.count("\n", 0, start)
+            continue
+        if not number and isinstance(value, dict) and "role" in value:  # one dialogue's messages, or a table of them
+            yield Record(name, parse_json("".join(["[", text[start:], *blocks])))
+            return
+        number += 1
+        yield Record(
+            f"{name} record {number}", parse_json(text[start:end]) if HALF_CHARACTER.search(text, start, end) else value
+        )
+        start = after.end()
+        if after[1] == "]":
+            if text[start:].strip() or any(block.strip() for block in blocks):
+                raise DialexpError(f"{name} goes on after the end of its array. Correct it, or name it .jsonl.")
+            return
 
 
 def _one_or_more(text: str) -> Any:
@@ -137,19 +191,19 @@ def _has_a_value_per_line(head: str, named_so: bool) -> bool:
     return not first or (closed and bool(others)) or (named_so and first != "{")
 
 
-def _line_by_line(blocks: Iterable[str], name: str, options: ReadOptions) -> Iterator[Record | Notice]:
-    first_number = 1
-    for block in blocks:
-        # Only at line feeds, since U+2028 may stand inside a record.
-        for number, line in enumerate(block.rstrip().split("\n"), first_number):
-            if len(line) > MAX_RECORD:
-                raise too_large(f"{name} line {number}", MAX_RECORD, "Remove that record.")
-            try:
-                if line and not line.isspace():
-                    yield Record(f"{name} line {number}", parse_json(line.lstrip("\ufeff")))
-            except json.JSONDecodeError as error:
-                yield options.broken(f"{name} line {number}", _fault(error), re.findall(r':\s*"([^"]*)"', line))
-        first_number += block.count("\n")
+def _line_by_line(lines: Lines, options: ReadOptions) -> Iterator[Record | Notice]:
+    # Only at line feeds, since U+2028 may stand inside a record.
+    for number, line in enumerate(lines.text.rstrip().split("\n"), lines.first_number):
+        place = f"{lines.name} line {number}"
+        if len(line) > MAX_RECORD:
+            raise too_large(place, MAX_RECORD, "Remove that record.")
+        try:
+            if line and not line.isspace():
+                yield Record(place, parse_json(line.lstrip("\ufeff")))
+        except json.JSONDecodeError as error:
+            yield options.broken(place, _fault(error), re.findall(r':\s*"([^"]*)"', line))
+        except RecursionError:
+            raise DialexpError(f"{place} is nested deeper than can be read. Flatten that record.") from None
 
 
 def _fault(error: json.JSONDecodeError) -> str:

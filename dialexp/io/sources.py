@@ -18,6 +18,7 @@ import pyarrow as pa
 
 from dialexp.errors import DialexpError
 from dialexp.io.paths import files_in, hidden, natural
+from dialexp.progress import reached
 
 MB = 2**20
 MAX_RECORD = 64 * MB
@@ -45,8 +46,14 @@ class Source:
 
     name: str
     stream: "io.BufferedReader[Any]"
+    size: int | None = None  # in bytes, if that is known before reading
+
+    def check_size(self, limit: int) -> None:
+        if self.size is not None and self.size > limit:
+            raise too_large(self.name, limit, "Split it into smaller files.")
 
     def read(self, limit: int = MAX_DOCUMENT) -> bytes:
+        self.check_size(limit)
         return b"".join(self.limited(iter(lambda: self.stream.read(HEAD), b""), limit))
 
     def head(self) -> bytes:
@@ -82,15 +89,16 @@ def passed_over(path: Path, endings: tuple[str, ...]) -> list[Path]:
 
 def sources(path: Path, endings: tuple[str, ...]) -> Generator[Source, None, None]:
     """The file at `path`, or the files in a folder or archive whose names have one of the `endings`."""
-    found = False
-    for file in files_in(path):
-        if file != path and not _ends(file.name, endings + ARCHIVES):
-            continue
+    found, done = False, 0
+    files = [file for file in files_in(path) if file == path or _ends(file.name, endings + ARCHIVES)]
+    total = sum(file.stat().st_size for file in files)
+    for file in files:
         try:
-            with file.open("rb") as stream:
-                for source in _members(str(file), stream, endings, file.stat().st_size):
+            with io.BufferedReader(_Watched(file, done, total)) as stream:
+                for source in _members(str(file), stream, endings, size := file.stat().st_size):
                     found = True
                     yield source
+            done += size
         except DAMAGE as error:
             raise _damaged(str(file), error) from error
     if not found:
@@ -106,13 +114,37 @@ class Budget:
     def spend(self, count: int) -> None:
         self.left -= count
         if self.left < 0:
-            limit = f"{FREE_EXPANSION // MB} MB and over {MAX_EXPANSION} times its size, which is the limit"
-            raise DialexpError(f"{self.file} unpacks to over {limit}. Unpack it yourself, or save it as CSV.")
+            raise self.exceeded()
+
+    def exceeded(self) -> DialexpError:
+        limit = f"{FREE_EXPANSION // MB} MB and over {MAX_EXPANSION} times its size, which is the limit"
+        return DialexpError(f"{self.file} unpacks to over {limit}. Unpack it yourself, or save it as CSV.")
+
+
+class _Watched(io.FileIO):
+    """Tells how far the reading of a path has come."""
+
+    def __init__(self, file: Path, before: int, total: int) -> None:
+        super().__init__(file)
+        self.done, self.total = before, total
+
+    def readinto(self, buffer: Any) -> int | None:
+        count = super().readinto(buffer)
+        self.done = min(self.done + (count or 0), self.total)
+        if self.total > MB:
+            reached(self.done / MB, self.total / MB, "MB")
+        return count
 
 
 class _Metered(io.RawIOBase):
-    def __init__(self, name: str, stream: IO[bytes], budget: Budget) -> None:
-        self.name, self.stream, self.budget = name, stream, budget
+    """`packed` is what it unpacks. Its pace so far shows long before the end that the budget would not last."""
+
+    def __init__(self, name: str, stream: IO[bytes], budget: Budget, packed: "_Metered | None" = None) -> None:
+        self.name, self.stream, self.budget, self.packed, self.count = name, stream, budget, packed, 0
+
+    @property
+    def outpaces(self) -> bool:
+        return self.packed is not None and self.count > MAX_EXPANSION * self.packed.count
 
     def readable(self) -> bool:
         return True
@@ -122,22 +154,30 @@ class _Metered(io.RawIOBase):
             chunk = self.stream.read(len(buffer))
         except DAMAGE as error:
             raise _damaged(self.name, error) from error
+        self.count += len(chunk)
         self.budget.spend(len(chunk))
+        if self.count > FREE_EXPANSION and self.outpaces:
+            raise self.budget.exceeded()
         buffer[: len(chunk)] = chunk
         return len(chunk)
 
 
-def _members(name: str, file: io.BufferedReader, endings: tuple[str, ...], size: int) -> Iterator[Source]:
+def _members(name: str, file: "io.BufferedReader[Any]", endings: tuple[str, ...], size: int) -> Iterator[Source]:
     budget = Budget(name, size)
     if file.peek(4).startswith(b"PK\x03\x04") and not _ends(name, (".xlsx", ".xlsm", ".xlsb", ".ods")):
         with zipfile.ZipFile(file) as archive:
-            for entry in sorted(archive.infolist(), key=lambda entry: natural(entry.filename)):
-                if _ends(entry.filename, endings) and not hidden(entry.filename):
-                    if entry.flag_bits & 1:
-                        raise DialexpError(f"{name} has a password. Unpack it yourself and give that path.")
-                    yield _unpacked(f"{name}/{entry.filename}", _member(archive, entry), budget)
+            entries = [
+                entry for entry in archive.infolist() if _ends(entry.filename, endings) and not hidden(entry.filename)
+            ]
+            Budget(name, size).spend(sum(entry.file_size for entry in entries))
+            for entry in sorted(entries, key=lambda entry: natural(entry.filename)):
+                if entry.flag_bits & 1:
+                    raise DialexpError(f"{name} has a password. Unpack it yourself and give that path.")
+                yield _unpacked(f"{name}/{entry.filename}", _member(archive, entry), budget, entry.file_size)
         return
-    source = _unpacked(name, file, budget)
+    source = _unpacked(name, file, budget, size)
+    if len(source.stream.peek(HEAD)) == HEAD and source.stream.raw.outpaces and Path(name).is_file():
+        _try_unpacking(name, size)
     if source.stream.peek(512)[257:262] != b"ustar":
         yield source
         return
@@ -145,7 +185,7 @@ def _members(name: str, file: io.BufferedReader, endings: tuple[str, ...], size:
     with tarfile.open(fileobj=source.stream, mode="r|") as tar:
         for member in tar:
             if member.isfile() and _ends(member.name, endings) and not hidden(member.name):
-                yield _unpacked(f"{name}/{member.name}", tar.extractfile(member), budget)
+                yield _unpacked(f"{name}/{member.name}", tar.extractfile(member), budget, member.size)
     # Only the stream's very end shows whether the archive was cut short.
     while source.stream.read(MB):
         pass
@@ -160,13 +200,23 @@ def _member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
     return archive.open(entry)
 
 
-def _unpacked(name: str, stream: Any, budget: Budget) -> Source:
-    buffered = io.BufferedReader(_Metered(name, stream, budget), HEAD)
+def _unpacked(name: str, stream: Any, budget: Budget, size: int) -> Source:
+    # A buffer of HEAD bytes for each of many small files would take longer than reading them. A pipe has no size.
+    buffered = io.BufferedReader(_Metered(name, stream, budget), min(size + 1, HEAD) if size else HEAD)
     head = buffered.peek(8)[:8]
     for magic, unpack in UNPACKERS.items():
         if head.startswith(magic):
-            return Source(name, io.BufferedReader(_Metered(name, unpack(buffered), budget), HEAD))
-    return Source(name, buffered)
+            packed = _Metered(name, buffered, Budget(name, size))
+            return Source(name, io.BufferedReader(_Metered(name, unpack(packed), budget, packed), HEAD))
+    return Source(name, buffered, size or None)
+
+
+def _try_unpacking(name: str, size: int) -> None:
+    """Keeps and parses nothing, and so finds at once whether the file unpacks too far."""
+    with Path(name).open("rb") as file:
+        stream = _unpacked(name, file, Budget(name, size), size).stream
+        while stream.read(HEAD):
+            pass
 
 
 def _ends(name: str, endings: tuple[str, ...]) -> bool:

@@ -4,7 +4,9 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain, groupby
+from math import nan
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,7 @@ from dialexp.model.notices import Notice, note, separate, warning
 TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", *JSON_ENDINGS)
 # What a delimiter says of the decimal mark. Semicolons are used with both.
 DECIMAL_MARKS = {",": "point", ";": "unknown"}
+FEW_ROWS = 1000  # in a file that is typed together with its neighbours
 MAX_CONTROL_CHARACTERS = 8  # at the start of a text; a picture or a program has many more
 
 
@@ -36,29 +39,61 @@ class Cells:
     notices: list[Notice] = field(default_factory=list)
 
 
+@dataclass
+class _Read:
+    """One file's rows, not yet typed: a frame for each of a thousand small files would take most of the time."""
+
+    names: list[str]
+    rows: list[list[Any]]
+    places: list[str]
+    decimal: str | None = None
+    notices: list[Notice] = field(default_factory=list)
+    frame: pd.DataFrame | None = None  # in place of the rows, if the file has types of its own
+
+    def kinds(self) -> tuple[object, ...]:
+        """Files of the same kinds give the same cells whether they are typed together or apart."""
+        if self.frame is not None or len(self.rows) > FEW_ROWS:
+            return (object(),)
+        return (*self.names, *(frozenset(map(type, column)) for column in zip(*self.rows, strict=True)))
+
+
 def load_tables(files: Iterable[tuple[str, Source]], options: ReadOptions, expected: Collection[str] = ()) -> Cells:
     """The files' rows in one table. `expected` are column names that help to find the header."""
-    parts, empty, spellings = [], [], dict[str, str]()
-    for file, source in files:
-        part = _load(source, options, expected)
-        if part.values.empty:
-            empty.append(
-                options.broken(source.name, Misfit("it is empty, with no row below a header", "Check the path"))
-            )
-            continue
-        part.origin["file"] = file
-        if len({squeezed(name) for name in part.values}) == len(part.values.columns):
-            part.values.columns = [spellings.setdefault(squeezed(name), name) for name in part.values]
-        parts.append(part)
-    if not parts:
+    empty, notices, marks, spellings = [], [], set(), dict[str, str]()
+    places: list[str] = []
+    owners: list[str] = []
+
+    def parts() -> Iterator[_Read]:
+        for file, source in files:
+            part = _load(source, options, expected)
+            if not (part.places and part.names):
+                cause = Misfit("it is empty, with no row below a header", "Check the path")
+                empty.append(options.broken(source.name, cause))
+                continue
+            if len(set(map(squeezed, part.names))) == len(part.names):
+                part.names = [spellings.setdefault(squeezed(name), name) for name in part.names]
+            places.extend(part.places)
+            owners.extend([file] * len(part.places))
+            notices.extend(part.notices)
+            marks.add(part.decimal)
+            yield part
+
+    frames = [_frame(list(alike)) for _, alike in groupby(parts(), _Read.kinds)]
+    if not frames:
         raise DialexpError(f"{empty[0].place} is empty: it has no row below a header. Check the path.")
-    marks = {part.decimal for part in parts}
     return Cells(
-        pd.concat([part.values for part in parts], ignore_index=True),
-        pd.concat([part.origin for part in parts], ignore_index=True),
+        pd.concat(frames, ignore_index=True) if len(frames) > 1 else frames[0],
+        pd.DataFrame({"place": places, "file": owners}),
         marks.pop() if len(marks) == 1 else None,
-        [*empty, *(notice for part in parts for notice in part.notices)],
+        [*empty, *notices],
     )
+
+
+def _frame(parts: list[_Read]) -> pd.DataFrame:
+    first = parts[0]
+    if first.frame is not None:
+        return first.frame.set_axis(first.names, axis=1).reset_index(drop=True)
+    return _typed(pd.DataFrame([row for part in parts for row in part.rows], columns=first.names, dtype=object))
 
 
 def first_rows(source: Source, options: ReadOptions, expected: Collection[str]) -> pd.DataFrame:
@@ -67,7 +102,7 @@ def first_rows(source: Source, options: ReadOptions, expected: Collection[str]) 
     if len(head) > MB and not head.startswith((b"PAR1", b"PK", b"\xd0\xcf")) and b"\0" not in head[:4]:
         rows = re.match(rb'(?:(?:[^"\n]++|"[^"]*+")*+\n){1,200}', head)  # whole ones, though cells may hold line breaks
         source = Source(source.name, io.BufferedReader(io.BytesIO(rows[0] if rows else head)))
-    return _load(source, options, expected).values.head()
+    return _frame([replace(start := _load(source, options, expected), rows=start.rows[:5])]).head()
 
 
 def records_of(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
@@ -88,18 +123,19 @@ def holds_json(source: Source) -> bool:
     return ending in JSON_ENDINGS or (ending not in TABLE_ENDINGS and head.lstrip(b"\xef\xbb\xbf \r\n")[:1] in b"[{")
 
 
-def _load(source: Source, options: ReadOptions, expected: Collection[str]) -> Cells:
+def _load(source: Source, options: ReadOptions, expected: Collection[str]) -> _Read:
     signature = source.stream.peek(4)[:4]
     if signature == b"PAR1":
         values = read_parquet(source, with_lists=options.with_lists)
-        return Cells(values, pd.DataFrame({"place": [f"{source.name} row {k + 1}" for k in range(len(values))]}))
+        return _Read(list(values), [], [f"{source.name} row {k + 1}" for k in range(len(values))], frame=values)
     if signature in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
         rows, notices = read_sheet(source, options, expected)
         return _below_header(rows, f"{source.name} row", options, expected, "point", notices)
     if holds_json(source):
         records, notices = separate(_objects(source, options))
-        values = _typed(pd.DataFrame([record.value for record in records], dtype=object))
-        return Cells(values, pd.DataFrame({"place": [record.place for record in records]}), "point", notices)
+        names = list(dict.fromkeys(chain.from_iterable(record.value for record in records)))
+        cells = [[record.value.get(name, nan) for name in names] for record in records]
+        return _Read(names, cells, [record.place for record in records], "point", notices)
     text, notices = read_text(source, options)
     if len(re.findall("[\x01-\x08\x0e-\x19]", text[:4096])) > MAX_CONTROL_CHARACTERS:
         raise DialexpError(f"{source.name} is not a table. Give CSV, TSV, Excel, Parquet, JSON or JSON Lines.")
@@ -112,10 +148,10 @@ def _load(source: Source, options: ReadOptions, expected: Collection[str]) -> Ce
 
 def _below_header(
     rows: Rows, where: str, options: ReadOptions, expected: Collection[str], decimal: str | None, earlier: list[Notice]
-) -> Cells:
+) -> _Read:
     """Without the titles above the header, repeated headers, and empty columns."""
     if not rows:
-        return Cells(pd.DataFrame(), pd.DataFrame())
+        return _Read([], [], [])
     (header_line, header), *body = rows[header_row(rows, expected) :]
     names = [" ".join(str("" if cell is None else cell).replace("\ufeff", "").split()) for cell in header]
     width = max((k for k, name in enumerate(names) if name), default=0) + 1
@@ -135,12 +171,14 @@ def _below_header(
         else:
             places.append(f"{where} {line}")
             kept.append(cells if len(cells) == len(names) else [*cells, *[None] * len(names)][: len(names)])
-    values = _typed(pd.DataFrame(kept, columns=range(len(names)), dtype=object))
-    used = [k for k, name in enumerate(names) if name or values[k].dropna().astype("str").str.strip().any()]
-    values = values[used].set_axis([names[k] or f"Unnamed: {k}" for k in used], axis=1)
-    if repeated := [name for name, count in Counter(values).items() if count > 1]:
+    used = [
+        k for k, name in enumerate(names) if name or any(row[k] is not None and str(row[k]).strip() for row in kept)
+    ]
+    kept = kept if len(used) == len(names) else [[row[k] for k in used] for row in kept]
+    names = [names[k] or f"Unnamed: {k}" for k in used]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise DialexpError(f"{where} {header_line}: two columns are called {listing(repeated)}. Rename one.")
-    return Cells(values, pd.DataFrame({"place": places}), decimal, notices)
+    return _Read(names, kept, places, decimal, notices)
 
 
 def _typed(table: pd.DataFrame) -> pd.DataFrame:

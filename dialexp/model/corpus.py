@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from dialexp.arrays import Ints
+from dialexp.model.columns import take_rows
 from dialexp.model.notices import Notice
 
 TEXTS = ("text", "system_text", "state")
@@ -181,5 +182,5 @@ def rows_within(table: pd.DataFrame, dialogues: Ints, total: int) -> pd.DataFram
     if not unchanged:
         kept = np.flatnonzero(owner >= 0)
         kept = kept[np.argsort(owner[kept], kind="stable")]
-        table, owner = table.iloc[kept], owner[kept]
+        table, owner = take_rows(table, kept), owner[kept]
     return table.assign(dialogue=owner).reset_index(drop=True)

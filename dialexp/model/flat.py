@@ -24,8 +24,11 @@ def from_cell(text: str) -> str:
 
 
 def as_csv(table: pd.DataFrame) -> str:
+    def cell(value: Any) -> Any:
+        return value if isinstance(value, str) and value.isalnum() else as_cell(value)
+
     return str(
-        table.apply(lambda column: column if column.dtype.kind in "fiub" else column.map(as_cell))
+        table.apply(lambda column: column if column.dtype.kind in "fiub" else column.map(cell))
         .rename(columns=as_cell)
         .to_csv(index=False, lineterminator="\n")
     )

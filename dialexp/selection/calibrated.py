@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from dialexp.arrays import Floats
+from dialexp.parallel import in_threads
+from dialexp.progress import counting
 from dialexp.selection.evaluation import Evaluation, Fold, Refits
 from dialexp.selection.selectors import models_of
 from dialexp.selection.significance import row
@@ -45,8 +48,10 @@ class CalibratedTests(CalibratedSettings):
         rng = np.random.default_rng([evaluation.seed, task])
         observed, as_good = _gain(evaluation, folds, task, y), 0
         shuffled = shuffles(y, evaluation.assignment[0], evaluation.tasks.groups, rng)
-        for count, labels in enumerate(islice(shuffled, self.permutations), 1):
-            as_good += _gain(evaluation, folds, task, labels) >= observed - 1e-12
+        gain_with = partial(_gain, evaluation, folds, task)
+        gains = in_threads(gain_with, islice(shuffled, self.permutations), allowed=evaluation.runs_in_threads)
+        for count, gain in enumerate(counting(gains, self.permutations, "shuffles"), 1):
+            as_good += gain >= observed - 1e-12
             if as_good >= max(ENOUGH, self.permutations // 10):
                 return as_good / count
         return (as_good + 1) / (self.permutations + 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,12 @@ import pandas as pd
 
 from dialexp.arrays import Floats, Ints
 from dialexp.features.matrix import Features
+from dialexp.parallel import in_threads
+from dialexp.progress import counting
 from dialexp.selection.grids import Grid
 from dialexp.selection.held_out import HeldOut
 from dialexp.selection.scaling import Scaling, standardise
-from dialexp.selection.selectors import Model, Selector, Training, models_of
+from dialexp.selection.selectors import REFERENCES, Model, Selector, Training, models_of
 from dialexp.selection.targets import Targets
 from dialexp.solver.ridge import ridge
 from dialexp.stats.scores import SCORES, class_scores, merit
@@ -86,22 +89,28 @@ class Evaluation:
         names = [self.features.names[j] for j in scaling.kept]
         return Training(design, names, self.tasks.Y[rows], self.tasks.binary, self.grid, headline_only), scaling
 
+    @property
+    def runs_in_threads(self) -> bool:
+        """Only the built-in selectors are known to allow that."""
+        return all(type(selector) in map(type, REFERENCES.values()) for selector in self.selectors.values())
+
+    def fold(self, repeat: int, number: int) -> Fold:
+        train, test = (np.flatnonzero((self.assignment[repeat] == number) == tested) for tested in (False, True))
+        return Fold(train, test, *self.training(train), (self.seed, repeat, number), self.tasks.rows[test])
+
     def folds(self, repeat: int) -> Iterator[Fold]:
-        for number in range(self.assignment.max() + 1):
-            train, test = (
-                np.flatnonzero(side) for side in (self.assignment[repeat] != number, self.assignment[repeat] == number)
-            )
-            yield Fold(train, test, *self.training(train), (self.seed, repeat, number), self.tasks.rows[test])
+        return (self.fold(repeat, number) for number in range(self.assignment.max() + 1))
 
     def run(self) -> "Evaluation":
         self.merits = {name: np.zeros((len(self.assignment), *self.tasks.Y.shape)) for name in self.selectors}
-        rows: list[dict[str, Any]] = []
-        for repeat in range(len(self.assignment)):
-            for fold in self.folds(repeat):
-                for task in range(len(self.tasks.names)):
-                    rows += self._score(fold, task)
-                del fold  # or two designs would be in memory at once
-        self.models = pd.DataFrame(rows)
+
+        def scored(place: tuple[int, int]) -> list[dict[str, Any]]:
+            fold = self.fold(*place)
+            return [row for task in range(len(self.tasks.names)) for row in self._score(fold, task)]
+
+        places = list(product(range(len(self.assignment)), range(self.assignment.max() + 1)))
+        per_fold = counting(in_threads(scored, places, allowed=self.runs_in_threads), len(places), "folds")
+        self.models = pd.DataFrame([row for rows in per_fold for row in rows])
         return self
 
     def _score(self, fold: Fold, task: int) -> Iterator[dict[str, Any]]:

@@ -8,6 +8,7 @@ from scipy import sparse
 from dialexp.arrays import Floats, Ints, Matrix
 from dialexp.features.matrix import Features
 from dialexp.solver.design import Design
+from dialexp.solver.subset import add_up_columns, copy_columns
 
 
 @dataclass(frozen=True)
@@ -26,40 +27,60 @@ class Scaling:
 
 
 def standardise(features: Features, rows: Ints) -> tuple[Design, Scaling]:
-    """Without the columns that, on these rows, are constant, too rare, or copies of an earlier one."""
+    """Without the columns that, on these rising rows, are constant, too rare, or copies of an earlier one."""
     dense, masks = features.dense[rows], features.masks[:, rows].astype(float)
     observed = np.maximum((~np.isnan(dense)).sum(axis=0), 1)
     dense_mean = np.nansum(dense, axis=0) / observed
     dense = np.nan_to_num(dense - dense_mean, copy=False)
 
-    counts = features.counts[rows]
-    counts = sparse.csc_array((counts.data.astype(float), counts.indices, counts.indptr), counts.shape)
-    held = np.diff(counts.indptr)
+    # Copies would share a coefficient arbitrarily. They have the same products with random vectors, up to sign.
+    probes = np.random.default_rng(0).normal(size=(3, len(rows))) / np.sqrt(len(rows))
+    counts = _Rows(features.counts, rows)
+    held, sums, sums_of_squares, *counts_products = counts.totals(probes)
     seen = np.maximum(masks.sum(axis=1), 1)[features.mask_of]
-    counts_mean = counts.sum(axis=0) / seen
+    counts_mean = sums / seen
     mean = np.concatenate([dense_mean, counts_mean])
-    squares = np.concatenate([(dense**2).sum(axis=0), np.maximum(_squares(counts) - seen * counts_mean**2, 0)])
+    squares = np.concatenate([(dense**2).sum(axis=0), np.maximum(sums_of_squares - seen * counts_mean**2, 0)])
     # Over all rows, so that each column has variance 1 with its gaps filled, and equal odds of being chosen.
     spread = np.sqrt(squares / len(rows))
     floor = np.concatenate([1e-10 * abs(dense_mean), 1e-5 * abs(counts_mean)])
     usable = (spread > floor) & np.concatenate([np.ones(len(dense_mean), bool), held >= features.min_dialogues])
 
-    # Copies would share a coefficient arbitrarily. They have the same products with random vectors, up to sign.
-    probes = np.random.default_rng(0).normal(size=(3, len(rows))) / np.sqrt(len(rows))
-    products = np.hstack([probes @ dense, probes @ counts - counts_mean * (probes @ masks.T)[:, features.mask_of]])
+    products = np.hstack([probes @ dense, counts_products - counts_mean * (probes @ masks.T)[:, features.mask_of]])
     kept = np.flatnonzero(usable)
     kept = kept[_first_of_equals(abs(products[:, kept] / spread[kept]))]
 
     first, rest = kept[kept < len(dense_mean)], kept[kept >= len(dense_mean)]
-    counts = counts[:, rest - len(dense_mean)]
-    counts.data /= np.repeat(spread[rest], np.diff(counts.indptr))
+    scaled = counts.divided(rest - len(dense_mean), spread[rest], held)
     mask_of = features.mask_of[rest - len(dense_mean)]
-    design = Design.mixed(dense[:, first] / spread[first], counts, mean[rest] / spread[rest], mask_of, masks)
+    design = Design.mixed(dense[:, first] / spread[first], scaled, mean[rest] / spread[rest], mask_of, masks)
     return design, Scaling(features, kept, mean[kept], spread[kept])
 
 
-def _squares(counts: Matrix) -> Floats:
-    return np.asarray(sparse.csc_array((counts.data**2, counts.indices, counts.indptr), counts.shape).sum(axis=0))
+class _Rows:
+    """Sparse columns on some of their rows."""
+
+    def __init__(self, counts: Matrix, rows: Ints) -> None:
+        place = np.full(counts.shape[0], -1, np.int32)
+        place[rows] = np.arange(len(rows))
+        parts = (counts.data, None), (counts.indices, np.int32), (counts.indptr, np.int64)
+        data, indices, indptr = (np.require(part, kind, ["C", "W"]) for part, kind in parts)
+        self.arrays = data, indices, indptr, place
+        self.height, self.width = len(rows), counts.shape[1]
+
+    def totals(self, probes: Floats) -> Floats:
+        """(6, columns), as `add_up_columns` gives them."""
+        totals = np.zeros((self.width, 6))
+        if self.width:
+            add_up_columns(*self.arrays, np.array(probes.T, order="C"), totals)
+        return totals.T
+
+    def divided(self, columns: Ints, divisors: Floats, held: Floats) -> Matrix:
+        ends = np.concatenate([[0], np.cumsum(held[columns])]).astype(np.int32)
+        values, rows = np.empty(ends[-1]), np.empty(ends[-1], np.int32)
+        if len(columns):
+            copy_columns(*self.arrays, columns, divisors, values, rows)
+        return sparse.csc_array((values, rows, ends), (self.height, len(columns)))
 
 
 def _first_of_equals(columns: Floats) -> Ints:

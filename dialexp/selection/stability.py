@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from dialexp.arrays import Ints
+from dialexp.parallel import in_threads
+from dialexp.progress import counting
 from dialexp.selection.evaluation import Evaluation
 from dialexp.selection.selectors import models_of
 
@@ -41,5 +43,8 @@ def jedi_choice(evaluation: Evaluation) -> Choice:
         VALUES_TO_READ // max(features.dense.size + features.counts.nnz, 1), FEWEST_RESAMPLES, MOST_RESAMPLES
     )
     halves = (np.flatnonzero(rng.permutation(groups.max() + 1)[groups] % 2 == 0) for _ in range(count))
-    resampled = [set(choose(rows)) for rows in halves if len(rows) and np.ptp(tasks.Y[rows], axis=0).all()]
-    return Choice(choose(np.arange(len(groups))), resampled)
+    samples = [np.arange(len(groups)), *(rows for rows in halves if len(rows) and np.ptp(tasks.Y[rows], axis=0).all())]
+    on_all, *on_halves = counting(
+        in_threads(choose, samples, allowed=evaluation.runs_in_threads), len(samples), "resamples"
+    )
+    return Choice(on_all, list(map(set, on_halves)))

@@ -13,20 +13,27 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Reordering sums lets loops use vector instructions; NaN and infinity keep their meaning.
 OPTIONS = {"fastmath": {"reassoc", "contract", "arcp"}, "error_model": "numpy", "nogil": True}
+# Ways in from Python and from C are a good part of the time to compile.
+NO_WAY_IN = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def inlined(function: Function) -> Function:
     """For a helper that allocates nothing: without reference counts, its calls cost next to nothing."""
-    return cast(Function, numba.njit(_nrt=False, forceinline=True, **OPTIONS)(function))
+    return cast(Function, numba.njit(_nrt=False, forceinline=True, **OPTIONS, **NO_WAY_IN)(function))
+
+
+def internal(function: Function) -> Function:
+    """For a function that only compiled code calls. It is cached as a part of its caller."""
+    return cast(Function, numba.njit(**OPTIONS, **NO_WAY_IN)(function))
 
 
 def compiled(function: Function) -> Function:
     """Cache beside the source, else in the user's cache folder (numba's own order), else in a temporary one."""
     try:
-        return cast(Function, numba.njit(cache=True, **OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, no_cfunc_wrapper=True, **OPTIONS)(function))
     except RuntimeError:
         numba.config.CACHE_DIR = _private_temporary_folder()
-        return cast(Function, numba.njit(cache=True, **OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, no_cfunc_wrapper=True, **OPTIONS)(function))
 
 
 def _private_temporary_folder() -> str:

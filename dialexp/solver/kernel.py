@@ -12,7 +12,7 @@ import numpy as np
 
 from dialexp.arrays import Bools, Floats, Ints
 from dialexp.solver.design import Design
-from dialexp.solver.jit import compiled, inlined
+from dialexp.solver.jit import compiled, inlined, internal
 
 NEWTON_STEPS = 200
 SWEEPS = 2000
@@ -119,7 +119,7 @@ def shrink(pull: Floats, curvature: Floats, lam: float, infinity: bool, guess: f
             row[t] = pull[t] * size / (curvature[t] * size + lam)
 
 
-@compiled
+@internal
 def extrapolate(gram: Floats, gradient: Floats, coef: Floats, before: Floats, lam: float, infinity: bool) -> None:
     """Near-copies make coordinate descent crawl along a valley: follow its last moves for as long as that pays."""
     size, tasks = coef.shape
@@ -150,7 +150,7 @@ def extrapolate(gram: Floats, gradient: Floats, coef: Floats, before: Floats, la
             gradient[a, t] -= best * bend[a, t]
 
 
-@compiled
+@internal
 def descend(gram: Floats, gradient: Floats, coef: Floats, lam: float, infinity: bool, goal: float) -> None:
     """Block coordinate descent on the quadratic model; `gradient` and `coef` are updated in place."""
     size, tasks = coef.shape
@@ -178,7 +178,7 @@ def descend(gram: Floats, gradient: Floats, coef: Floats, lam: float, infinity: 
             return
 
 
-@compiled
+@internal
 def fill_residual(y: Floats, eta: Floats, move: Floats, step: float, logistic: bool, residual: Floats) -> None:
     """At `eta + step * move`. The exponential is written out, because a call would keep the loop from vectorising."""
     if not logistic:
@@ -200,7 +200,7 @@ def bend_of(residual: float, logistic: bool) -> float:
     return max(abs(residual) * (1 - abs(residual)), 1e-14) if logistic else 1.0
 
 
-@compiled
+@internal
 def fill_gram(work: Working, residual: Floats, logistic: bool, gram: Floats, centre: Floats) -> float:
     """One task's Hessian with the intercept eliminated. Returns the intercept's own curvature."""
     columns, base, spans, indices = work
@@ -278,7 +278,7 @@ def fill_move(work: Working, change: Floats, shift: float, move: Floats) -> None
                 move[i] += moved * column[i]
 
 
-@compiled
+@internal
 def newton(
     work: Working,
     Y: Floats,
@@ -353,7 +353,7 @@ def newton(
     return False
 
 
-@compiled
+@internal
 def fill_column(X: Design, j: int, out: Floats) -> float:
     """Write column j, centred, and return its mean."""
     k = j - len(X.dense)
@@ -368,7 +368,7 @@ def fill_column(X: Design, j: int, out: Floats) -> float:
     return mean
 
 
-@compiled
+@internal
 def working_set(X: Design, members: Ints, means: Floats, columns: Floats) -> Working:
     base, spans = np.zeros(len(members)), np.zeros((len(members), 2), np.int64)
     for a, j in enumerate(members):
@@ -378,7 +378,7 @@ def working_set(X: Design, members: Ints, means: Floats, columns: Floats) -> Wor
     return columns, base, spans, X.indices
 
 
-@compiled
+@internal
 def refresh(
     X: Design, residual: Floats, lam: float, infinity: bool, score: Floats, exact: Bools, length: Floats
 ) -> None:
@@ -492,9 +492,9 @@ def solve_path(
                     violators[count], count = j, count + 1
             for _ in range(max(NEWCOMERS, size)):
                 best, highest = -1, lam + goal
-                for j in violators[:count]:
-                    if score[j] > highest:
-                        best, highest = j, score[j]
+                for at in range(count):
+                    if score[violators[at]] > highest:
+                        best, highest = at, score[violators[at]]
                 if best < 0:
                     break
                 if size == len(columns):
@@ -502,9 +502,9 @@ def solve_path(
                     wide = columns.ravel()
                     for i in range(len(narrow)):
                         wide[i] = narrow[i]
-                members[size], means[size] = best, fill_column(X, best, columns[size])
+                members[size], means[size] = violators[best], fill_column(X, violators[best], columns[size])
                 coef[size].fill(0.0)
-                size, solved, score[best] = size + 1, False, -math.inf
+                size, solved, score[violators[best]] = size + 1, False, -math.inf
             if solved:
                 break
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from dialexp.arrays import Floats
-from dialexp.solver.jit import compiled
+from dialexp.solver.jit import compiled, internal
 
 CHUNK = 512  # rows that stay in the processor's cache while the Hessian is summed
 
@@ -38,7 +38,7 @@ def _newton(X: Floats, y: Floats, logistic: bool, strength: float, weights: Floa
                 weights[a] -= move[a]
 
 
-@compiled
+@internal
 def _expand(
     X: Floats, y: Floats, logistic: bool, strength: float, weights: Floats, gradient: Floats, hessian: Floats
 ) -> float:
@@ -87,7 +87,7 @@ def _expand(
     return loss
 
 
-@compiled
+@internal
 def _solve(lower: Floats, right: Floats, out: Floats) -> float:
     """Cholesky's method, in place; numba's own would double the time to compile. Returns right·out."""
     size, gain = len(right), 0.0

@@ -8,6 +8,7 @@ from scipy import sparse, special
 from dialexp.arrays import Floats, Ints, Matrix, numbered
 from dialexp.stats.dependence import same_mix_weights
 
+FEW_ROWS = 8
 ROUNDING = 1e-9  # a smaller correlation is what floating point leaves of none
 USUAL_RESEMBLANCE, MAX_RESEMBLANCE = 0.4, 0.8  # the correlation of a day's level with that of the day before
 
@@ -60,8 +61,9 @@ def slopes(
     weight = centred / (centred @ centred)
     X = X if sparse.issparse(X) else X - X.mean(axis=0)  # against cancellation below
     members = _summing(np.ones(rows), strata).T
-    means = _dense(members.T @ X) / sizes[:, None]
-    raw = _dense(members.T @ (X * X))
+    squared = _squared(X)
+    means = _times(members.T, X) / sizes[:, None]
+    raw = _times(members.T, squared)
     squares = raw - sizes[:, None] * means**2
     squares = np.where(squares > 1e-10 * raw, squares, 0)
     estimate, correlation = _beyond_rounding(weight @ X, np.linalg.norm(centred), np.sqrt(squares.sum(axis=0)))
@@ -78,8 +80,8 @@ def slopes(
     fit = Slopes(
         estimate=estimate,
         correlation=correlation,
-        textbook_variance=_group_squares(X, members, means, _summing(weight, groups)) if paired else shuffled,
-        robust_variance=_group_squares(*residuals),
+        textbook_variance=_group_squares(X, members, means, _summing(weight, groups), squared) if paired else shuffled,
+        robust_variance=_group_squares(*residuals, squared),
         freedom=max(float(share.sum() ** 2 / (share**2 / (1 - pull)).sum()), 0.5),
     )
     return _with_resemblance(fit, _group_sums(*residuals)) if serial else fit
@@ -132,13 +134,27 @@ def _dense(values: Matrix) -> Floats:
     return np.asarray(values.toarray() if sparse.issparse(values) else values)
 
 
+def _squared(X: Matrix) -> Matrix:
+    return X.power(2) if sparse.issparse(X) else X * X
+
+
+def _times(left: Matrix, X: Matrix) -> Floats:
+    """left @ X, dense. With few rows on the left, X is read once and not rearranged."""
+    return _dense(left.toarray() @ X if sparse.issparse(X) and left.shape[0] <= FEW_ROWS else left @ X)
+
+
 def _group_sums(X: Matrix, fitted: Matrix, coefficients: Floats, summing: Matrix) -> Floats:
     """Each group's weighted sum of the residuals X - fitted @ coefficients."""
     return np.asarray(_dense(summing @ X) - (summing @ fitted) @ coefficients)
 
 
-def _group_squares(X: Matrix, fitted: Matrix, coefficients: Floats, summing: Matrix) -> Floats:
-    """The sum of the squares of `_group_sums`, without making X dense."""
-    sums, fit = summing @ X, summing @ fitted
-    rest = (coefficients * ((fit.T @ fit) @ coefficients - 2 * _dense(fit.T @ sums))).sum(axis=0)
-    return np.asarray(np.maximum((sums * sums).sum(axis=0) + rest, 0))
+def _group_squares(X: Matrix, fitted: Matrix, coefficients: Floats, summing: Matrix, squared: Matrix) -> Floats:
+    """The sum of the squares of `_group_sums`, without making X dense. `squared` has the squares of X."""
+    fit = summing @ fitted
+    if summing.shape[0] == summing.shape[1]:  # each row is a group
+        squares, products = summing.sum(axis=0) ** 2 @ squared, _times(fit.T @ summing, X)
+    else:
+        sums = summing @ X
+        squares, products = _squared(sums).sum(axis=0), _dense(fit.T @ sums)
+    rest = (coefficients * ((fit.T @ fit) @ coefficients - 2 * products)).sum(axis=0)
+    return np.asarray(np.maximum(squares + rest, 0))

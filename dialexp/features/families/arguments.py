@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -40,7 +41,7 @@ def _given(calls: pd.DataFrame) -> pd.DataFrame:
     """A row per argument of each call. Arguments that are spelt alike are parsed once."""
     numbers, spellings = pd.factorize(calls["arguments"])
     parts = [
-        (number, name, _form(value), _option(value))
+        (number, name, _form_of_text(value) if value and isinstance(value, str) else _form(value), _option(value))
         for number, text in enumerate(spellings.tolist())
         for name, value in named_arguments(text).items()
     ]
@@ -50,11 +51,12 @@ def _given(calls: pd.DataFrame) -> pd.DataFrame:
 
 
 def _form(value: Any) -> str:
+    return "empty" if value is None or value in ("", [], {}) else TYPES[type(value)]
+
+
+@lru_cache(maxsize=1024)
+def _form_of_text(value: str) -> str:
     """A short text with digits keeps its punctuation and case, so that 2026-05-01 and 05/01/2026 differ."""
-    if value is None or value in ("", [], {}):
-        return "empty"
-    if not isinstance(value, str):
-        return TYPES[type(value)]
     if len(value) > SHORT or re.search(r"[\s@]", value) or not re.search(r"\d", value):
         return "text"
     return "text like " + re.sub(

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from dialexp.features.behaviour import anywhere, behaviour, by_term
-from dialexp.features.families.tool_calls import call_flags
 from dialexp.features.material import Material
 from dialexp.features.matrix import Block
 from dialexp.model.feature import TERM, Feature, Stage
@@ -55,12 +54,12 @@ def extract(material: Material) -> Iterator[Block]:
         return
     calls, turns = material.calls, material.turns
     if "system_text" in turns:
-        yield anywhere(
-            material, AS_TEXT, turns["system_text"].str.contains(_written_call(list(calls["tool"].unique())))
-        )
+        suspects = turns["system_text"][turns["system_text"].str.contains(r'[<\[({"]')]  # far quicker to look for
+        written = suspects.str.contains(_written_call(list(calls["tool"].unique())))
+        yield anywhere(material, AS_TEXT, written.reindex(turns.index, fill_value=False))
     if calls.empty:
         return
-    flags, is_write = call_flags(calls), calls["tool"].isin(material.contrast.writes)
+    flags, is_write = material.call_flags, calls["tool"].isin(material.contrast.writes)
     last_success = calls["step"].where(~calls["failed"]).groupby([calls["dialogue"], calls["tool"]]).transform("max")
     yield by_term(material, FAILED, calls["tool"][calls["failed"]])
     yield anywhere(material, ANY_ERROR, calls["failed"])

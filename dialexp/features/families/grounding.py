@@ -1,7 +1,10 @@
 """Ids that nothing earlier in the dialogue supports: made up, mangled, or used without being looked up."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +32,8 @@ SWAP = ANY_SWAP._replace(family="swapped", wording=f"runs that write with a valu
 TOKEN = re.compile(r"[\w@][\w@.+-]{3,}\w", re.ASCII)
 # Letters with digits, a long number, or an address; but no date, time, amount or measure such as 500ml.
 ID_LIKE = re.compile(r"(?!\d{4}-\d\d-\d\d|\d+[.-]\d+[a-z]*$|\d+-?[a-z]+$)(?=.*[\d@])(?:.*[a-z].*|[\d-]{5,})")
+SIGN_OF_AN_ID = re.compile("[0-9@]")
+REMEMBERED = 50_000  # spellings of arguments
 DIALOGUES_AT_ONCE = 500  # whose results are Python objects at the same time
 
 
@@ -51,40 +56,68 @@ def extract(material: Material) -> Iterator[Block]:
         yield anywhere(material, ANY_SWAP, material.calls.index.isin(swapped.index))
 
 
+class _Call(NamedTuple):
+    row: int
+    tool: str
+    arguments: str
+    result: str  # in lower case
+
+
 def _search(material: Material) -> Iterator[Doubt]:
     contrast = material.contrast
     turns = material.turns.reindex(columns=["dialogue", "text", "system_text"])
-    calls = material.calls[["tool", "arguments", "result"]].assign(turn=contrast.turn_of_call)
-    prompts = contrast.details.get("prompt", pd.Series(np.nan, contrast.dialogues.index))
+    calls = material.calls.assign(turn=contrast.turn_of_call)
+    prompts = contrast.details.get("prompt", pd.Series(np.nan, contrast.dialogues.index)).astype("category")
+    prompt_texts, prompt_of = [*map(_lower, prompts.cat.categories), ""], prompts.cat.codes.tolist()
+    ids_in = lru_cache(REMEMBERED)(_ids_in_arguments)
     for start in range(0, len(contrast), DIALOGUES_AT_ONCE):
         span = [start, start + DIALOGUES_AT_ONCE]
-        made: dict[int, list[Any]] = {}
-        for call in calls.iloc[slice(*np.searchsorted(material.calls["dialogue"], span))].itertuples():
-            made.setdefault(call.turn, []).append(call)
-        for dialogue, rows in turns.iloc[slice(*np.searchsorted(turns["dialogue"], span))].groupby("dialogue"):
-            yield from _in_dialogue(prompts.iloc[dialogue], rows, made, contrast.writes)
+        some_calls, some_turns = (table.iloc[slice(*table["dialogue"].searchsorted(span))] for table in (calls, turns))
+        made: dict[int, list[_Call]] = {}
+        columns = some_calls.index.tolist(), *(some_calls[name].tolist() for name in ("tool", "arguments"))
+        for turn, *call in zip(some_calls["turn"].tolist(), *columns, _lowered(some_calls["result"]), strict=True):
+            made.setdefault(turn, []).append(_Call(*call))
+        spoken = (_lowered(some_turns[name]) for name in ("text", "system_text"))
+        rows = zip(some_turns["dialogue"].tolist(), some_turns.index.tolist(), *spoken, strict=True)
+        for dialogue, own in groupby(rows, itemgetter(0)):
+            yield from _in_dialogue(prompt_texts[prompt_of[dialogue]], own, made, contrast.writes, ids_in)
 
 
 def _in_dialogue(
-    prompt: Any, turns: pd.DataFrame, calls: dict[int, list[Any]], writes: frozenset[str]
+    prompt: str,
+    turns: Iterable[tuple[int, int, str, str]],
+    calls: dict[int, list[_Call]],
+    writes: frozenset[str],
+    ids_in: Callable[[str], list[tuple[str, str, bool]]],
 ) -> Iterator[Doubt]:
-    known, spoken = [_lower(prompt)], list[str]()
-    for row, said, reply in zip(turns.index, turns["text"].tolist(), turns["system_text"].tolist(), strict=True):
-        known.append(_lower(said))
-        spoken.append(_lower(said))
-        for call in calls.get(row, []):
-            named = named_arguments(call.arguments)
-            for name, token in _ids_in_arguments(named):
-                if not _holds(known, token):
-                    yield Doubt("call", call.Index, f"{call.tool}.{name}")
-                elif call.tool in writes and isinstance(named[name], str) and _is_swapped(token, spoken):
-                    yield Doubt("swap", call.Index, name)
-            if CUT in _lower(call.result):
+    """A turn is its dialogue, its row, what the user said, and the reply."""
+    known, spoken, found = [prompt], list[str](), set[str]()
+
+    def is_known(token: str) -> bool:
+        if token not in found and _holds(known, token):
+            found.add(token)
+        return token in found
+
+    for _, row, said, reply in turns:
+        known.append(said)
+        spoken.append(said)
+        for call in calls.get(row, ()):
+            for name, token, is_whole in ids_in(call.arguments):
+                if not is_known(token):
+                    yield Doubt("call", call.row, f"{call.tool}.{name}")
+                elif is_whole and call.tool in writes and _is_swapped(token, spoken):
+                    yield Doubt("swap", call.row, name)
+            if CUT in call.result:
                 return  # anything may have stood in the part that was not kept
-            known.append(_lower(call.result))
-        if not all(_holds(known, token) for token in _ids(reply)):
+            known.append(call.result)
+        tokens = map(itemgetter(0), TOKEN.finditer(reply)) if SIGN_OF_AN_ID.search(reply) else ()
+        if not all(map(is_known, filter(ID_LIKE.fullmatch, tokens))):
             yield Doubt("reply", row)
-        spoken.append(_lower(reply))
+        spoken.append(reply)
+
+
+def _lowered(texts: pd.Series) -> list[str]:
+    return list(map(str.lower, texts.astype("str").fillna("").tolist()))
 
 
 def _lower(text: Any) -> str:
@@ -100,10 +133,15 @@ def _is_swapped(token: str, spoken: list[str]) -> bool:
     return not _holds(spoken, token) and any(len(other) == len(token) for text in spoken for other in _ids(text))
 
 
-def _ids_in_arguments(named: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    """Each with the name of its argument. An argument that is prose, code or a query has none."""
-    for name, value in named.items():
-        yield from ((name, token) for text in _leaves(value) if " " not in text for token in _ids(text))
+def _ids_in_arguments(arguments: str) -> list[tuple[str, str, bool]]:
+    """The argument's name, the id, and whether the argument is one text. Prose, code and queries have no ids."""
+    return [
+        (name, token, isinstance(value, str))
+        for name, value in named_arguments(arguments).items()
+        for text in _leaves(value)
+        if " " not in text
+        for token in _ids(text)
+    ]
 
 
 def _leaves(value: Any) -> Iterator[str]:

@@ -38,7 +38,7 @@ def extract(material: Material) -> Iterator[Block]:
         return
     is_new = _one_sided_words(material)
     words = {word for word, new in zip(counts.terms, is_new, strict=True) if new}
-    replies = material.turns["system_text"][(counts.matrix > 0) @ is_new.astype(int) >= TOGETHER]
+    replies = material.turns["system_text"][(counts.matrix[:, is_new] > 0).sum(axis=1) >= TOGETHER]
     sentences = replies.map(lambda reply: _new_sentence(reply, words)).dropna().astype("str")
     if examples := Counter(templates_of(sentences.head(LOOKED_AT)).dropna().sort_values()).most_common(1):
         yield by_term(material, NEW, pd.Series(examples[0][0], sentences.index, "str"))
@@ -46,15 +46,19 @@ def extract(material: Material) -> Iterator[Block]:
 
 def _one_sided_words(material: Material) -> Bools:
     contrast, counts = material.contrast, material.words["system_text"]
-    said = material.membership(material.turns, counts.logged) @ counts.matrix > 0
+    # Only the words that one side never says can count, and those are few.
+    side_of_turn = contrast.side[material.turns["dialogue"]]
+    uses = np.array([side_of_turn == side for side in (0, 1)], np.float32) @ counts.matrix
+    candidates = np.flatnonzero(uses.min(axis=0) == 0)
+    said = material.membership(material.turns, counts.logged) @ counts.matrix[:, candidates] > 0
     runs = np.stack([said[contrast.side == side].sum(axis=0) for side in (0, 1)])
     # The runs of one task repeat its own words, and so count once.
     task_of_run = pd.factorize(contrast.labels("task"))[0]
     of_task = sparse.csr_array((np.ones(len(contrast)), (task_of_run, np.arange(len(contrast)))))
     tasks = (of_task @ said > 0).sum(axis=0)
     is_rare = (runs <= COMMON * np.bincount(contrast.side)[:, None]).all(axis=0)
-    is_word = np.array([term.isalpha() for term in counts.terms], bool)
-    return np.asarray(is_word & is_rare & (runs.min(axis=0) == 0) & (tasks >= FEWEST_TASKS))
+    is_word = np.array([counts.terms[j].isalpha() for j in candidates], bool)
+    return np.isin(np.arange(len(counts.terms)), candidates[is_word & is_rare & (tasks >= FEWEST_TASKS)])
 
 
 def _new_sentence(reply: str, words: set[str]) -> str | None:

@@ -9,6 +9,7 @@ from dialexp.features.behaviour import behaviour, by_term
 from dialexp.features.fields import lacking, unusual
 from dialexp.features.material import Material
 from dialexp.features.matrix import Block
+from dialexp.model.columns import in_batches
 from dialexp.model.feature import TERM, Stage
 
 ORDER = 8
@@ -19,12 +20,14 @@ WITHOUT = WITH._replace(family="result_without", wording=f"runs with a result th
 
 def extract(material: Material) -> Iterator[Block]:
     calls = material.calls
-    objects = calls["result"][calls["result"].str.startswith("{") & ~calls["failed"]]
-    if not material.shows_behaviour or objects.empty:
+    is_object = calls["result"].str.startswith("{") & ~calls["failed"]
+    if not material.shows_behaviour or not is_object.any():
         return
-    # A key with a digit is an id, and no field.
-    names = objects.map(lambda text: [key for key in json_object(text) if not any(map(str.isdigit, key))])
-    names = names.explode().dropna().astype("str")
+    batches = (batch[is_object[batch.index]] for batch in in_batches(calls["result"]))
+    names = pd.concat(
+        [batch.map(lambda text: list(json_object(text))).explode().dropna().astype("str") for batch in batches]
+    )
+    names = names[~names.str.contains(r"\d")]  # a key with a digit is an id, and no field
     given = pd.DataFrame({"row": names.index, "tool": calls["tool"][names.index].array, "name": names.array})
     yield by_term(material, WITH, unusual(given, given["tool"] + "." + given["name"]))
     yield by_term(material, WITHOUT, lacking(given, calls["tool"][names.index.unique()]))

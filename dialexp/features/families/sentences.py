@@ -10,6 +10,7 @@ from dialexp.features.behaviour import behaviour, by_term
 from dialexp.features.material import Material
 from dialexp.features.matrix import Block
 from dialexp.features.templates import PARTICULAR, templates_of
+from dialexp.model.columns import in_batches
 from dialexp.model.feature import TERM, Stage
 
 ORDER = 5
@@ -24,9 +25,16 @@ SHORTEST = 15  # characters, so that a lone "Okay" is left to the words
 def extract(material: Material) -> Iterator[Block]:
     if not material.shows_behaviour or "system_text" not in material.turns:
         return
-    replies = pa.chunked_array(pa.array(material.turns["system_text"], pa.large_string())).combine_chunks()
-    split = pc.split_pattern_regex(pc.replace_substring_regex(replies, PARTICULAR, "0"), ENDS)
-    sentences = pd.Series(pd.array(split.flatten(), "str"), pc.list_parent_indices(split).to_numpy()).str.strip(" *-#")
-    sentences = sentences[(sentences.str.len() >= SHORTEST) & sentences.duplicated(keep=False)]
+    sentences = pd.concat(map(_sentences, in_batches(material.turns["system_text"])))
+    sentences = sentences[sentences.duplicated(keep=False)]
     numbers, distinct = pd.factorize(sentences)
     yield by_term(material, SENTENCE, templates_of(pd.Series(distinct)).take(numbers).set_axis(sentences.index))
+
+
+def _sentences(replies: pd.Series) -> pd.Series:
+    """By the row of their turn."""
+    texts = pa.chunked_array(pa.array(replies, pa.large_string())).combine_chunks()
+    split = pc.split_pattern_regex(pc.replace_substring_regex(texts, PARTICULAR, "0"), ENDS)
+    rows = replies.index[pc.list_parent_indices(split).to_numpy()]
+    sentences = pd.Series(pd.array(split.flatten(), "str"), rows).str.strip(" *-#")
+    return sentences[sentences.str.len() >= SHORTEST]

@@ -1,6 +1,5 @@
 """How often tools are called, and how often a call fails, repeats another or is malformed."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dialexp.arrays import Ints
+from dialexp.features.call_flags import call_flags
 from dialexp.features.material import PER_DIALOGUE, PER_TURN, Material
 from dialexp.features.matrix import Block, Column
 from dialexp.features.tokens import count_labels
@@ -26,7 +26,7 @@ MEASURES = (*PER_SCOPE, TOOL)
 
 
 def extract(material: Material) -> Iterator[Block]:
-    calls, flags = material.calls, call_flags(material.calls)
+    calls, flags = material.calls, material.call_flags
     for feature in PER_SCOPE:
         if (stated := material.stated(feature.family)) is not None:
             yield from material.per_turn(feature._replace(source="turns"), stated, "reply")
@@ -40,31 +40,6 @@ def extract(material: Material) -> Iterator[Block]:
         tools = count_labels(calls["tool"])
         for window in material.windows:
             yield material.per_term(TOOL._replace(marker=mark), tools, window, "calls", "sum")
-
-
-def call_flags(calls: pd.DataFrame) -> pd.DataFrame:
-    """For each call and measure, 1 or 0; NaN where the log does not tell."""
-    numbers, spellings = pd.factorize(calls["arguments"])
-    canonical = [in_any_order(text) for text in spellings]
-    same = np.append(pd.factorize(pd.Series(canonical, dtype=object).fillna(pd.Series(spellings, dtype=object)))[0], -1)
-    has_results = calls["answered"].groupby(calls["dialogue"]).transform("any")
-    has_arguments = calls["arguments"].notna()
-    flags = {
-        "tool_calls": pd.Series(True, calls.index),
-        "tool_errors": calls["failed"].where(has_results),
-        "repeated_calls": calls[["dialogue", "tool"]].assign(same=same[numbers]).duplicated().where(has_arguments),
-        "malformed_arguments": pd.Series(np.append(pd.isna(canonical), False)[numbers]).where(has_arguments),
-    }
-    return pd.DataFrame(flags).astype(float)
-
-
-def in_any_order(arguments: str) -> str | None:
-    """One text for all orders of the same arguments; None if they are no object."""
-    try:
-        value = json.loads(arguments)
-    except (ValueError, RecursionError):
-        return None
-    return json.dumps(value, sort_keys=True) if isinstance(value, dict) else None
 
 
 def _per_turn(contrast: Contrast, flags: pd.Series) -> pd.Series:

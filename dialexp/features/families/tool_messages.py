@@ -1,7 +1,9 @@
 """What errors and results say: as templates, and as the phrases that recur in several of them."""
 
 from collections.abc import Iterator
+from functools import partial
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,6 +12,7 @@ from dialexp.features.behaviour import behaviour, by_term
 from dialexp.features.material import Material
 from dialexp.features.matrix import Block
 from dialexp.features.templates import MASK, templates_of, unwrapped
+from dialexp.model.columns import in_batches
 from dialexp.model.feature import TERM, Feature, Stage
 
 ORDER = 1
@@ -32,17 +35,27 @@ def extract(material: Material) -> Iterator[Block]:
     if not material.shows_behaviour or material.calls.empty:
         return
     calls = material.calls
-    head = unwrapped(calls["result"].dropna().str.slice(0, LOOKED_AT))
-    tail = calls["result"].dropna().str.slice(-LOOKED_AT)
-    templates = templates_of(_messages(head, tail, calls["failed"])).dropna()
+    templates, empty, cut_off = map(
+        pd.concat, zip(*map(partial(_read, calls), in_batches(calls["result"])), strict=True)
+    )
     failed = calls["failed"][templates.index].to_numpy()
     yield _with_tools(material, ERROR, templates[failed])
     yield _with_tools(material, RESULT, templates[~failed])
-    yield by_term(material, EMPTY, calls["tool"][head.index[head.isin(["", "[]", "{}", "null", "None"])]])
-    left_open = head.str.contains(r'^\[?\s*\{\s*"') & ~tail.str.contains(r"""[}\]]["']?(?:\s[^"]*)?$""")
-    yield by_term(material, CUT_OFF, calls["tool"][head.index[left_open]])
+    yield by_term(material, EMPTY, empty)
+    yield by_term(material, CUT_OFF, cut_off)
     if len(templates):
-        yield _with_tools(material, PHRASE, _phrases(templates))
+        yield _with_tools(material, PHRASE, _phrases(templates, material.settings.min_dialogues))
+
+
+def _read(calls: pd.DataFrame, results: pd.Series) -> tuple[pd.Series, pd.Series, pd.Series]:
+    """The results' templates, the tools that returned nothing, and those that were cut off; by the call's row."""
+    results = results.dropna()
+    head, tail = unwrapped(results.str.slice(0, LOOKED_AT)), results.str.slice(-LOOKED_AT)
+    numbers, messages = pd.factorize(said := _messages(head, tail, calls["failed"]))
+    templates = templates_of(pd.Series(messages, dtype="str")).take(numbers).set_axis(said.index).dropna()
+    left_open = head.str.contains(r'^\[?\s*\{\s*"') & ~tail.str.contains(r"""[}\]]["']?(?:\s[^"]*)?$""")
+    empty = head.isin(["", "[]", "{}", "null", "None"])
+    return templates, calls["tool"][head.index[empty]], calls["tool"][head.index[left_open]]
 
 
 def _messages(head: pd.Series, tail: pd.Series, failed: pd.Series) -> pd.Series:
@@ -64,21 +77,32 @@ def _found(texts: pd.Series, pattern: str) -> pd.Series:
     return pd.Series(pd.array(pc.struct_field(matches, "said"), "str"), texts.index).dropna()
 
 
-def _phrases(templates: pd.Series) -> pd.Series:
-    """Those that several templates share, as when one message comes in several wordings."""
-    phrases = {}
-    for template in templates.unique():
-        words = template.split()
-        runs = (" ".join(words[k : k + PHRASE_WORDS]) for k in range(len(words) - PHRASE_WORDS + 1))
-        phrases[template] = list(dict.fromkeys(run for run in runs if MASK not in run))
-    of_template = pd.Series(phrases, dtype=object).explode().dropna()
-    shared = of_template[of_template.duplicated(keep=False)].rename("phrase")
-    return templates.to_frame("template").join(shared, on="template")["phrase"].astype("str")
+def _phrases(templates: pd.Series, fewest: int) -> pd.Series:
+    """Those that several templates share, as when one message comes in several wordings, and `fewest` calls have."""
+    template_of, distinct = pd.factorize(templates)
+    split = pc.split_pattern(pa.chunked_array(pa.array(distinct)).combine_chunks(), " ")
+    coded, owner = split.flatten().dictionary_encode(), pc.list_parent_indices(split).to_numpy()
+    words, vocabulary = coded.indices.to_numpy(), coded.dictionary
+    is_plain = ~pc.match_substring(vocabulary, MASK).to_numpy(zero_copy_only=False)[words]
+    starts = np.flatnonzero(owner[: 1 - PHRASE_WORDS] == owner[PHRASE_WORDS - 1 :])
+    starts = starts[np.all([is_plain[starts + k] for k in range(PHRASE_WORDS)], axis=0)]
+    numbers = np.zeros(len(starts), np.int64)
+    for k in range(PHRASE_WORDS):
+        numbers = pd.factorize(numbers * len(vocabulary) + words[starts + k])[0]
+    found = pd.DataFrame({"template": owner[starts], "phrase": numbers, "start": starts})
+    found = found[np.bincount(numbers)[numbers] > 1].drop_duplicates(["template", "phrase"])
+    calls_with = np.bincount(found["phrase"], np.bincount(template_of)[found["template"]])
+    found = found[(calls_with >= fewest)[found["phrase"]] & found["phrase"].duplicated(keep=False)]
+    parts = [vocabulary.take(words[found["start"] + k]) for k in range(PHRASE_WORDS)]
+    texts = pd.array(pc.binary_join_element_wise(*parts, pa.scalar(" ", vocabulary.type)), "str")
+    shared = pd.Series(texts, found["template"], name="phrase")
+    return pd.DataFrame({"template": template_of}, templates.index).join(shared, "template", "inner")["phrase"]
 
 
 def _with_tools(material: Material, pattern: Feature, terms: pd.Series) -> Block:
-    terms = terms.dropna()
-    pairs = pd.DataFrame({"term": terms.to_numpy(), "tool": material.calls["tool"][terms.index].to_numpy()})
+    numbers = pd.factorize(terms := terms.dropna())[0]
+    terms = terms[np.bincount(numbers)[numbers] >= material.settings.min_dialogues]  # the rest would go later
+    pairs = pd.DataFrame({"term": terms.array, "tool": material.calls["tool"][terms.index].array})
     shares = pairs.groupby("term")["tool"].value_counts(normalize=True)
     return by_term(
         material,

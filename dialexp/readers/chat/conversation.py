@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from math import isfinite, isnan, nan
+from operator import attrgetter
 from typing import Any
 
 from dialexp.dataset.calls import arguments_text, kept_part, reads_as_error
@@ -13,6 +15,7 @@ from dialexp.readers.chat.parsing import result_text
 SIGNAL = re.compile(r"###[A-Z_-]+###")
 # Reasoning that a model writes into its reply. A chat template may have supplied the opening tag.
 THOUGHT = re.compile(r"<(think|thinking|reasoning)>.*?(?:</\1>|\Z)|\A(?:(?!<think>).)*?</think>", re.DOTALL)
+THOUGHT_TAG = re.compile("think>|thinking>|reasoning>")
 
 
 @dataclass(slots=True)
@@ -74,21 +77,25 @@ class Conversation:
         return self.turns[-1]
 
     def add(self, message: Message) -> None:
-        if message.role == "system" and message.text not in self.prompt:
-            self.prompt = f"{self.prompt}\n{message.text}".lstrip("\n")
-        if message.role == "assistant":
+        role = message.role
+        if role == "assistant":
             message = self._news_in(message)
             self.reply(_without_signals(_without_thoughts(message.text)) or "", message.time)
-            self.spend(message.usage or Usage())
+            if message.usage:
+                self.spend(message.usage)
+        elif role == "system" and message.text not in self.prompt:
+            self.prompt = f"{self.prompt}\n{message.text}".lstrip("\n")
         # In their order, since a tool that the provider runs answers within the same message.
         for piece in message.pieces:
-            if isinstance(piece, Call) and message.role == "assistant":
+            if isinstance(piece, str):
+                continue
+            if isinstance(piece, Call) and role == "assistant":
                 self.call(piece)
             elif isinstance(piece, Result):
                 self.answer(piece)
             elif isinstance(piece, Unknown):
                 self.unknown.append(piece.kind)
-        if message.is_input:
+        if role == "user" and message.is_input:
             self.user(_without_signals(message.text), message.time)
 
     def _news_in(self, message: Message) -> Message:
@@ -108,9 +115,10 @@ class Conversation:
         return replace(message, pieces=pieces, usage=Usage(*more))
 
     def user(self, text: str | None, time: Any = None) -> None:
-        if not self.greeted:
-            self.turns.append(Turn())
-        self.turns[-1].text, self.turns[-1].user_start, self.turns[-1].system_end = text, time, None
+        if self.greeted:
+            self.turns[-1].text, self.turns[-1].user_start, self.turns[-1].system_end = text, time, None
+        else:
+            self.turns.append(Turn(text, user_start=time))
         self.greeted, self.response = False, None
 
     def reply(self, text: str, time: Any = None) -> None:
@@ -126,14 +134,16 @@ class Conversation:
         return self.calls[-1]
 
     def answer(self, result: Result) -> None:
-        call = self.waiting(result.id, result.tool) or (None if result.id else self.waiting(None, None))
+        if call := self.waiting(result.id, result.tool) or (None if result.id else self.waiting(None, None)):
+            call.answer(result)
+            return
         # A tool's span may have told that the call ended, but not with what.
         silent = (
             call
             for call in reversed(self.calls)
             if call.result is None and (call.id == result.id if result.id else call.tool == result.tool)
         )
-        if call := call or next(silent, None):
+        if call := next(silent, None):
             call.answer(result)
 
     def waiting(self, id: Any, tool: str | None) -> MadeCall | None:
@@ -152,22 +162,27 @@ class Conversation:
         return None
 
     def spend(self, usage: Usage) -> None:
-        for name, logged in zip(Usage._fields, usage, strict=True):
-            if logged is not None and isfinite(amount := float(logged)):
-                so_far = getattr(self.turn, name)
-                setattr(self.turn, name, amount if isnan(so_far) else so_far + amount)
+        inputs, outputs, cost = usage
+        if inputs is not None and isfinite(amount := float(inputs)):
+            self.turn.input_tokens = _added(self.turn.input_tokens, amount)
+        if outputs is not None and isfinite(amount := float(outputs)):
+            self.turn.output_tokens = _added(self.turn.output_tokens, amount)
+        if cost is not None and isfinite(amount := float(cost)):
+            self.turn.cost = _added(self.turn.cost, amount)
 
     def totals(self) -> dict[str, float]:
         """The tokens and the cost of all turns, where any states them."""
-        amounts = (
-            {} if self.is_partial else {name: [getattr(turn, name) for turn in self.turns] for name in Usage._fields}
-        )
-        stated = {name: [amount for amount in values if not isnan(amount)] for name, values in amounts.items()}
+        names = () if self.is_partial else Usage._fields
+        stated = {name: list(filterfalse(isnan, map(attrgetter(name), self.turns))) for name in names}
         return {name: sum(values) for name, values in stated.items() if values}
 
 
+def _added(so_far: float, amount: float) -> float:
+    return amount if isnan(so_far) else so_far + amount
+
+
 def _without_thoughts(text: str) -> str:
-    return THOUGHT.sub("", text).strip() if any(tag in text for tag in ("think>", "thinking>", "reasoning>")) else text
+    return THOUGHT.sub("", text).strip() if ">" in text and THOUGHT_TAG.search(text) else text
 
 
 def _without_signals(text: str) -> str | None:

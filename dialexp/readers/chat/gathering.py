@@ -1,5 +1,6 @@
 """Many conversations as the tables of `Logs`."""
 
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from operator import attrgetter
@@ -12,7 +13,8 @@ from dialexp.model.corpus import CALL_TYPES
 from dialexp.model.notices import Notice
 from dialexp.readers.chat.conversation import Conversation, Turn
 
-BATCH = 20_000  # rows that are held as Python objects before their text moves into Arrow
+TURN_TYPES = {"dialogue": "int64", "text": "str", "system_text": "str"}
+BATCH = 10_000  # rows that are held as Python objects before their text moves into Arrow
 
 
 @dataclass(frozen=True)
@@ -22,33 +24,58 @@ class Dialogue:
     conversation: Conversation
 
 
-def gather(entries: Iterable[Dialogue | Notice]) -> Logs:
-    """The turns' times stay as they were logged."""
-    turns = _Rows([column.name for column in fields(Turn)], {"dialogue": "int64", "text": "str", "system_text": "str"})
-    calls = _Rows(list(CALL_TYPES)[1:], CALL_TYPES)
-    index: list[dict[str, Any]] = []
-    logged_fields, notices = [], []
-    # Most dialogues have the same long prompt, which is held once.
-    prompts, prompt_numbers = dict[str, int](), list[int]()
-    for entry in entries:
-        if isinstance(entry, Notice):
-            notices.append(entry)
-            continue
-        conversation = entry.conversation
-        turns.add(len(index), conversation.turns)
-        calls.add(len(index), conversation.calls)
+class Gathering:
+    """Dialogues on their way into tables. The turns' times stay as they were logged."""
+
+    def __init__(self, entries: Iterable["Dialogue | Notice | Gathering"]) -> None:
+        self.turns = _Rows([column.name for column in fields(Turn)], TURN_TYPES)
+        self.calls = _Rows(list(CALL_TYPES)[1:], CALL_TYPES)
+        self.index: list[dict[str, Any]] = []
+        self.fields: list[dict[str, Any]] = []
+        self.notices: list[Notice] = []
+        self.prompts: list[str] = []
+        for entry in entries:
+            if isinstance(entry, Notice):
+                self.notices.append(entry)
+            elif isinstance(entry, Gathering):
+                self._extend(entry)
+            else:
+                self._add(entry)
+        self.turns.flush()
+        self.calls.flush()
+
+    def _add(self, dialogue: Dialogue) -> None:
+        conversation, index = dialogue.conversation, dialogue.index
+        self.turns.add(len(self.index), conversation.turns)
+        self.calls.add(len(self.index), conversation.calls)
         unread = {"unread": len(conversation.unknown), "unread_kinds": tuple(dict.fromkeys(conversation.unknown))}
-        crashed = bool(entry.index.get("crashed") or not (conversation.turns or entry.index.get("unlogged")))
-        index.append(entry.index | {"crashed": crashed, "cut": conversation.cut} | unread)
-        prompt_numbers.append(prompts.setdefault(conversation.prompt, len(prompts)))
-        logged_fields.append(conversation.totals() | entry.fields)
-    all_turns = turns.table()
+        crashed = bool(index.get("crashed") or not (conversation.turns or index.get("unlogged")))
+        self.index.append(index | {"crashed": crashed, "cut": conversation.cut} | unread)
+        self.prompts.append(sys.intern(conversation.prompt))  # most have the same long one, which is held once
+        self.fields.append(conversation.totals() | dialogue.fields)
+
+    def _extend(self, other: "Gathering") -> None:
+        self.turns.extend(len(self.index), other.turns)
+        self.calls.extend(len(self.index), other.calls)
+        self.index += other.index
+        self.fields += other.fields
+        self.notices += other.notices
+        self.prompts += map(sys.intern, other.prompts)
+
+
+def gather(entries: Iterable[Dialogue | Notice | Gathering]) -> Logs:
+    gathered = Gathering(entries)
+    turns, prompts = (
+        gathered.turns.table(),
+        {text: number for number, text in enumerate(dict.fromkeys(gathered.prompts))},
+    )
+    prompt = pd.Categorical.from_codes([prompts[text] for text in gathered.prompts], list(prompts))
     return Logs(
-        pd.DataFrame(logged_fields, dtype=object),
-        pd.DataFrame(index).assign(prompt=pd.Categorical.from_codes(prompt_numbers, list(prompts))),
-        all_turns[[name for name in all_turns if name == "dialogue" or all_turns[name].notna().any()]],
-        calls.table(),
-        notices=tuple(notices),
+        pd.DataFrame(gathered.fields, dtype=object),
+        pd.DataFrame(gathered.index).assign(prompt=prompt),
+        turns[[name for name in turns if name == "dialogue" or turns[name].notna().any()]],
+        gathered.calls.table(),
+        notices=tuple(gathered.notices),
     )
 
 
@@ -58,18 +85,28 @@ class _Rows:
     def __init__(self, names: list[str], types: Mapping[str, str]) -> None:
         self.names, self.types, self.values_of = names, types, attrgetter(*names)
         self.rows: list[tuple[Any, ...]] = []
+        self.owners: list[int] = []
         self.batches: list[pd.DataFrame] = []
 
-    def add(self, dialogue: int, items: Iterable[Any]) -> None:
-        self.rows += [(dialogue, *self.values_of(item)) for item in items]
+    def add(self, dialogue: int, items: list[Any]) -> None:
+        self.rows += map(self.values_of, items)
+        self.owners += [dialogue] * len(items)
         if len(self.rows) >= BATCH:
-            self._flush()
+            self.flush()
+
+    def extend(self, dialogues_before: int, other: "_Rows") -> None:
+        self.flush()
+        self.batches += [batch.assign(dialogue=batch["dialogue"] + dialogues_before) for batch in other.batches]
+
+    def flush(self) -> None:
+        if self.rows:
+            self.batches.append(self._batch())
+        self.rows, self.owners = [], []
 
     def table(self) -> pd.DataFrame:
-        if self.rows or not self.batches:
-            self._flush()
-        return pd.concat(self.batches, ignore_index=True)
+        return pd.concat(self.batches or [self._batch()], ignore_index=True)
 
-    def _flush(self) -> None:
-        self.batches.append(pd.DataFrame(self.rows, columns=["dialogue", *self.names]).astype(self.types))
-        self.rows = []
+    def _batch(self) -> pd.DataFrame:
+        batch = pd.DataFrame(self.rows, columns=self.names)
+        batch.insert(0, "dialogue", self.owners)
+        return batch.astype(self.types)

@@ -8,6 +8,8 @@ from dialexp.io.cells import YES
 
 Raw = dict[str, Any]  # a message, a part or a response as it was logged
 Role = Literal["user", "assistant", "tool", "system"]
+ERROR_KEYS = ("is_error", "isError", "error", "exception")
+FLAG_KEYS = frozenset((*ERROR_KEYS, "metadata", "additional_kwargs", "success", "status"))
 
 
 class Call(NamedTuple):
@@ -55,6 +57,8 @@ class Message:
 
     @property
     def text(self) -> str:
+        if len(self.pieces) == 1:
+            return self.pieces[0] if isinstance(self.pieces[0], str) else ""
         return "\n".join([piece for piece in self.pieces if piece and isinstance(piece, str)])
 
     @property
@@ -68,14 +72,16 @@ class Message:
     @property
     def is_input(self) -> bool:
         """Whether it opens a turn. Tool results also travel in the user's messages."""
-        return self.role == "user" and (not self.results or any(isinstance(piece, str) for piece in self.pieces))
+        return self.role == "user" and (str in map(type, self.pieces) or not self.results)
 
 
 def flagged(result: Raw) -> bool:
     """Whether a result says, in one of the usual fields, that its call failed."""
+    if FLAG_KEYS.isdisjoint(result):
+        return False
     for holder in (result, result.get("metadata"), result.get("additional_kwargs")):
         if isinstance(holder, dict):
-            flags = (holder.get(key) for key in ("is_error", "isError", "error", "exception"))
+            flags = map(holder.get, ERROR_KEYS)
             if any(flag == 1 or is_set(flag) for flag in flags) or holder.get("success") is False:
                 return True
     return str(result.get("status")).lower() in ("error", "failed", "failure")

@@ -5,7 +5,7 @@ from typing import Any
 from dialexp.dataset.calls import as_json
 from dialexp.errors import listing
 from dialexp.io.options import Misfit
-from dialexp.readers.chat.dialects import ask
+from dialexp.readers.chat.dialects import ask, openai
 from dialexp.readers.chat.message import Call, Message, Piece, Raw, Unknown, Usage
 
 USAGE_KEYS = ("usage", "usageMetadata", "usage_metadata")
@@ -13,16 +13,23 @@ USAGE_KEYS = ("usage", "usageMetadata", "usage_metadata")
 
 def read_message(raw: Raw) -> Message:
     """Raises ValueError if it has neither a known role nor a type."""
-    message: Message | None = ask("message", raw)
+    role, content = raw.get("role"), raw.get("content")
+    # Most messages of a large log are plain, and asking every adapter would take most of the time.
+    if len(raw) == 2 and isinstance(content, str) and role in ("user", "assistant"):
+        return Message(role, None, [content])
+    is_openais = role in ("assistant", "tool") and raw.keys() <= openai.OWN_KEYS
+    message: Message | None = openai.message(raw) if is_openais else ask("message", raw)
     if message is None:
         if raw.get("role") or "type" not in raw:
-            if role := raw.get("role"):
+            if role:
                 fix = "Name the user in 'dataset.user_labels=[...]', and all others count as the system"
                 raise Misfit(f"a message has the unknown role {role!r}", fix)
             fix = "Name the keys of its speaker and its words in dataset.role and dataset.text"
             raise Misfit(f"a message has no role; its keys are {listing(raw)}", fix)
         pieces: list[Piece] = [piece for piece in _pieces([raw]) if not isinstance(piece, str)]
         return Message("assistant" if any(isinstance(piece, Call) for piece in pieces) else "tool", pieces=pieces)
+    if message.content is None:
+        return message
     inner = _pieces(message.content)
     if message.pieces and not isinstance(message.content, str | None):
         # A framework may repeat the calls among the content in a list of its own.

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import accumulate, chain, repeat
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -12,19 +13,30 @@ from dialexp.dataset.base import Dataset
 from dialexp.dataset.file_dataset import FileDataset
 from dialexp.dataset.logs import ID_NAMES, Logs
 from dialexp.io import cells, dates
-from dialexp.io.json_records import JSON_ENDINGS, Record, documents, scalars, unpacked
+from dialexp.io.json_records import JSON_ENDINGS, Lines, Record, documents_in, pieces, scalars, unpacked
 from dialexp.io.names import find, first_of
 from dialexp.io.options import MISSHAPEN, Misfit, ReadOptions
-from dialexp.io.sources import Source, unpacked_name
-from dialexp.io.tables import holds_json, load_tables, records_of
+from dialexp.io.sources import MB, Source, unpacked_name
+from dialexp.io.tables import Cells, holds_json, load_tables, records_of
 from dialexp.model.notices import Notice
+from dialexp.parallel import in_processes
 from dialexp.readers.chat import wrappers
-from dialexp.readers.chat.gathering import Dialogue, gather
+from dialexp.readers.chat.gathering import Dialogue, Gathering, gather
 from dialexp.settings import ChatSettings, as_list
 
 # A record's other fields may tell the outcome, so only these become features unless dataset.include says more.
 MEASURES = ("input_tokens", "output_tokens", "cost", "latency")
 TASK_FIELD = "task_id"  # in tau-bench and tau2-bench
+LARGE = 60 * MB  # a file of lines from which more processes pay
+Piece = Cells | Lines | Record | Notice  # of a file
+
+
+class Origin(NamedTuple):
+    """Where records come from."""
+
+    file: str  # the path that they count under
+    name: str  # the file's own, by which records without an id are called
+    is_inside: bool  # a folder
 
 
 @dataclass(kw_only=True)
@@ -73,7 +85,7 @@ class Reader:
     layout: wrappers.Layout
     options: ReadOptions
 
-    def logs(self, entries: Iterable[Dialogue | Notice]) -> Logs:
+    def logs(self, entries: Iterable[Dialogue | Notice | Gathering]) -> Logs:
         logs = gather(entries)
         if "system" in logs.fields and all(map(wrappers.is_prompt, logs.fields["system"].dropna().unique())):
             logs = replace(logs, fields=logs.fields.drop(columns="system"))
@@ -81,26 +93,51 @@ class Reader:
         logs = replace(logs, candidates=candidates, task_field=TASK_FIELD if TASK_FIELD in logs.fields else None)
         return with_times_read(logs, self.dataset.calendar)
 
-    def in_file(self, file: str, source: Source, root: PurePath) -> Iterator[Dialogue | Notice]:
+    def in_file(self, file: str, source: Source, root: PurePath) -> Iterator[Dialogue | Notice | Gathering]:
         """`root` is the path that the user gave. Under a folder, a file's name may be all that tells its task."""
         path, count = PurePath(source.name), 0
         is_inside = path != root and path.is_relative_to(root)
         inside = path.relative_to(root) if is_inside else PurePath(path.name)
         name = inside.with_name(inside.name if inside.suffix[1:].isdigit() else unpacked_name(inside).stem).as_posix()
-        for record in self._records(source):
-            count += isinstance(record, Record)
-            index, more = {"id": f"{name}:{count}", "file": file}, {"file_name": name} if is_inside else {}
-            yield self.dialogue(record, index, more) if isinstance(record, Record) else record
+        origin, remaining = Origin(file, name, is_inside), self._pieces(source)
+        for piece in remaining:
+            if isinstance(piece, Lines) and (source.size or 0) > LARGE:
+                for part, records in in_processes(partial(self._gathered, origin), chain([piece], remaining)):
+                    for row in part.index:
+                        row["id"] = (
+                            f"{name}:{count + int(row['id'].rpartition(':')[2])}" if row["numbered"] else row["id"]
+                        )
+                    count += records
+                    yield part
+            else:
+                for record in self._records(piece):
+                    count += isinstance(record, Record)
+                    yield self._numbered(record, origin, count)
         if not count:
             yield self.options.broken(source.name, Misfit("it is empty, and holds no dialogue", "Check the path"))
 
-    def _records(self, source: Source) -> Iterator[Record | Notice]:
+    def _gathered(self, origin: Origin, piece: Piece) -> tuple[Gathering, int]:
+        """A piece's dialogues, numbered from 1, and how many records it had."""
+        records = list(self._records(piece))
+        counts = list(accumulate((isinstance(record, Record) for record in records), initial=0))
+        return Gathering(map(self._numbered, records, repeat(origin), counts[1:])), counts[-1]
+
+    def _numbered(self, record: Record | Notice, origin: Origin, number: int) -> Dialogue | Notice:
+        index, more = {"id": f"{origin.name}:{number}", "file": origin.file}, {"file_name": origin.name}
+        return self.dialogue(record, index, more if origin.is_inside else {}) if isinstance(record, Record) else record
+
+    def _pieces(self, source: Source) -> Iterator[Piece]:
         if not holds_json(source) and unpacked_name(source.name).suffix in (".parquet", ".csv", ".tsv", ".xlsx"):
-            table = load_tables([("", source)], replace(self.options, with_lists=True), wrappers.MESSAGE_KEYS)
-            yield from table.notices
-            yield from map(Record, table.origin["place"], records_of(table.values))
+            yield load_tables([("", source)], replace(self.options, with_lists=True), wrappers.MESSAGE_KEYS)
+        else:
+            yield from pieces(source, self.options)
+
+    def _records(self, piece: Piece) -> Iterator[Record | Notice]:
+        if isinstance(piece, Cells):
+            yield from piece.notices
+            yield from map(Record, piece.origin["place"], records_of(piece.values))
             return
-        for document in documents(source, self.options):
+        for document in documents_in(piece, self.options):
             yield from (
                 [document] if isinstance(document, Notice) else wrappers.records_in(document, self.layout.messages)
             )

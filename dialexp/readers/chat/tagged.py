@@ -12,8 +12,12 @@ TAGGED = re.compile(r"<(tool_call|tool_response)>\s*(.*?)\s*</\1>", re.DOTALL)
 
 def untagged(messages: list[Message]) -> list[Message]:
     """Only if some result came back so. Otherwise the tags are a call that the model wrote and nothing ran."""
-    texts = (piece for message in messages for piece in message.pieces if isinstance(piece, str))
-    if not any(text.startswith("<tool_response>") for text in texts):
+    if not [
+        piece
+        for message in messages
+        for piece in message.pieces
+        if isinstance(piece, str) and piece.startswith("<tool_response>")
+    ]:
         return messages
     return [
         replace(message, pieces=[inner for piece in message.pieces for inner in _pieces(piece)]) for message in messages

@@ -93,14 +93,17 @@ def conversation_in(record: Any, layout: Layout) -> Conversation:
     conversation = Conversation(prompt=(result_text(told) or "") if is_prompt(told) else "")
     for message in messages:
         conversation.add(message)
-    elsewhere = [
-        name for name, value in record.items() if name != key.partition(".")[0] and _messages_in(value) > len(messages)
+    others = [
+        name for name, value in record.items() if isinstance(value, dict | list) and name != key.partition(".")[0]
     ]
+    elsewhere = [name for name in others if _messages_in(record[name]) > len(messages)]
     # Without turns it would count as a crash.
     if elsewhere and not messages and not crashed(record):
         raise _without_messages(record, f"its messages are in '{elsewhere[0]}', and not in '{key}'")
-    conversation.unknown += [f"the field {name}" for name in elsewhere] + _unread_keys(logged)
-    conversation.cut = any(is_set(raw.get(flag)) for raw in [record, *logged] for flag in ("truncated", "is_truncated"))
+    keys = set[str]().union(*logged)
+    conversation.unknown += [f"the field {name}" for name in elsewhere] + _unread_keys(logged, keys)
+    flags = [flag for flag in ("truncated", "is_truncated") if flag in keys or flag in record]
+    conversation.cut = any(is_set(raw.get(flag)) for flag in flags for raw in [record, *logged])
     return conversation
 
 
@@ -166,9 +169,8 @@ def _messages_in(value: Any) -> int:
     return sum(map(_messages_in, value)) if isinstance(value, list) else 0
 
 
-def _unread_keys(messages: list[Raw]) -> list[str]:
+def _unread_keys(messages: list[Raw], keys: set[str]) -> list[str]:
     """Signs that the words or the tool calls stand under names that are not known."""
-    keys = set[str]().union(*messages)
     unread = [
         key
         for key in sorted(keys - READ_KEYS)

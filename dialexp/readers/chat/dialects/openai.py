@@ -1,6 +1,7 @@
 """OpenAI's chat messages, and the many logs that follow them loosely."""
 
 import re
+from typing import Any
 
 from dialexp.errors import listing
 from dialexp.readers.chat.dialects import ask
@@ -12,6 +13,8 @@ ROLES |= {"customer": "user", "caller": "user", "agent": "assistant", "bot": "as
 NAME_KEYS = ("name", "function", "function_name", "tool_name", "toolName", "tool")
 ARGUMENT_KEYS = ("arguments", "input", "args", "parameters", "params")
 CONTENT_KEYS = ("content", "parts", "text", "message")
+# An assistant's or a tool's message with no other keys is in no other dialect.
+OWN_KEYS = frozenset(("role", "content", "tool_calls", "tool_call_id", "name", "usage", "timestamp", "id"))
 RESULT_KEYS = ("content", "output", "response", "result", "parts")
 TEXT_TYPES = ("text", "input_text", "output_text", "refusal", None)
 SILENT_TYPES = re.compile("think|reason|image|audio|video|document|file|blob|uri")
@@ -20,7 +23,7 @@ SILENT_TYPES = re.compile("think|reason|image|audio|video|document|file|blob|uri
 def message(raw: Raw) -> Message | None:
     if (role := ROLES.get(str(raw.get("role")).strip().lower())) is None:
         return None
-    content = next((raw[key] for key in CONTENT_KEYS if key in raw), None)
+    content = _first_in(raw, CONTENT_KEYS)
     if role == "tool":
         return Message(role, pieces=_results(raw, content))
     if role != "assistant":
@@ -29,12 +32,14 @@ def message(raw: Raw) -> Message | None:
     holder = (
         raw if raw.get("tool_calls") else raw.get("additional_kwargs") or raw
     )  # LangChain's, for the provider's own
-    calls = [*(holder.get("tool_calls") or []), *filter(None, [holder.get("function_call")])]
+    calls: list[Piece] = list(map(call, holder.get("tool_calls") or ()))
+    if holder.get("function_call"):
+        calls.append(call(holder["function_call"]))
     spent = ask("usage", raw["usage"]) if raw.get("usage") else None
     if "cost" in raw:
         spent = (spent or Usage())._replace(cost=raw["cost"])
     said = None if raw.get("channel") == "analysis" else content or raw.get("refusal") or spoken
-    return Message(role, said, [*map(call, calls)], spent, raw.get("timestamp"), raw.get("id"))
+    return Message(role, said, calls, spent, raw.get("timestamp"), raw.get("id"))
 
 
 def call(raw: Raw) -> Call:
@@ -45,21 +50,30 @@ def call(raw: Raw) -> Call:
     function = raw["function"] if isinstance(raw.get("function"), dict) else raw
     if function.keys().isdisjoint(NAME_KEYS):
         raise ValueError(f"a tool call has no name; its keys are {listing(function)}")
-    name = next((function[key] for key in NAME_KEYS if function.get(key)), "")
-    return Call(name, next((function[key] for key in ARGUMENT_KEYS if key in function), None), id)
+    name = next(filter(None, map(function.get, NAME_KEYS)), "")
+    return Call(name, _first_in(function, ARGUMENT_KEYS), id)
 
 
 def result(raw: Raw) -> Result:
-    content = next((raw[key] for key in RESULT_KEYS if key in raw), None)
+    content = _first_in(raw, RESULT_KEYS)
     id = raw.get("tool_call_id") or raw.get("tool_use_id") or raw.get("call_id") or raw.get("toolCallId")
     if failed := flagged(raw):
         content = content or error_text(raw.get("error")) or content
     return Result(content, failed, id or raw.get("id"), raw.get("name"))
 
 
+def _first_in(raw: Raw, keys: tuple[str, ...]) -> Any:
+    for key in keys:
+        if key in raw:
+            return raw[key]
+    return None
+
+
 def _results(raw: Raw, content: object) -> list[Piece]:
     """A tool's message is one result, unless its parts are results in some dialect."""
-    parts = [part for part in content if isinstance(part, dict)] if isinstance(content, list) else []
+    if not isinstance(content, list):
+        return [result(raw)]
+    parts = [part for part in content if isinstance(part, dict)]
     inner: list[Piece] = [piece for part in parts for piece in ask("part", part) or [] if isinstance(piece, Result)]
     return inner or [result(raw)]
 

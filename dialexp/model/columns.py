@@ -1,0 +1,47 @@
+"""Columns of long texts, worked on without a copy of them all."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from dialexp.arrays import Ints
+
+LARGE = 20_000_000  # bytes of a column, from which it is worth not copying
+
+
+def take_rows(table: pd.DataFrame, rows: Ints) -> pd.DataFrame:
+    """As `table.iloc[rows]`, for which Arrow would first join all of a column's pieces into one more copy."""
+    large = [name for name in table if isinstance(table[name].dtype, pd.StringDtype) and table[name].nbytes > LARGE]
+    taken = table.drop(columns=large).iloc[rows]
+    return taken.assign(**{name: _texts_at(table[name], rows) for name in large})[list(table)]
+
+
+def _texts_at(column: pd.Series, rows: Ints) -> pd.api.extensions.ExtensionArray:
+    """Some megabytes at a time, from the chunks that hold them."""
+    chunks = pa.chunked_array(pa.array(column)).chunks
+    firsts, pieces = np.cumsum([0, *map(len, chunks)]), []
+    for part in np.array_split(rows, 1 + column.nbytes * len(rows) // len(column) // LARGE):
+        rising = np.argsort(part, kind="stable")
+        by_chunk = np.split(part[rising], np.searchsorted(part[rising], firsts[1:-1]))
+        taken = [chunk.take(own - first) for chunk, own, first in zip(chunks, by_chunk, firsts, strict=False)]
+        pieces.append(pa.concat_arrays(taken).take(np.argsort(rising)))
+    return pd.array(pa.chunked_array(pieces), column.dtype)
+
+
+def in_batches(column: pd.Series) -> Iterator[pd.Series]:
+    """Its rows in order, some megabytes at a time. An empty column gives one empty batch."""
+    size = max(len(column) * LARGE // max(column.nbytes, 1), 1)
+    return (column.iloc[start : start + size] for start in range(0, max(len(column), 1), size))
+
+
+def where_needed(texts: pd.Series, needed: pd.Series, change: Callable[[pd.Series], pd.Series]) -> pd.Series:
+    """Applies a slow `change` only to the texts that it can change."""
+    chosen = needed.to_numpy(dtype=bool, na_value=False)
+    if chosen.all():
+        return change(texts)
+    changed = texts.array.copy()
+    if chosen.any():
+        changed[chosen] = change(texts[chosen]).array
+    return pd.Series(changed, texts.index)
