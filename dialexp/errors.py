@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+NO_ROOM = re.compile("can't start new thread|failed to map segment|cannot map zero-fill pages")
+
 
 class DialexpError(ValueError):
     """Bad input or settings. The message names the cause and the fix, and needs no traceback."""
@@ -34,6 +36,8 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 
 def explained(error: BaseException) -> str:
     """One line for any failure."""
+    if is_out_of_memory(error):
+        return "Out of memory. Give fewer dialogues at a time, or run where more memory is free."
     if isinstance(error, DialexpError):
         return str(error)
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
@@ -41,6 +45,16 @@ def explained(error: BaseException) -> str:
     if isinstance(error, OSError):
         return f"{error}. Check the path and your permissions."
     return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+
+
+def is_out_of_memory(error: BaseException | None) -> bool:
+    """Also if that was only the cause, or showed as a thread that could not start or a library that could not load."""
+    if error is None:
+        return False
+    if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno == errno.ENOMEM):
+        return True
+    is_worded_so = isinstance(error, RuntimeError | ImportError | OSError) and NO_ROOM.search(str(error))
+    return bool(is_worded_so) or is_out_of_memory(error.__cause__)
 
 
 def printable(text: object) -> str:
