@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 from dialexp.errors import DialexpError
@@ -18,6 +17,7 @@ from dialexp.features import Features, FeatureSet
 from dialexp.features.families.tool_calls import with_released_columns
 from dialexp.features.privacy import without_users_words, without_words
 from dialexp.features.screen import screen
+from dialexp.model.columns import give_back_memory
 from dialexp.model.contrast import Contrast
 from dialexp.model.dialogue_table import dialogue_table
 from dialexp.model.notices import Notice, skip_counts, texts
@@ -118,8 +118,9 @@ class Comparison:
 
     def extract(self, contrast: Contrast) -> Features:
         given = contrast if type(self.features) is FeatureSet else with_released_columns(contrast)
+        give_back_memory()
         features = screen(self.features.extract(given), contrast)
-        pa.default_memory_pool().release_unused()  # or it would keep all that the families needed for a moment
+        give_back_memory()
         return features if self.transcripts else without_words(features)
 
     def _cross_validate(self, contrast: Contrast, features: Features) -> tuple[Evaluation, list[Notice]]:

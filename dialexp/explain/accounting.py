@@ -75,7 +75,7 @@ def _pairs(contrast: Contrast, outcome: str) -> pd.DataFrame:
 def _writes(contrast: Contrast) -> list[Writes]:
     calls = contrast.calls
     made: list[list[Write]] = [[] for _ in range(len(contrast))]
-    successful = calls[calls["tool"].isin(contrast.writes) & ~calls["failed"]]
+    successful = calls[["dialogue", "tool", "arguments"]][calls["tool"].isin(contrast.writes) & ~calls["failed"]]
     for dialogue, tool, arguments in zip(
         successful["dialogue"], successful["tool"], successful["arguments"].fillna(""), strict=True
     ):

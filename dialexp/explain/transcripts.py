@@ -27,11 +27,10 @@ def side_by_side(
 def _transcript(
     contrast: Contrast, feature: Feature, row: int, value: float, outcome: float, near: int = 0
 ) -> Transcript:
-    turn_rows, call_rows = (
-        np.arange(*np.searchsorted(table["dialogue"], [row, row + 1])) for table in (contrast.turns, contrast.calls)
-    )
-    turns, calls = contrast.turns.iloc[turn_rows].to_dict("records"), contrast.calls.iloc[call_rows].to_dict("records")
-    marks = feature.marks(turn_rows, call_rows)
+    tables = contrast.turns, contrast.calls
+    spans = [table["dialogue"].searchsorted([row, row + 1]) for table in tables]
+    turns, calls = (table.iloc[start:end].to_dict("records") for table, (start, end) in zip(tables, spans, strict=True))
+    marks = feature.marks(*(np.arange(start, end) for start, end in spans))
     of_interest = np.zeros(len(turns), bool) if marks.turns is None else marks.turns.copy()
     calls_of_turn: list[list[Row]] = [[] for _ in turns]
     for call, marked in zip(calls, [False] * len(calls) if marks.calls is None else marks.calls, strict=True):

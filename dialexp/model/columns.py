@@ -45,3 +45,9 @@ def where_needed(texts: pd.Series, needed: pd.Series, change: Callable[[pd.Serie
     if chosen.any():
         changed[chosen] = change(texts[chosen]).array
     return pd.Series(changed, texts.index)
+
+
+def give_back_memory() -> None:
+    """Or Arrow and the C library would keep all that a step needed for a moment."""
+    pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from dialexp.arrays import Ints
-from dialexp.model.columns import take_rows
+from dialexp.model.columns import in_batches, take_rows
 from dialexp.model.notices import Notice
 
 TEXTS = ("text", "system_text", "state")
@@ -29,7 +29,7 @@ CALL_TYPES = {
     "start": "float64",
     "end": "float64",
 }
-HASHED_AT_ONCE = 50_000  # texts, so that a million are never all Python objects at the same time
+JOINED = 50_000  # texts in a row, for the fingerprint; another number would give other fingerprints
 
 
 def no_turns() -> pd.DataFrame:
@@ -167,9 +167,12 @@ class Corpus:
 def _content(column: pd.Series) -> bytes:
     if column.dtype.kind in "fiub":
         return bytes(column.to_numpy(dtype=float, na_value=-np.inf).tobytes())
-    digest, texts = hashlib.sha256(), column.astype("str").fillna("\1")
-    for start in range(0, len(texts), HASHED_AT_ONCE):
-        digest.update("\0".join(texts.iloc[start : start + HASHED_AT_ONCE].tolist()).encode(errors="replace"))
+    digest = hashlib.sha256()
+    for start in range(0, len(column), JOINED):
+        for number, batch in enumerate(in_batches(column.iloc[start : start + JOINED])):
+            texts = batch.astype("str").fillna("\1").tolist()
+            digest.update(b"\0" * (number > 0))
+            digest.update("\0".join(texts).encode(errors="replace"))
     return digest.digest()
 
 

@@ -14,6 +14,7 @@ from dialexp.features.matrix import Block
 from dialexp.features.templates import MASK, templates_of, unwrapped
 from dialexp.model.columns import in_batches
 from dialexp.model.feature import TERM, Feature, Stage
+from dialexp.parallel import in_threads
 
 ORDER = 1
 MEASURES = ()
@@ -35,9 +36,8 @@ def extract(material: Material) -> Iterator[Block]:
     if not material.shows_behaviour or material.calls.empty:
         return
     calls = material.calls
-    templates, empty, cut_off = map(
-        pd.concat, zip(*map(partial(_read, calls), in_batches(calls["result"])), strict=True)
-    )
+    per_batch = in_threads(partial(_read, calls), in_batches(calls["result"]), allowed=material.is_large)
+    templates, empty, cut_off = map(pd.concat, zip(*per_batch, strict=True))
     failed = calls["failed"][templates.index].to_numpy()
     yield _with_tools(material, ERROR, templates[failed])
     yield _with_tools(material, RESULT, templates[~failed])
