@@ -22,26 +22,34 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 import numpy as np
 from scipy import sparse
 
-SIZES = [(70, 600, None), (2000, 3000, None), (20_000, 5000, 0.02)]
+PAPERS_GRID = [100, 30, 25, *range(20, 0, -1), 0.5, 0.25, 0.1]
+# Rows, features, how many in a row correlate, the share that is not 0, and the λ grid.
+PROBLEMS = {
+    "70 x 600, the paper's grid": (70, 600, 10, None, PAPERS_GRID),
+    "70 x 600, the paper's grid, all correlated": (70, 600, 600, None, PAPERS_GRID),
+    "2,000 x 3,000": (2000, 3000, 10, None, None),
+    "20,000 x 5,000, 2% dense": (20_000, 5000, 10, 0.02, None),
+}
 LIMIT, TURNS, SEEDS = 15, 5, 3
 
 
-def problem(rows, features, density, seed):
-    """Blocks of ten features correlate at about 0.5, and twenty features carry signal."""
-    rng = np.random.default_rng(seed)
+def problem(rows, features, block, density, grid, seed):
+    """Features of a block correlate at 0.6 (sparse ones at 0.5), and twenty features carry signal."""
+    rng, block_of = np.random.default_rng(seed), np.arange(features) // block
     if density:
         shared, separate = (
-            sparse.random(rows, n, density / 2, "csc", random_state=rng) > 0 for n in (features // 10, features)
+            sparse.random(rows, n, density / 2, "csc", random_state=rng) > 0 for n in (features // block, features)
         )
-        X = sparse.csc_matrix(shared[:, np.arange(features) // 10] + separate, dtype=float)
+        X = sparse.csc_matrix(shared[:, block_of] + separate, dtype=float)
         X = sparse.csc_matrix(X / np.sqrt(density))
     else:
-        X = rng.normal(size=(rows, features // 10))[:, np.arange(features) // 10] + rng.normal(size=(rows, features))
+        shared, separate = rng.normal(size=(rows, features // block)), rng.normal(size=(rows, features))
+        X = np.sqrt(0.6) * shared[:, block_of] + np.sqrt(0.4) * separate
         X = np.asfortranarray((X - X.mean(axis=0)) / X.std(axis=0))
     eta = X[:, rng.choice(features, 20, replace=False)] @ rng.normal(0, 0.5, (20, 2))
     Y = np.where(rng.logistic(size=(rows, 2)) < eta - eta.mean(axis=0), 1.0, -1.0)
     largest = np.linalg.norm(X.T @ (Y - Y.mean(axis=0)) / 2, axis=1).max()
-    return X, Y, largest * np.geomspace(1, 0.02, 50)
+    return X, Y, np.array(grid, float) if grid else largest * np.geomspace(1, 0.02, 50)
 
 
 def objectives(X, Y, lambdas, coefs, intercepts):
@@ -129,9 +137,8 @@ def race(python, size, seed):
 
 def main(python):
     print("| simulated problem | dialexp | adelie, plain | adelie, tuned |\n|---|---|---|---|")
-    for size in SIZES:
+    for name, size in PROBLEMS.items():
         times = 1000 * np.array([race(python, size, seed) for seed in range(SEEDS)])
-        name = f"{size[0]:,} x {size[1]:,}" + (f", {size[2]:.0%} dense" if size[2] else "")
         theirs = (f"{np.median(peer):.3g} ms, {np.median(peer / times[:, 0]):.1f}x" for peer in times.T[1:])
         print(f"| {name} | {np.median(times[:, 0]):.3g} ms | {' | '.join(theirs)} |", flush=True)
 

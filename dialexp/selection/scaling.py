@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
-from dialexp.arrays import Floats, Ints, Matrix
+from dialexp.arrays import Floats, Ints
 from dialexp.features.matrix import Features
-from dialexp.solver.design import Design
-from dialexp.solver.subset import add_up_columns, copy_columns
+from dialexp.solver.design import Design, plain
+from dialexp.solver.totals import column_totals
 
 
 @dataclass(frozen=True)
@@ -35,8 +34,8 @@ def standardise(features: Features, rows: Ints) -> tuple[Design, Scaling]:
 
     # Copies would share a coefficient arbitrarily. They have the same products with random vectors, up to sign.
     probes = np.random.default_rng(0).normal(size=(3, len(rows))) / np.sqrt(len(rows))
-    counts = _Rows(features.counts, rows)
-    held, sums, sums_of_squares, *counts_products = counts.totals(probes)
+    counts = Design.stored(features.counts, rows)
+    held, sums, sums_of_squares, *counts_products = column_totals(counts, probes)
     seen = np.maximum(masks.sum(axis=1), 1)[features.mask_of]
     counts_mean = sums / seen
     mean = np.concatenate([dense_mean, counts_mean])
@@ -51,36 +50,16 @@ def standardise(features: Features, rows: Ints) -> tuple[Design, Scaling]:
     kept = kept[_first_of_equals(abs(products[:, kept] / spread[kept]))]
 
     first, rest = kept[kept < len(dense_mean)], kept[kept >= len(dense_mean)]
-    scaled = counts.divided(rest - len(dense_mean), spread[rest], held)
-    mask_of = features.mask_of[rest - len(dense_mean)]
-    design = Design.mixed(dense[:, first] / spread[first], scaled, mean[rest] / spread[rest], mask_of, masks)
+    design = counts._replace(
+        dense=plain((dense[:, first] / spread[first]).T),
+        spans=counts.spans[rest - len(dense_mean)],
+        divisor=spread[rest],
+        offset=mean[rest] / spread[rest],
+        mask_of=plain(features.mask_of[rest - len(dense_mean)], np.int32),
+        masks=plain(masks),
+        is_standardised=True,
+    )
     return design, Scaling(features, kept, mean[kept], spread[kept])
-
-
-class _Rows:
-    """Sparse columns on some of their rows."""
-
-    def __init__(self, counts: Matrix, rows: Ints) -> None:
-        place = np.full(counts.shape[0], -1, np.int32)
-        place[rows] = np.arange(len(rows))
-        parts = (counts.data, None), (counts.indices, np.int32), (counts.indptr, np.int64)
-        data, indices, indptr = (np.require(part, kind, ["C", "W"]) for part, kind in parts)
-        self.arrays = data, indices, indptr, place
-        self.height, self.width = len(rows), counts.shape[1]
-
-    def totals(self, probes: Floats) -> Floats:
-        """(6, columns), as `add_up_columns` gives them."""
-        totals = np.zeros((self.width, 6))
-        if self.width:
-            add_up_columns(*self.arrays, np.array(probes.T, order="C"), totals)
-        return totals.T
-
-    def divided(self, columns: Ints, divisors: Floats, held: Floats) -> Matrix:
-        ends = np.concatenate([[0], np.cumsum(held[columns])]).astype(np.int32)
-        values, rows = np.empty(ends[-1]), np.empty(ends[-1], np.int32)
-        if len(columns):
-            copy_columns(*self.arrays, columns, divisors, values, rows)
-        return sparse.csc_array((values, rows, ends), (self.height, len(columns)))
 
 
 def _first_of_equals(columns: Floats) -> Ints:

@@ -16,6 +16,7 @@ from dialexp.solver.jit import compiled, inlined, internal
 
 NEWTON_STEPS = 200
 SWEEPS = 2000
+PATIENCE = 8  # sweeps in a fixed order
 CHUNK = 512  # rows that stay in the cache while the Hessian is summed
 THIN = 0.1  # the share of the rows up to which a sparse column is read by its stored rows
 NEWCOMERS = 6  # the fewest features that may join the working set at once
@@ -60,6 +61,14 @@ def penalty(row: Floats, infinity: bool) -> float:
 
 
 @inlined
+def rise_in_penalty(coef: Floats, target: Floats, infinity: bool) -> float:
+    rise = 0.0
+    for a in range(len(coef)):
+        rise += penalty(target[a], infinity) - penalty(coef[a], infinity)
+    return rise
+
+
+@inlined
 def violation(row: Floats, gradient: Floats, lam: float, infinity: bool) -> float:
     """How far one feature's coefficients are from the optimality conditions."""
     size = penalty(row, infinity)
@@ -85,17 +94,21 @@ def worst_violation(coef: Floats, gradient: Floats, lam: float, infinity: bool) 
 
 
 @inlined
-def shrink(pull: Floats, curvature: Floats, lam: float, infinity: bool, guess: float, row: Floats) -> None:
-    """Set `row` to the b that minimises Σ(curvature·b²/2 - pull·b) + λ‖b‖."""
-    tasks = len(pull)
-    excess = dual_norm(pull, infinity) - lam
+def shrink(pull: Floats, curvature: Floats, lam: float, infinity: bool, tasks: int, row: Floats) -> None:
+    """Replace `row` by the b that minimises Σ(curvature·b²/2 - pull·b) + λ‖b‖."""
+    norm, steepest, guess = 0.0, 0.0, 0.0
+    for t in range(tasks):
+        norm += abs(pull[t]) if infinity else pull[t] ** 2
+        steepest = steepest + curvature[t] if infinity else max(steepest, curvature[t])
+        guess += row[t] ** 2
+    excess = (norm if infinity else math.sqrt(norm)) - lam
     if excess <= 0:
         for t in range(tasks):
             row[t] = 0.0
         return
     # Newton's method for ‖b‖. The ℓ2 case starts from the last sweep's, and each sweep refines it further.
-    least = excess / (add_up(curvature) if infinity else largest(curvature))
-    size = least if infinity else max(least, guess)
+    least = excess / steepest
+    size = least if infinity or guess == 0 else math.sqrt(guess)
     for _ in range(100):
         value, slope = 0.0, 0.0
         for t in range(tasks):
@@ -109,8 +122,8 @@ def shrink(pull: Floats, curvature: Floats, lam: float, infinity: bool, guess: f
         step = (value - lam) / slope if infinity else value * (math.sqrt(value) - 1) / slope
         if slope == 0:
             break
-        size = max(size + step, least)
-        if abs(step) < (1e-13 if infinity else 1e-2) * size or size == least:
+        last, size = size, max(size + step, least)
+        if abs(size - last) < (1e-13 if infinity else 1e-2) * size:
             break
     for t in range(tasks):
         if infinity:
@@ -150,32 +163,55 @@ def extrapolate(gram: Floats, gradient: Floats, coef: Floats, before: Floats, la
             gradient[a, t] -= best * bend[a, t]
 
 
+@inlined
+def sweep(
+    gram: Floats, gradient: Floats, coef: Floats, lam: float, infinity: bool, tasks: int, order: Ints, room: Floats
+) -> float:
+    """Updates each feature once, and returns the most that this changed a gradient. `room` is (3, tasks)."""
+    pull, curvature, before, moved = room[0], room[1], room[2], 0.0
+    for place in range(len(order)):
+        a = np.uint64(order[place])
+        for t in range(tasks):
+            before[t], curvature[t] = coef[a, t], gram[t, a, a]
+            pull[t] = gradient[a, t] + curvature[t] * coef[a, t]
+        shrink(pull, curvature, lam, infinity, tasks, coef[a])
+        for t in range(tasks):
+            change = coef[a, t] - before[t]
+            if change != 0:
+                moved = max(moved, abs(change) * curvature[t])
+                for b in range(len(order)):
+                    gradient[b, t] -= change * gram[t, a, b]
+    return moved
+
+
 @internal
-def descend(gram: Floats, gradient: Floats, coef: Floats, lam: float, infinity: bool, goal: float) -> None:
-    """Block coordinate descent on the quadratic model; `gradient` and `coef` are updated in place."""
+def descend(
+    gram: Floats, gradient: Floats, coef: Floats, lam: float, infinity: bool, goal: float, shuffled: bool
+) -> bool:
+    """Block coordinate descent on the quadratic model; `gradient` and `coef` are updated in place.
+
+    A fixed order is mostly faster, but many times slower where all features correlate. Returns whether it was slow.
+    """
     size, tasks = coef.shape
-    pull, curvature, row = np.empty(tasks), np.empty(tasks), np.empty(tasks)
-    before = coef
-    for sweep in range(SWEEPS):
-        if sweep % 12 == 11:
+    before, room, order, lot = coef, np.empty((3, tasks)), np.empty(size, np.int64), 1
+    for count in range(SWEEPS):
+        if count % 12 == 11:
             extrapolate(gram, gradient, coef, before, lam, infinity)
-        elif sweep % 12 == 8:
+        elif count % 12 == 8:
             before = coef.copy()
-        moved = 0.0
+        shuffled = shuffled or count == PATIENCE
         for a in range(size):
-            for t in range(tasks):
-                curvature[t] = gram[t, a, a]
-                pull[t] = gradient[a, t] + curvature[t] * coef[a, t]
-            shrink(pull, curvature, lam, infinity, penalty(coef[a], infinity), row)
-            for t in range(tasks):
-                change = row[t] - coef[a, t]
-                coef[a, t] = row[t]
-                if change != 0:
-                    moved = max(moved, abs(change) * curvature[t])
-                    for b in range(size):
-                        gradient[b, t] -= change * gram[t, a, b]
+            lot = (lot * 1664525 + 1013904223) % 2**32
+            place = lot * (a + 1) >> 32 if shuffled else a
+            order[a] = order[place]
+            order[place] = a
+        if tasks == 2 and not infinity:  # with these as constants, the usual case is compiled without inner loops
+            moved = sweep(gram, gradient, coef, lam, False, 2, order, room)
+        else:
+            moved = sweep(gram, gradient, coef, lam, infinity, tasks, order, room)
         if moved <= 10 * goal and worst_violation(coef, gradient, lam, infinity) <= goal:
-            return
+            break
+    return shuffled
 
 
 @internal
@@ -250,15 +286,17 @@ def fill_gram(work: Working, residual: Floats, logistic: bool, gram: Floats, cen
 
 
 @inlined
-def column_dot(work: Working, a: int, vector: Floats, total: float) -> float:
-    """`total` is the vector's sum."""
+def fill_gradient(work: Working, residual: Floats, total: Floats, gradient: Floats) -> float:
+    """And `total`, the intercepts' gradients, of which it returns the largest."""
     columns, base, spans, indices = work
-    if not spans[a, 1]:
-        return dot(columns[a], vector)
-    product: float = base[a] * total
-    for at in range(spans[a, 0], spans[a, 1]):
-        product += (columns[a, indices[at]] - base[a]) * vector[indices[at]]
-    return product
+    for t in range(len(total)):
+        total[t] = add_up(residual[t])
+        for a in range(len(base)):
+            product = base[a] * total[t] if spans[a, 1] else dot(columns[a], residual[t])
+            for at in range(spans[a, 0], spans[a, 1]):
+                product += (columns[a, indices[at]] - base[a]) * residual[t, indices[at]]
+            gradient[a, t] = product
+    return largest(total)
 
 
 @inlined
@@ -299,14 +337,9 @@ def newton(
     centre = np.empty((tasks, size))
     move = np.empty((tasks, rows))
     total, mass, shift, change = np.empty(tasks), np.empty(tasks), np.empty(tasks), np.empty(size)
-    reach, last = math.inf, math.inf
+    reach, last, shuffled = math.inf, math.inf, False
     for _ in range(NEWTON_STEPS):
-        level = True
-        for t in range(tasks):
-            total[t] = add_up(residual[t])
-            level = level and abs(total[t]) <= intercept_goal
-            for a in range(size):
-                gradient[a, t] = column_dot(work, a, residual[t], total[t])
+        level = fill_gradient(work, residual, total, gradient) <= intercept_goal
         worst = worst_violation(coef, gradient, lam, infinity)
         if worst <= goal and level:
             return True
@@ -320,11 +353,9 @@ def newton(
             for a in range(size):
                 gradient[a, t] -= centre[t, a] * total[t]
                 target[a, t] = coef[a, t]
-        descend(gram, gradient, target, lam, infinity, max(0.1 * goal, 0.01 * worst))
+        shuffled = descend(gram, gradient, target, lam, infinity, max(0.1 * goal, 0.01 * worst), shuffled)
 
-        reach, dearer = 0.0, 0.0
-        for a in range(size):
-            dearer += lam * (penalty(target[a], infinity) - penalty(coef[a], infinity))
+        reach, dearer = 0.0, lam * rise_in_penalty(coef, target, infinity)
         for t in range(tasks):
             shift[t] = total[t] / mass[t]
             for a in range(size):
@@ -353,15 +384,22 @@ def newton(
     return False
 
 
-@internal
+@inlined
+def stored_value(X: Design, at: int) -> float:
+    value: float = X.data[at] if len(X.data) else X.short_data[at]
+    return value
+
+
+@inlined
 def fill_column(X: Design, j: int, out: Floats) -> float:
     """Write column j, centred, and return its mean."""
     k = j - len(X.dense)
     for i in range(len(out)):
         out[i] = X.dense[j, i] if k < 0 else -X.offset[k] * X.masks[X.mask_of[k], i]
     if k >= 0:
-        for at in range(X.indptr[k], X.indptr[k + 1]):
-            out[X.indices[at]] += X.data[at]
+        for at in range(X.spans[k, 0], X.spans[k, 1]):
+            if X.place[X.indices[at]] >= 0:
+                out[X.place[X.indices[at]]] += stored_value(X, at) / X.divisor[k]
     mean = add_up(out) / len(out)
     for i in range(len(out)):
         out[i] -= mean
@@ -370,12 +408,46 @@ def fill_column(X: Design, j: int, out: Floats) -> float:
 
 @internal
 def working_set(X: Design, members: Ints, means: Floats, columns: Floats) -> Working:
-    base, spans = np.zeros(len(members)), np.zeros((len(members), 2), np.int64)
-    for a, j in enumerate(members):
-        k = j - len(X.dense)
-        if k >= 0 and X.offset[k] == 0 and 0 < X.indptr[k + 1] - X.indptr[k] < THIN * columns.shape[1]:
-            base[a], spans[a, 0], spans[a, 1] = -means[a], X.indptr[k], X.indptr[k + 1]
+    base, spans, rows = np.empty(len(members)), np.empty((len(members), 2), np.int64), columns.shape[1]
+    for a in range(len(members)):
+        k = members[a] - len(X.dense)
+        base[a], spans[a, 0], spans[a, 1] = 0.0, 0, 0
+        if k >= 0 and X.offset[k] == 0 and len(X.place) == rows and 0 < X.spans[k, 1] - X.spans[k, 0] < THIN * rows:
+            base[a], spans[a, 0], spans[a, 1] = -means[a], X.spans[k, 0], X.spans[k, 1]
     return columns, base, spans, X.indices
+
+
+@inlined
+def dense_products(dense: Floats, chosen: Ints, vectors: Floats, products: Floats) -> None:
+    """Of the chosen columns with two vectors. Three columns at a time share the reading of the vectors."""
+    for first in range(0, len(chosen), 3):
+        second, third = min(first + 1, len(chosen) - 1), min(first + 2, len(chosen) - 1)
+        x, y, z = dense[chosen[first]], dense[chosen[second]], dense[chosen[third]]
+        xu = xv = yu = yv = zu = zv = 0.0
+        for i in range(len(x)):
+            u, v = vectors[0, i], vectors[1, i]
+            xu, yu, zu = xu + x[i] * u, yu + y[i] * u, zu + z[i] * u
+            xv, yv, zv = xv + x[i] * v, yv + y[i] * v, zv + z[i] * v
+        products[first, 0], products[second, 0], products[third, 0] = xu, yu, zu
+        products[first, 1], products[second, 1], products[third, 1] = xv, yv, zv
+
+
+@inlined
+def sparse_products(X: Design, k: int, pairs: Floats) -> tuple[float, float]:
+    """Of sparse column k's stored values with two vectors, which stand side by side."""
+    first, second = 0.0, 0.0
+    for at in range(np.uint64(X.spans[k, 0]), np.uint64(X.spans[k, 1])):
+        value, pair = stored_value(X, at), pairs[np.uint32(X.indices[at])]
+        first, second = first + value * pair.real, second + value * pair.imag
+    return first / X.divisor[k], second / X.divisor[k]
+
+
+@inlined
+def length_of(X: Design, j: int) -> float:
+    """An upper bound, since centring would only shorten the column."""
+    k = j - len(X.dense)
+    stored = X.dense[j] if k < 0 else X.data[X.spans[k, 0] : X.spans[k, 1]]
+    return math.sqrt(dot(stored, stored))
 
 
 @internal
@@ -384,46 +456,44 @@ def refresh(
 ) -> None:
     """Replace each bound in `score` that exceeds λ by the feature's true gradient norm.
 
-    A negative `length` is filled in while its column is in the cache; centring would only shorten it.
+    A negative `length` is filled in while its column is in the cache.
     """
-    tasks, rows = residual.shape
-    centred = np.empty((tasks, rows))
-    masked = np.empty((tasks, len(X.masks)))
-    gradient = np.empty(tasks)
-    for t in range(tasks):
-        mean = add_up(residual[t]) / rows
-        for i in range(rows):
-            centred[t, i] = residual[t, i] - mean
-        for m in range(len(X.masks)):
-            masked[t, m] = dot(X.masks[m], centred[t])
-    dense, data, indices, indptr, offset, mask_of, _ = X
-    # A sparse column jumps between rows, and then finds two tasks side by side.
-    pairs = np.empty(((tasks + 1) // 2, rows if len(offset) else 0), np.complex128)
-    for t in range(0, tasks, 2):
-        for i in range(pairs.shape[1]):
-            pairs[t // 2, i] = complex(centred[t, i], centred[min(t + 1, tasks - 1), i])
+    due, count, dense_count = np.empty(len(score), np.int64), 0, 0
     for j in range(len(score)):
-        if exact[j] or score[j] <= lam:
-            continue
-        k = j - len(dense)
-        # Two tasks at a time, which halves the reading of the column.
-        for t in range(0, tasks, 2):
-            u, first, second = min(t + 1, tasks - 1), 0.0, 0.0
-            if k < 0:
-                for i in range(rows):
-                    first = first + dense[j, i] * centred[t, i]
-                    second = second + dense[j, i] * centred[u, i]
+        due[count] = j
+        count += (not exact[j]) & (score[j] > lam)
+        dense_count = count if j < len(X.dense) else dense_count
+    if not count:
+        return
+    # Two tasks at a time, which halves the reading of a column. An odd one's partner is 0.
+    tasks, rows = residual.shape
+    centred, masked = np.empty((2, rows)), np.empty((2, len(X.masks)))
+    pairs, products = np.empty(len(X.place), np.complex128), np.empty((dense_count, 2))
+    for t in range(0, tasks, 2):
+        for u in range(2):
+            task = min(t + u, tasks - 1)
+            mean = add_up(residual[task]) / rows
+            for i in range(rows):
+                centred[u, i] = residual[task, i] - mean if t + u < tasks else 0.0
+            for m in range(len(X.masks)):
+                masked[u, m] = dot(X.masks[m], centred[u])
+        for i in range(len(pairs)):
+            pairs[i] = complex(centred[0, X.place[i]], centred[1, X.place[i]]) if X.place[i] >= 0 else 0j
+        dense_products(X.dense, due[:dense_count], centred, products)
+        for at in range(count):
+            j = np.uint64(due[at])
+            if at < dense_count:
+                first, second = products[at, 0], products[at, 1]
             else:
-                first = -offset[k] * masked[t, mask_of[k]]
-                second = -offset[k] * masked[u, mask_of[k]]
-                for at in range(np.uint64(indptr[k]), np.uint64(indptr[k + 1])):
-                    x, pair = data[at], pairs[np.uint32(t // 2), np.uint32(indices[at])]
-                    first, second = first + x * pair.real, second + x * pair.imag
-            gradient[t], gradient[u] = first, second
-        if length[j] < 0:
-            stored = dense[j] if k < 0 else data[indptr[k] : indptr[k + 1]]
-            length[j] = math.sqrt(dot(stored, stored))
-        score[j], exact[j] = dual_norm(gradient, infinity), True
+                k = due[at] - len(X.dense)
+                first, second = sparse_products(X, k, pairs)
+                first -= X.offset[k] * masked[0, X.mask_of[k]]
+                second -= X.offset[k] * masked[1, X.mask_of[k]]
+            so_far = score[j] if t else 0.0
+            score[j] = so_far + abs(first) + abs(second) if infinity else math.sqrt(so_far**2 + first**2 + second**2)
+            exact[j] = True
+            if length[j] < 0:
+                length[j] = length_of(X, due[at])
 
 
 @compiled
@@ -465,7 +535,7 @@ def solve_path(
     exact = np.empty(features, np.bool_)
     score.fill(math.inf)
     exact.fill(False)
-    length.fill(-1.0)
+    length.fill(math.sqrt(rows) if X.is_standardised else -1.0)
     refresh(X, residual, 0.0, infinity, score, exact, length)
     if not math.isfinite(add_up(length)):
         return -1
@@ -533,7 +603,6 @@ def solve_path(
                 for i in range(rows):
                     columns[a, i] = columns[size, i]
         sizes[k] = size
-        coefs[k].fill(0.0)
         for t in range(tasks):
             intercepts[k, t] = intercept[t]
             for a in range(size):

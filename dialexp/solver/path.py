@@ -14,6 +14,7 @@ from dialexp.errors import DialexpError, listing
 from dialexp.solver.design import Design
 from dialexp.solver.kernel import solve_path
 from dialexp.solver.ridge import ridge
+from dialexp.solver.totals import column_totals
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,10 @@ class Path:
 
     def supports(self) -> list[Ints]:
         """The features that each model selects."""
-        chosen = np.zeros(self.coef.shape[:2], bool)
-        for task in range(self.coef.shape[2]):
-            chosen |= self.coef[:, :, task] != 0
-        return [row.nonzero()[0] for row in chosen]
+        steps, features, tasks = self.coef.shape
+        is_used = np.zeros(steps * features, bool)
+        is_used[np.flatnonzero(self.coef != 0) // tasks] = True
+        return [row.nonzero()[0] for row in is_used.reshape(steps, features)]
 
 
 def multitask_path(
@@ -89,7 +90,7 @@ def trace(
 ) -> tuple[Path, Ints]:
     """The path for checked input, up to and with the first model over `limit`, and the models' sizes."""
     lambdas, steps, tasks = np.array(lambdas, dtype=float), len(lambdas), Y.shape[1]
-    coef = np.empty((steps, X.shape[1], tasks))
+    coef = np.zeros((steps, X.shape[1], tasks))
     intercept = np.empty((steps, tasks))
     converged, sizes = np.empty(steps, bool), np.empty(steps, np.int64)
     labels = np.array(Y.T, dtype=float, order="C")
@@ -127,3 +128,4 @@ def warm_up() -> None:
     y = np.array([-1.0, 1.0])
     multitask_path(np.eye(2), y, [1.0])
     ridge(np.eye(2), y, True, 1.0)
+    column_totals(Design.of(sparse.eye_array(2)), np.ones((3, 2)))
