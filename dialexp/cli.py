@@ -24,6 +24,8 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     # Importing makes millions of objects that live to the end: looking for garbage among them is wasted.
     gc.set_threshold(200_000)
+    # A thread that comes back from Arrow or the solver would else wait 5 ms each time for one that runs Python.
+    sys.setswitchinterval(0.0002)
     status = execute(sys.argv[1:])
     gc.freeze()
     sys.exit(status)

@@ -20,7 +20,7 @@ def in_threads(work: Callable[[Item], Made], items: Iterable[Item], *, allowed: 
         return
     pool = ThreadPoolExecutor(WORKERS)
     try:
-        yield from _in_order(pool, work, items)
+        yield from pool.map(work, items)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy  # loads scipy.stats on first use, which the workers that read logs are spared
 
 from dialexp.errors import DialexpError, counted, listing
 from dialexp.model.contrast import Contrast
@@ -82,7 +82,7 @@ def _missing(corpus: Corpus) -> Iterator[Notice]:
             yield skipped("no_outcome", f"dialogues of {version} without the outcome {name}", count)
         if not 0 < missing.sum() < sizes.sum():
             continue
-        p = stats.chi2_contingency([missing, sizes - missing], correction=False).pvalue
+        p = scipy.stats.chi2_contingency([missing, sizes - missing], correction=False).pvalue
         if p < SELDOM or np.ptp(missing / sizes) >= FAR_APART:
             shares = (
                 f"{share:.1%} of {version}" for share, version in zip(missing / sizes, corpus.versions, strict=True)

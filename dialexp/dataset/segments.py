@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy  # loads scipy.stats on first use, which the workers that read logs are spared
 
 from dialexp.dataset.logs import Logs
 from dialexp.errors import DialexpError, listing
@@ -75,7 +75,7 @@ def uneven_segments(corpus: Corpus, *, by_task: bool) -> tuple[tuple[str, ...], 
     for name, labels in segments.items():
         comes_with_task = by_task and (labels.groupby(corpus.dialogues["task"]).nunique() == 1).all()
         if not comes_with_task and labels.nunique() > 1 and np.ptp(side):
-            p_values[name] = stats.chi2_contingency(pd.crosstab(labels, side), correction=False).pvalue
+            p_values[name] = scipy.stats.chi2_contingency(pd.crosstab(labels, side), correction=False).pvalue
     uneven, notices = list[str](), []
     for name in sorted(p_values, key=p_values.__getitem__):
         if p_values[name] >= UNEVEN / len(p_values):

@@ -1,5 +1,7 @@
 """Columns of long texts, worked on without a copy of them all."""
 
+import ctypes
+import platform
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -50,4 +52,5 @@ def where_needed(texts: pd.Series, needed: pd.Series, change: Callable[[pd.Serie
 def give_back_memory() -> None:
     """Or Arrow and the C library would keep all that a step needed for a moment."""
     pa.default_memory_pool().release_unused()
-    pa.system_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -22,6 +22,12 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(_nrt=False, forceinline=True, **OPTIONS, **NO_WAY_IN)(function))
 
 
+def scalar(function: Function) -> Function:
+    """Like `inlined`, for a loop that reads at scattered places: vector instructions would take twice as long."""
+    options = OPTIONS | {"fastmath": {"contract"}}
+    return cast(Function, numba.njit(_nrt=False, forceinline=True, **options, **NO_WAY_IN)(function))
+
+
 def internal(function: Function) -> Function:
     """For a function that only compiled code calls. It is cached as a part of its caller."""
     return cast(Function, numba.njit(**OPTIONS, **NO_WAY_IN)(function))

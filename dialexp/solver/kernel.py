@@ -9,10 +9,11 @@ These functions share a file because numba's cache does not notice a change in a
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dialexp.arrays import Bools, Floats, Ints
 from dialexp.solver.design import Design
-from dialexp.solver.jit import compiled, inlined, internal
+from dialexp.solver.jit import compiled, inlined, internal, scalar
 
 NEWTON_STEPS = 200
 SWEEPS = 2000
@@ -432,8 +433,8 @@ def dense_products(dense: Floats, chosen: Ints, vectors: Floats, products: Float
         products[first, 1], products[second, 1], products[third, 1] = xv, yv, zv
 
 
-@inlined
-def sparse_products(X: Design, k: int, pairs: Floats) -> tuple[float, float]:
+@scalar
+def sparse_products(X: Design, k: int, pairs: NDArray[np.complex128]) -> tuple[float, float]:
     """Of sparse column k's stored values with two vectors, which stand side by side."""
     first, second = 0.0, 0.0
     for at in range(np.uint64(X.spans[k, 0]), np.uint64(X.spans[k, 1])):
@@ -481,7 +482,7 @@ def refresh(
             pairs[i] = complex(centred[0, X.place[i]], centred[1, X.place[i]]) if X.place[i] >= 0 else 0j
         dense_products(X.dense, due[:dense_count], centred, products)
         for at in range(count):
-            j = np.uint64(due[at])
+            j = due[at]
             if at < dense_count:
                 first, second = products[at, 0], products[at, 1]
             else:

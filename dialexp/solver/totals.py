@@ -4,7 +4,7 @@ import numpy as np
 
 from dialexp.arrays import Floats
 from dialexp.solver.design import Design
-from dialexp.solver.jit import compiled
+from dialexp.solver.jit import compiled, scalar
 
 
 def column_totals(X: Design, probes: Floats) -> Floats:
@@ -18,13 +18,17 @@ def column_totals(X: Design, probes: Floats) -> Floats:
 @compiled
 def _add_up(X: Design, factors: Floats, totals: Floats) -> None:
     for j in range(len(totals)):
-        count = total = squares = first = second = third = 0.0
-        for at in range(np.uint64(X.spans[j, 0]), np.uint64(X.spans[j, 1])):
-            value, row = X.data[at] if len(X.data) else X.short_data[at], np.uint32(X.indices[at])
-            counted = value * factors[row, 0]
-            count, total, squares = count + factors[row, 0], total + counted, squares + counted * value
-            first += value * factors[row, 1]
-            second += value * factors[row, 2]
-            third += value * factors[row, 3]
-        totals[j, 0], totals[j, 1], totals[j, 2] = count, total, squares
-        totals[j, 3], totals[j, 4], totals[j, 5] = first, second, third
+        _add_up_column(X, j, factors, totals[j])
+
+
+@scalar
+def _add_up_column(X: Design, j: int, factors: Floats, totals: Floats) -> None:
+    count = total = squares = first = second = third = 0.0
+    for at in range(np.uint64(X.spans[j, 0]), np.uint64(X.spans[j, 1])):
+        value, row = X.data[at] if len(X.data) else X.short_data[at], np.uint32(X.indices[at])
+        counted = value * factors[row, 0]
+        count, total, squares = count + factors[row, 0], total + counted, squares + counted * value
+        first += value * factors[row, 1]
+        second += value * factors[row, 2]
+        third += value * factors[row, 3]
+    totals[0], totals[1], totals[2], totals[3], totals[4], totals[5] = count, total, squares, first, second, third

@@ -25,12 +25,19 @@ def extract(material: Material) -> Iterator[Block]:
     turns, derived = material.turns, {}
     if counts := material.words.get("system_text"):
         replies = turns["system_text"]
-        seen = pd.DataFrame({"dialogue": turns["dialogue"], "reply": pd.factorize(replies)[0]}).duplicated()
         derived["reply_words"] = counts.totals()
         derived["questions"] = replies.str.count(r"[?？؟]+(?:\W|$)|？").astype(float)
-        derived["repeated_replies"] = (seen & (replies != "")).astype(float).where(replies.notna())
+        derived["repeated_replies"] = _repeats(replies, turns["dialogue"]).astype(float).where(replies.notna())
     if not material.contrast.system_first:
         times = turns.reindex(columns=list(TIMES))
         derived["latency"] = (times["system_end"] - times["user_end"].fillna(times["user_start"])).round(4)
     for feature in MEASURES:
         yield from material.per_turn(feature, material.stated(feature.family, derived.get(feature.family)), "reply")
+
+
+def _repeats(replies: pd.Series, dialogues: pd.Series) -> pd.Series:
+    """Only replies of equal length are compared, which spares a copy of all the texts."""
+    lengths = replies.str.len()
+    may_repeat = pd.DataFrame({"dialogue": dialogues, "length": lengths}).duplicated(keep=False) & (lengths > 0)
+    candidates = pd.DataFrame({"dialogue": dialogues[may_repeat], "reply": pd.factorize(replies[may_repeat])[0]})
+    return candidates.duplicated().reindex(replies.index, fill_value=False)
