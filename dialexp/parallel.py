@@ -11,6 +11,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Made = TypeVar("Made")
 WORKERS = 2  # each holds a copy of the data that it works on
+THREADS = 3  # one more than the cores, since a thread often waits for Python, or for the last of five folds
 
 
 def in_threads(work: Callable[[Item], Made], items: Iterable[Item], *, allowed: bool = True) -> Iterator[Made]:
@@ -18,9 +19,9 @@ def in_threads(work: Callable[[Item], Made], items: Iterable[Item], *, allowed: 
     if not (allowed and _has_cores()):
         yield from map(work, items)
         return
-    pool = ThreadPoolExecutor(WORKERS)
+    pool = ThreadPoolExecutor(THREADS)
     try:
-        yield from pool.map(work, items)
+        yield from pool.map(work, items) if isinstance(items, list) else _in_order(pool, work, items)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
@@ -43,7 +44,7 @@ def in_processes(work: Callable[[Item], Made], items: Iterable[Item]) -> Iterato
 
 
 def _in_order(pool: Executor, work: Callable[[Item], Made], items: Iterable[Item]) -> Iterator[Made]:
-    """Only a few items are taken ahead."""
+    """Only a few items are taken ahead, since making them may take memory."""
     waiting = deque[Future[Made]]()
     for item in items:
         waiting.append(pool.submit(work, item))

@@ -9,8 +9,9 @@ from scipy import sparse
 
 from dialexp.arrays import Bools, Floats, Ints, Matrix
 from dialexp.features.families.dialogues import CRASHED
-from dialexp.features.matrix import Features
+from dialexp.features.matrix import VALUES_AT_ONCE, Features
 from dialexp.model.contrast import Contrast
+from dialexp.parallel import in_threads
 from dialexp.stats.cautious import shifts, ties
 from dialexp.stats.contributions import direction
 from dialexp.stats.dependence import Design
@@ -88,10 +89,12 @@ def weigh(contrast: Contrast, features: Features, outcome: str) -> Evidence:
     correlation, p = np.zeros((2, len(features))), np.ones((2, len(features)))
     observed, (tried, tailed) = np.zeros(len(features)), np.zeros((2, len(features)), bool)
     crashed = contrast.dialogues["crashed"].to_numpy()
-    for columns, rows, values in _blocks(features, among, crashed):
+
+    def test(block: tuple[Ints, Ints, Matrix]) -> None:
+        columns, rows, values = block
         observed[columns] = len(rows) / among.sum()
         if np.bincount(side[rows], minlength=2).min() < 2:
-            continue
+            return
         if not sparse.issparse(values):
             values, tried[columns], tailed[columns] = best_view(values, y[rows], side[rows])
         among_these = design.take(rows)
@@ -100,6 +103,8 @@ def weigh(contrast: Contrast, features: Features, outcome: str) -> Evidence:
         if design.days is not None and (calendar := [k for k, j in enumerate(columns) if features.about[j].traffic]):
             # That one side has more weekends is a fact, and no sample of days.
             p[0, columns[calendar]] = shifts(values[:, calendar], side[rows], replace(among_these, days=None)).p
+
+    list(in_threads(test, _blocks(features, among, crashed), allowed=features.counts.nnz > VALUES_AT_ONCE))
     tie_p = np.minimum(p[1] * (1 + tried), 1)  # the better of two views had two chances
     rows = np.flatnonzero(among)
     return Evidence(

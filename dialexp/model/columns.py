@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dialexp.arrays import Ints
 
@@ -47,6 +48,21 @@ def where_needed(texts: pd.Series, needed: pd.Series, change: Callable[[pd.Serie
     if chosen.any():
         changed[chosen] = change(texts[chosen]).array
     return pd.Series(changed, texts.index)
+
+
+def replaced(texts: pd.Series, pattern: str, by: str) -> pd.Series:
+    """With Arrow's expressions, in RE2's syntax. pandas hands many to Python, which is slow and stops other threads."""
+    return pd.Series(pd.array(pc.replace_substring_regex(_in_arrow(texts), pattern, by), "str"), texts.index)
+
+
+def matching(texts: pd.Series, pattern: str) -> pd.Series:
+    """Whether each text holds the pattern, which is in RE2's syntax too."""
+    found = pc.match_substring_regex(_in_arrow(texts), pattern).fill_null(False)
+    return pd.Series(found.to_numpy(zero_copy_only=False), texts.index)
+
+
+def _in_arrow(texts: pd.Series) -> pa.Array:
+    return pa.array(texts.astype("str"))
 
 
 def give_back_memory() -> None:

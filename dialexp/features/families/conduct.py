@@ -9,6 +9,7 @@ import pandas as pd
 from dialexp.features.behaviour import anywhere, behaviour, by_term
 from dialexp.features.material import Material
 from dialexp.features.matrix import Block
+from dialexp.model.columns import matching
 from dialexp.model.feature import TERM, Feature, Stage
 
 ORDER = 3
@@ -71,13 +72,13 @@ def extract(material: Material) -> Iterator[Block]:
     if is_write.any() and "text" in turns and material.users_take_turns:
         assents = turns["text"].str.slice(0, ASSENT_WITHIN).str.contains(ASSENT)
         if "system_text" in turns:
-            assents &= turns["system_text"].groupby(turns["dialogue"]).shift().str.contains(ASKS)
+            assents &= matching(turns["system_text"], ASKS).groupby(turns["dialogue"]).shift(fill_value=False)
         needs_assent = is_write & ~calls["tool"].str.contains(HAND_OVER)
         yield anywhere(material, UNCONFIRMED, needs_assent & ~assents.to_numpy()[turn_of_call])
     if is_write.any() and "system_text" in turns:
         written = pd.Series(np.bincount(turn_of_call, is_write & ~calls["failed"], len(turns)))
         none_yet = written.groupby(turns["dialogue"]).cumsum() == 0
-        yield anywhere(material, CLAIM, none_yet & turns["system_text"].str.contains(CLAIMS))
+        yield anywhere(material, CLAIM, none_yet & matching(turns["system_text"], CLAIMS))
 
 
 def _written_call(tools: list[str]) -> str:

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from dialexp.dataset.calls import CUT, named_arguments
 from dialexp.features.behaviour import anywhere, behaviour, by_term
@@ -37,16 +39,14 @@ REMEMBERED = 50_000  # spellings of arguments
 DIALOGUES_AT_ONCE = 500  # whose results are Python objects at the same time
 
 
-class Doubt(NamedTuple):
-    kind: str
-    row: int  # of the call, or of the turn for a reply
-    argument: str = ""
+Doubt = tuple[str, int, str]  # its kind, the row of the call or of the reply's turn, and the argument
+Call = tuple[int, str, str, str]  # its row, tool, arguments and result
 
 
 def extract(material: Material) -> Iterator[Block]:
     if not material.shows_behaviour or material.calls["arguments"].isna().all():
         return
-    found = pd.DataFrame(list(_search(material)), columns=list(Doubt._fields)).set_index("row")
+    found = pd.DataFrame(list(_search(material)), columns=["kind", "row", "argument"]).set_index("row")
     ungrounded, swapped, replies = (found["argument"][found["kind"] == kind] for kind in ("call", "swap", "reply"))
     yield by_term(material, EACH, ungrounded.astype("str"))
     yield anywhere(material, ANY, material.calls.index.isin(ungrounded.index))
@@ -54,13 +54,6 @@ def extract(material: Material) -> Iterator[Block]:
     if material.users_take_turns:
         yield by_term(material, SWAP, swapped.astype("str"))
         yield anywhere(material, ANY_SWAP, material.calls.index.isin(swapped.index))
-
-
-class _Call(NamedTuple):
-    row: int
-    tool: str
-    arguments: str
-    result: str  # in lower case
 
 
 def _search(material: Material) -> Iterator[Doubt]:
@@ -73,10 +66,11 @@ def _search(material: Material) -> Iterator[Doubt]:
     for start in range(0, len(contrast), DIALOGUES_AT_ONCE):
         span = [start, start + DIALOGUES_AT_ONCE]
         some_calls, some_turns = (table.iloc[slice(*table["dialogue"].searchsorted(span))] for table in (calls, turns))
-        made: dict[int, list[_Call]] = {}
-        columns = some_calls.index.tolist(), *(some_calls[name].tolist() for name in ("tool", "arguments"))
-        for turn, *call in zip(some_calls["turn"].tolist(), *columns, _lowered(some_calls["result"]), strict=True):
-            made.setdefault(turn, []).append(_Call(*call))
+        made: dict[int, list[Call]] = {}
+        named = (some_calls[name].tolist() for name in ("tool", "arguments"))
+        columns = some_calls.index.tolist(), *named, _lowered(some_calls["result"])
+        for turn, call in zip(some_calls["turn"].tolist(), zip(*columns, strict=True), strict=True):
+            made.setdefault(turn, []).append(call)
         spoken = (_lowered(some_turns[name]) for name in ("text", "system_text"))
         rows = zip(some_turns["dialogue"].tolist(), some_turns.index.tolist(), *spoken, strict=True)
         for dialogue, own in groupby(rows, itemgetter(0)):
@@ -86,38 +80,50 @@ def _search(material: Material) -> Iterator[Doubt]:
 def _in_dialogue(
     prompt: str,
     turns: Iterable[tuple[int, int, str, str]],
-    calls: dict[int, list[_Call]],
+    calls: dict[int, list[Call]],
     writes: frozenset[str],
     ids_in: Callable[[str], list[tuple[str, str, bool]]],
 ) -> Iterator[Doubt]:
     """A turn is its dialogue, its row, what the user said, and the reply."""
-    known, spoken, found = [prompt], list[str](), set[str]()
+    turns = list(turns)
+    in_order = [prompt]
+    for _, row, said, _ in turns:
+        in_order.append(said)
+        for call in calls.get(row, ()):
+            in_order.append(call[-1])
+    # One search in one text is far faster than one in each. Only `supports[:end]` has been seen so far.
+    supports = " ".join(in_order)
+    end, spoken, found = len(prompt), list[str](), set[str]()
 
     def is_known(token: str) -> bool:
-        if token not in found and _holds(known, token):
+        if token not in found:
+            if not _holds(supports, token, end):
+                return False
             found.add(token)
-        return token in found
+        return True
 
     for _, row, said, reply in turns:
-        known.append(said)
+        end += 1 + len(said)
         spoken.append(said)
-        for call in calls.get(row, ()):
-            for name, token, is_whole in ids_in(call.arguments):
+        for call_row, tool, arguments, result in calls.get(row, ()):
+            for name, token, is_whole in ids_in(arguments):
                 if not is_known(token):
-                    yield Doubt("call", call.row, f"{call.tool}.{name}")
-                elif is_whole and call.tool in writes and _is_swapped(token, spoken):
-                    yield Doubt("swap", call.row, name)
-            if CUT in call.result:
+                    yield "call", call_row, f"{tool}.{name}"
+                elif is_whole and tool in writes and _is_swapped(token, " ".join(spoken)):
+                    yield "swap", call_row, name
+            if CUT in result:
                 return  # anything may have stood in the part that was not kept
-            known.append(call.result)
-        tokens = map(itemgetter(0), TOKEN.finditer(reply)) if SIGN_OF_AN_ID.search(reply) else ()
-        if not all(map(is_known, filter(ID_LIKE.fullmatch, tokens))):
-            yield Doubt("reply", row)
+            end += 1 + len(result)
+        for match in TOKEN.finditer(reply) if SIGN_OF_AN_ID.search(reply) else ():
+            if ID_LIKE.fullmatch(match[0]) and not is_known(match[0]):
+                yield "reply", row, ""
+                break
         spoken.append(reply)
 
 
 def _lowered(texts: pd.Series) -> list[str]:
-    return list(map(str.lower, texts.astype("str").fillna("").tolist()))
+    """An id has no other letters than ASCII's."""
+    return list(pc.ascii_lower(pa.array(texts.astype("str").fillna(""))).to_pylist())
 
 
 def _lower(text: Any) -> str:
@@ -128,9 +134,9 @@ def _ids(text: Any) -> set[str]:
     return set(filter(ID_LIKE.fullmatch, TOKEN.findall(_lower(text))))
 
 
-def _is_swapped(token: str, spoken: list[str]) -> bool:
+def _is_swapped(token: str, spoken: str) -> bool:
     """Whether the user and the agent never named this id, but named one of the same length."""
-    return not _holds(spoken, token) and any(len(other) == len(token) for text in spoken for other in _ids(text))
+    return not _holds(spoken, token, len(spoken)) and any(len(other) == len(token) for other in _ids(spoken))
 
 
 def _ids_in_arguments(arguments: str) -> list[tuple[str, str, bool]]:
@@ -152,13 +158,11 @@ def _leaves(value: Any) -> Iterator[str]:
         yield str(value)
 
 
-def _holds(texts: list[str], token: str) -> bool:
-    """As a whole, so that an id that was cut short is not found in the real one."""
-    for text in reversed(texts):
-        at = text.find(token)
-        while at >= 0:
-            before, after = text[max(at - 2, 0) : at], text[at + len(token) : at + len(token) + 1]
-            if not after.isalnum() and (not before[-1:].isalnum() or before[:1] == "\\"):
-                return True
-            at = text.find(token, at + 1)
+def _holds(text: str, token: str, end: int) -> bool:
+    """Before `end`, and as a whole, so that an id that was cut short is not found in the real one."""
+    while (at := text.rfind(token, 0, end)) >= 0:
+        before, after = text[max(at - 2, 0) : at], text[at + len(token) : at + len(token) + 1]
+        if not after.isalnum() and (not before[-1:].isalnum() or before[:1] == "\\"):
+            return True
+        end = at + len(token) - 1
     return False

@@ -7,13 +7,14 @@ import numpy as np
 from dialexp.features.behaviour import anywhere, behaviour
 from dialexp.features.material import Material
 from dialexp.features.matrix import Block
+from dialexp.model.columns import matching
 from dialexp.model.feature import Stage
 
 ORDER = 4
 MEASURES = ()
 FORMS = {
     "code_fence": ("with a code fence in a reply", "```"),
-    "tagged_reply": ("with tags such as <b>…</b> in a reply", r"</[\w:-]+>"),
+    "tagged_reply": ("with tags such as <b>…</b> in a reply", r"</[\pL\pN_:-]+>"),
     "json_reply": ("with a reply that is JSON", r"""(?s)^\s*(?:\{\s*".*\}|\[\s*[{"\d].*\])\s*$"""),
     # After a whole sentence it stops within a line, or it leaves a fence, an object or a list open.
     "cut_off_reply": (
@@ -34,7 +35,7 @@ def extract(material: Material) -> Iterator[Block]:
     replies = material.turns["system_text"]
     for family, (wording, pattern) in FORMS.items():
         yield anywhere(
-            material, behaviour(family, wording, Stage.REPLY, source="turns", fixed=True), replies.str.contains(pattern)
+            material, behaviour(family, wording, Stage.REPLY, source="turns", fixed=True), matching(replies, pattern)
         )
     # An agent may end on a call, but owes the user an answer before they speak again.
     acted = np.isin(material.turns.index, material.contrast.turn_of_call)

@@ -12,7 +12,7 @@ from dialexp.features.behaviour import behaviour, by_term
 from dialexp.features.material import Material
 from dialexp.features.matrix import Block
 from dialexp.features.templates import MASK, templates_of, unwrapped
-from dialexp.model.columns import in_batches
+from dialexp.model.columns import in_batches, matching
 from dialexp.model.feature import TERM, Feature, Stage
 from dialexp.parallel import in_threads
 
@@ -53,14 +53,14 @@ def _read(calls: pd.DataFrame, results: pd.Series) -> tuple[pd.Series, pd.Series
     head, tail = unwrapped(results.str.slice(0, LOOKED_AT)), results.str.slice(-LOOKED_AT)
     numbers, messages = pd.factorize(said := _messages(head, tail, calls["failed"]))
     templates = templates_of(pd.Series(messages, dtype="str")).take(numbers).set_axis(said.index).dropna()
-    left_open = head.str.contains(r'^\[?\s*\{\s*"') & ~tail.str.contains(r"""[}\]]["']?(?:\s[^"]*)?$""")
+    left_open = matching(head, r'^\[?\s*\{\s*"') & ~matching(tail, r"""[}\]]["']?(?:\s[^"]*)?$""")
     empty = head.isin(["", "[]", "{}", "null", "None"])
     return templates, calls["tool"][head.index[empty]], calls["tool"][head.index[left_open]]
 
 
 def _messages(head: pd.Series, tail: pd.Series, failed: pd.Series) -> pd.Series:
     """Each result's first line and last, or what it says beside its data. The index is the call's row."""
-    is_data = head.str.contains(r"^(?:\{|\[[\s\d\[\](){'\"]|\()")
+    is_data = matching(head, r"^(?:\{|\[[\s\d\[\](){'\"]|\()")
     text, end = head[~is_data], tail[~is_data].str.strip()
     first = text.str.replace(r"(?s)\n.*", "", regex=True)
     last = end[end.str.contains("\n")].str.replace(r"(?s)^.*\n", "", regex=True)

@@ -162,13 +162,13 @@ class Conversation:
         return None
 
     def spend(self, usage: Usage) -> None:
-        inputs, outputs, cost = usage
+        (inputs, outputs, cost), turn = usage, self.turn
         if inputs is not None and isfinite(amount := float(inputs)):
-            self.turn.input_tokens = _added(self.turn.input_tokens, amount)
+            turn.input_tokens = _added(turn.input_tokens, amount)
         if outputs is not None and isfinite(amount := float(outputs)):
-            self.turn.output_tokens = _added(self.turn.output_tokens, amount)
+            turn.output_tokens = _added(turn.output_tokens, amount)
         if cost is not None and isfinite(amount := float(cost)):
-            self.turn.cost = _added(self.turn.cost, amount)
+            turn.cost = _added(turn.cost, amount)
 
     def totals(self) -> dict[str, float]:
         """The tokens and the cost of all turns, where any states them."""

@@ -15,8 +15,11 @@ def read_message(raw: Raw) -> Message:
     """Raises ValueError if it has neither a known role nor a type."""
     role, content = raw.get("role"), raw.get("content")
     # Most messages of a large log are plain, and asking every adapter would take most of the time.
-    if len(raw) == 2 and isinstance(content, str) and role in ("user", "assistant"):
-        return Message(role, None, [content])
+    if isinstance(content, str) and role in ("user", "assistant"):
+        if len(raw) == 2:
+            return Message(role, None, [content])
+        if len(raw) == 3 and role == "assistant" and content and raw.get("usage"):
+            return Message(role, None, [content], ask("usage", raw["usage"]))
     is_openais = role in ("assistant", "tool") and raw.keys() <= openai.OWN_KEYS
     message: Message | None = openai.message(raw) if is_openais else ask("message", raw)
     if message is None:
