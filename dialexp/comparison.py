@@ -119,7 +119,9 @@ class Comparison:
     def extract(self, contrast: Contrast) -> Features:
         given = contrast if type(self.features) is FeatureSet else with_released_columns(contrast)
         give_back_memory()
-        features = screen(self.features.extract(given), contrast)
+        features = self.features.extract(given)
+        give_back_memory()
+        features = screen(features, contrast)
         give_back_memory()
         return features if self.transcripts else without_words(features)
 

@@ -7,6 +7,7 @@ from dialexp.errors import DialexpError, suggestion
 from dialexp.features.families import Family, families
 from dialexp.features.material import Material
 from dialexp.features.matrix import Block, Features, Terms, without_rare_terms
+from dialexp.model.columns import give_back_memory
 from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature
 from dialexp.model.notices import Notice, left_out, note, separate
@@ -32,6 +33,7 @@ class FeatureSet(FeatureSettings):
         per_family = in_threads(extracted, chosen, allowed=material.is_large)
         blocks, notices = separate(chain.from_iterable(counting(per_family, len(chosen), "families")))
         del material.words
+        give_back_memory()
         place = {window.scope: number for number, window in enumerate(material.windows, 1)}
         wanted = [block for block in blocks if self._wants(block.feature, corpus)]
         wanted.sort(key=lambda block: place.get(block.feature.scope, 0) if block.feature.scope else 0)

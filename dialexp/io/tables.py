@@ -183,7 +183,8 @@ def _below_header(
 
 def _typed(table: pd.DataFrame) -> pd.DataFrame:
     """Whole numbers too long for a float, such as ids, stay as they are."""
-    typed = table.infer_objects()
+    # Column by column, since pandas leaves a table untyped if it holds nothing but text.
+    typed = pd.DataFrame({name: column.infer_objects() for name, column in table.items()}, index=table.index)
     for name in typed.select_dtypes(float):
         if (typed[name].abs() > 2**53).any():
             typed[name] = table[name]

@@ -107,6 +107,12 @@ def test_what_cannot_be_read_names_the_setting_that_decides(columns, message, fi
     assert len(load("calls.csv", **fix)) == 24
 
 
+def test_another_column_settles_the_decimal_mark():
+    frame = calls().drop(columns=["note"]).assign(amount=["1.234", "2.500"] * 12, share=["0.5", "0.25"] * 12)
+    frame.to_csv("calls.csv", index=False, sep=";")
+    assert set(load("calls.csv").properties["amount"]) == {1.234, 2.5}
+
+
 def test_a_version_that_the_command_line_made_a_number_is_not_guessed():
     calls().assign(system=["1.1", "1.10"] * 12).to_csv("calls.csv", index=False)
     with pytest.raises(DialexpError, match="Quote it"):
