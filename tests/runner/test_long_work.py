@@ -1,0 +1,70 @@
+"""Long work tells how far it has come, gives the same on one core, and ends in one line when it is cut short."""
+
+import subprocess
+import sys
+import time
+
+import pytest
+from helpers import EXAMPLES, QUICK, quick
+
+from dialexp import parallel, progress
+from dialexp.features import material
+
+# Runs the command line, with something going wrong at the moment when a library is imported.
+WHILE_IMPORTING = """
+import os, signal, sys
+class Trouble:
+    def find_spec(self, name, *rest):
+        if name == {library!r}:
+            {trouble}
+sys.meta_path.insert(0, Trouble())
+from dialexp.cli import main
+main()
+"""
+
+
+def errors_of(script, *arguments):
+    ended = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True, timeout=120)
+    return ended.returncode, [line for line in ended.stderr.splitlines() if not line.endswith("...")]
+
+
+@pytest.mark.parametrize("library", ["rich", "hydra", "pandas", "numba"])
+def test_ctrl_c_during_the_imports_is_one_line(library):
+    script = WHILE_IMPORTING.format(library=library, trouble="signal.raise_signal(signal.SIGINT)")
+    assert errors_of(script, *QUICK) == (1, ["Interrupted."])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on a process's memory")
+def test_running_out_of_memory_is_one_line():
+    with open("calls.csv", "w") as file:
+        file.write("system,success,a,b\n" + "old,1,0.5,0.25\nnew,0,0.75,1.5\n" * 4_000_000)
+    script = """
+import resource, dialexp.runner.job, dialexp.cli
+taken = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (taken + 2**29,) * 2)
+dialexp.cli.main()
+"""
+    status, lines = errors_of(script, *QUICK, "dataset=table", "dataset.path=calls.csv")
+    assert (status, len(lines)) == (1, 1)
+    assert lines[0].startswith("Error: Out of memory. Give fewer dialogues")
+
+
+def test_a_slow_step_tells_how_far_it_has_come(capsys, monkeypatch):
+    monkeypatch.setattr(progress, "SLOW_SECONDS", 0.01)
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0.01)
+    printed, deadline = "", time.monotonic() + 60
+    with progress.shown(), progress.step("Counting"):
+        for done in progress.counting(range(3), 3, "sheep"):
+            while f"{done} of 3" not in printed and time.monotonic() < deadline:
+                printed += capsys.readouterr().err
+    assert printed.splitlines()[-3:] == [f"Counting: {done} of 3 sheep..." for done in range(3)]
+
+
+def test_threads_change_no_result(monkeypatch):
+    chats = ["dataset=chat", f"dataset.path=[{EXAMPLES}/old.jsonl,{EXAMPLES}/new.jsonl]", "dataset.outcome=solved"]
+    monkeypatch.setattr(parallel, "_has_cores", lambda: False)
+    alone = quick(*chats).to_dict()
+    monkeypatch.setattr(parallel, "_has_cores", lambda: True)
+    monkeypatch.setattr(material, "MANY_ROWS", 0)
+    monkeypatch.setattr("dialexp.selection.evaluation.Evaluation.runs_in_threads", True)
+    assert quick(*chats).to_dict() | {"run": None} == alone | {"run": None}
