@@ -84,7 +84,7 @@ def test_a_table_past_the_limit_is_refused_from_its_size(bytes_read):
     with Path("calls.csv").open("w") as file:
         file.write("system,success\n" + "old,1\nnew,0\n" * MB)
         file.truncate(2200 * MB)  # takes no room on the disk
-    with pytest.raises(DialexpError, match="calls.csv is over the limit of 2,048 MB"):
+    with pytest.raises(DialexpError, match=r"calls\.csv is over the limit of 2,048 MB"):
         dialexp.load("calls.csv")
     assert 0 < sum(bytes_read) < 50 * MB
 

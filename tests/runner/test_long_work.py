@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from helpers import EXAMPLES, QUICK, quick
@@ -36,8 +37,7 @@ def test_ctrl_c_during_the_imports_is_one_line(library):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on a process's memory")
 def test_running_out_of_memory_is_one_line():
-    with open("calls.csv", "w") as file:
-        file.write("system,success,a,b\n" + "old,1,0.5,0.25\nnew,0,0.75,1.5\n" * 4_000_000)
+    Path("calls.csv").write_text("system,success,a,b\n" + "old,1,0.5,0.25\nnew,0,0.75,1.5\n" * 4_000_000)
     script = """
 import resource, dialexp.runner.job, dialexp.cli
 taken = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
