@@ -25,10 +25,13 @@ class FeatureSet(FeatureSettings):
         chosen, _ = self._families(), material.words  # counted before two threads would both begin to
 
         def extracted(family: Family) -> list[Block | Notice]:
-            return [
+            entries = [
                 without_rare_terms(entry, self.min_dialogues) if isinstance(entry, Terms) else entry
                 for entry in family.extract(material)
             ]
+            if material.is_large:
+                give_back_memory()
+            return entries
 
         per_family = in_threads(extracted, chosen, allowed=material.is_large)
         blocks, notices = separate(chain.from_iterable(counting(per_family, len(chosen), "families")))

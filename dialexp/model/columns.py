@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from dialexp.arrays import Ints
 
-LARGE = 20_000_000  # bytes of a column, from which it is worth not copying
+LARGE = 5_000_000  # bytes of a column, from which it is worth not copying
 
 
 def take_rows(table: pd.DataFrame, rows: Ints) -> pd.DataFrame:
