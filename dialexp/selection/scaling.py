@@ -26,7 +26,7 @@ class Scaling:
 
 
 def standardise(features: Features, rows: Ints) -> tuple[Design, Scaling]:
-    """Without the columns that, on these rising rows, are constant, too rare, or copies of an earlier one."""
+    """Without the columns that, on these rows, are constant, too rare, or copies of an earlier one."""
     dense, masks = features.dense[rows], features.masks[:, rows].astype(float)
     observed = np.maximum((~np.isnan(dense)).sum(axis=0), 1)
     dense_mean = np.nansum(dense, axis=0) / observed

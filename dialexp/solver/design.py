@@ -20,7 +20,7 @@ class Design(NamedTuple):
     short_data: Floats = np.empty(0, np.float32)
     indices: Ints = np.empty(0, np.int32)  # each value's stored row
     spans: Ints = np.empty((0, 2), np.int64)  # where each sparse column's values start and end
-    place: Ints = np.empty(0, np.int32)  # each stored row's row here, rising, or -1
+    place: Ints = np.empty(0, np.int32)  # each stored row's row here, or -1
     divisor: Floats = np.empty(0)
     offset: Floats = np.empty(0)
     mask_of: Ints = np.empty(0, np.int32)
@@ -46,7 +46,7 @@ class Design(NamedTuple):
 
     @classmethod
     def stored(cls, values: Matrix, rows: Ints) -> "Design":
-        """These rising rows of a sparse matrix, which is not copied if it is CSC. The scaling is yet to be set."""
+        """These rows of a sparse matrix, which is not copied if it is CSC. The scaling is yet to be set."""
         values = values.tocsc()
         if not values.has_canonical_format:
             values = values.copy()

@@ -413,7 +413,8 @@ def working_set(X: Design, members: Ints, means: Floats, columns: Floats) -> Wor
     for a in range(len(members)):
         k = members[a] - len(X.dense)
         base[a], spans[a, 0], spans[a, 1] = 0.0, 0, 0
-        if k >= 0 and X.offset[k] == 0 and len(X.place) == rows and 0 < X.spans[k, 1] - X.spans[k, 0] < THIN * rows:
+        # Only in X as given is a column 0 outside its stored values, and a stored row its own place.
+        if k >= 0 and not X.is_standardised and 0 < X.spans[k, 1] - X.spans[k, 0] < THIN * rows:
             base[a], spans[a, 0], spans[a, 1] = -means[a], X.spans[k, 0], X.spans[k, 1]
     return columns, base, spans, X.indices
 

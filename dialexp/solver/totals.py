@@ -10,7 +10,7 @@ from dialexp.solver.jit import compiled, scalar
 def column_totals(X: Design, probes: Floats) -> Floats:
     """(6, sparse columns): the count of stored values, their sum, their squares, and products with three `probes`."""
     factors, totals = np.zeros((len(X.place), 4)), np.empty((len(X.spans), 6))
-    factors[X.place >= 0] = np.column_stack([np.ones(X.shape[0]), probes.T])
+    factors[X.place >= 0] = np.column_stack([np.ones(X.shape[0]), probes.T])[X.place[X.place >= 0]]
     _add_up(X, factors, totals)
     return totals.T
 

@@ -118,8 +118,19 @@ def test_vectorised_counts_equal_counting_text_by_text(texts):
         assert {term: n for term, n in zip(counts.terms, row, strict=True) if n} == Counter(tokenise(text or ""))
 
 
-def test_the_design_is_z_scored_on_its_own_rows_without_copies_or_rare_words():
-    features, rows = FeatureSet().extract(Simulated().load()), np.arange(0, 86, 2)
+def test_a_sparse_copy_of_a_dense_column_is_left_out_in_any_order_of_the_rows():
+    features, rows = FeatureSet().extract(Simulated().load()), np.random.default_rng(0).permutation(86)[:60]
+    word = features.dense.shape[1] + int(abs(np.diff(features.counts.indptr) - 43).argmin())  # half of them say it
+    features.dense[:, 0] = features.values([word])[:, 0]
+    kept = standardise(features, rows)[1].kept
+    assert 0 in kept
+    assert word not in kept
+    assert kept.tolist() == standardise(features, np.sort(rows))[1].kept.tolist()
+
+
+@pytest.mark.parametrize("rows", [np.arange(0, 86, 2), np.arange(84, -1, -2)])
+def test_the_design_is_z_scored_on_its_own_rows_without_copies_or_rare_words(rows):
+    features = FeatureSet().extract(Simulated().load())
     design, scaling = standardise(features, rows)
     everything = np.arange(design.shape[1])
     Z = design.columns(everything)
