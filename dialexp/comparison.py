@@ -131,7 +131,7 @@ class Comparison:
             assignment, fold_notices = self.folds.assign(targets, self.seed)
         except DialexpError as error:  # a warning may tell why so few are left
             raise DialexpError(" ".join([str(error), *texts(contrast.notices, "warning")])) from None
-        with step("Loading the solver (the first run compiles it, in about 15 s)"):
+        with step("Loading the solver (the first run compiles it, in 15 to 30 s)"):
             warm_up()
         with step("Cross-validating"):
             # The run's selector comes first, and wins over a reference of the same name.
