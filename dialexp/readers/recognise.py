@@ -41,7 +41,7 @@ def recognise(path: Any, options: ReadOptions) -> str:
     seen, options = Counter[str](), replace(options, skip_broken=True, with_lists=True)
     with closing(sources(expand(first, "dataset.path")[0], TABLE_ENDINGS)) as files:
         for source in islice(files, FILES_LOOKED_AT):
-            with suppress(*MISSHAPEN):  # the reader will say what is wrong with it
+            with suppress(*MISSHAPEN, StopIteration):  # the reader will say what is wrong, or that it is empty
                 if (format := _of_file(source, options)) not in ("table", "turns", "chat"):
                     return format
                 seen[format] += 1

@@ -119,3 +119,12 @@ def test_an_option_of_the_users_wins_over_a_later_built_in_one():
     result = quick("--config-dir", "mine", "dataset=inspect")
     assert result["data"]["baseline"]["dialogues"] == 20
     assert any("your dataset/inspect.yaml" in said for said in result["notes"])
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.csv", ""), ("a.csv", "system,success\n"), ("a.json", "[]")])
+@pytest.mark.parametrize("command", [["describe", "{}"], ["compare", "{}"], ["dataset=table", "dataset.path={}"]])
+def test_a_log_without_records_is_called_empty(cli, name, content, command):
+    Path(name).write_text(content)
+    status, _, errors = cli(*(word.format(name) for word in command), *["tracking=none"] * (command[0] != "describe"))
+    assert status == 1
+    assert f"{name}: it is empty" in errors
