@@ -24,9 +24,12 @@ EMPTY = behaviour("empty_result", f"in which {TERM} returns nothing", Stage.MESS
 CUT_OFF = behaviour("cut_result", f"in which a result of {TERM} is cut off", Stage.MESSAGE, "specific", fixed=True)
 PHRASE = behaviour("result_phrase", f"with “{TERM}” in a result", Stage.GROUNDING, "text", spoken=True)
 # Data is no message, but may hold one in a field, or have one before or after it.
-IN_A_FIELD = r"""(?i)["'](?:error|message|msg|warning|notice|note|detail|status)["']: ?"(?P<said>[^"]{3,300})\""""
-WORDY_FIELD = r""": ?"(?P<said>(?:\pL+[ ,.;:']+){3}[^"]{1,300})\""""
-AFTER_THE_DATA = r"[}\]]\s*(?P<said>\pL[^{}\[\]\"]{10,300})$"
+# These are several times as fast without Unicode's class of letters and without an upper bound.
+LETTER = r"[A-Za-z\x{80}-\x{10ffff}]"
+IN_A_FIELD = r"""(?i)["'](?:error|message|msg|warning|notice|note|detail|status)["']: ?"(?P<said>[^"]{3,})\""""
+WORDY_FIELD = rf""": ?"(?P<said>(?:{LETTER}+[ ,.;:']+){{3}}[^"]+)\""""
+AFTER_THE_DATA = rf"[}}\]]\s*(?P<said>{LETTER}[^{{}}\[\]\"]{{10,}})$"
+LONGEST = 300  # characters of such a message
 LOOKED_AT = 600  # characters at each end of a result
 PHRASE_WORDS = 3
 MOSTLY = 0.8  # of a message's calls must be of one tool for its description to name that tool
@@ -74,7 +77,8 @@ def _messages(head: pd.Series, tail: pd.Series, failed: pd.Series) -> pd.Series:
 
 def _found(texts: pd.Series, pattern: str) -> pd.Series:
     matches = pc.extract_regex(pa.array(texts, pa.large_string()), pattern)
-    return pd.Series(pd.array(pc.struct_field(matches, "said"), "str"), texts.index).dropna()
+    found = pd.Series(pd.array(pc.struct_field(matches, "said"), "str"), texts.index).dropna()
+    return found[found.str.len() <= LONGEST]
 
 
 def _phrases(templates: pd.Series, fewest: int) -> pd.Series:
