@@ -1,8 +1,10 @@
 """Long work tells how far it has come, gives the same on one core, and ends in one line when it is cut short."""
 
+import io
 import subprocess
 import sys
 import time
+from contextlib import redirect_stderr
 from pathlib import Path
 
 import pytest
@@ -49,15 +51,16 @@ dialexp.cli.main()
     assert lines[0].startswith("Error: Out of memory. Give fewer dialogues")
 
 
-def test_a_slow_step_tells_how_far_it_has_come(capsys, monkeypatch):
+def test_a_slow_step_tells_how_far_it_has_come(monkeypatch):
     monkeypatch.setattr(progress, "SLOW_SECONDS", 0.01)
     monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0.01)
-    printed, deadline = "", time.monotonic() + 60
-    with progress.shown(), progress.step("Counting"):
-        for done in progress.counting(range(3), 3, "sheep"):
-            while f"{done} of 3" not in printed and time.monotonic() < deadline:
-                printed += capsys.readouterr().err
-    assert printed.splitlines()[-3:] == [f"Counting: {done} of 3 sheep..." for done in range(3)]
+    lines, deadline = [f"Counting: {done} of 3 sheep...\n" for done in range(3)], time.monotonic() + 60
+    # capsys would lose what the other thread prints while it is read.
+    with redirect_stderr(io.StringIO()) as printed, progress.shown(), progress.step("Counting"):
+        for line in progress.counting(lines, 3, "sheep"):
+            while line not in printed.getvalue() and time.monotonic() < deadline:
+                time.sleep(0.001)
+    assert "".join(lines) in printed.getvalue()
 
 
 def test_threads_change_no_result(monkeypatch):
