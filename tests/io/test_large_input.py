@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from dialects import write_lines
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -19,21 +20,17 @@ from dialexp.io.sources import MB
 from dialexp.readers.chat import reader
 
 
-def chats(count, padding=4000):
+def chats(count):
     """A thousand of them are longer than the block that is read at once. They have no ids."""
     for number in range(count):
         call = {"id": "c", "function": {"name": f"tool{number % 3}", "arguments": json.dumps({"n": number})}}
         messages = [
             {"role": "user", "content": f'ask ], {{ "{number}" é'},
             {"role": "assistant", "tool_calls": [call]},
-            {"role": "tool", "tool_call_id": "c", "content": "x" * padding},
+            {"role": "tool", "tool_call_id": "c", "content": "x" * 4000},
             {"role": "assistant", "content": f"answer {number}"},
         ]
         yield {"system": ["old", "new"][number % 2], "success": number % 3 == 0, "messages": messages}
-
-
-def as_lines(records):
-    return "".join(f"{json.dumps(record)}\n" for record in records)
 
 
 def assert_same(ours, theirs):
@@ -42,7 +39,7 @@ def assert_same(ours, theirs):
 
 
 def test_two_processes_read_what_one_does(monkeypatch):
-    lines = as_lines(chats(3000)).splitlines()
+    lines = list(map(json.dumps, chats(3000)))
     lines[2500] = lines[2500][:100]
     Path("log.jsonl").write_text("\n".join(lines))
     alone = dialexp.load("log.jsonl", skip_broken=True)
@@ -57,7 +54,7 @@ def test_two_processes_read_what_one_does(monkeypatch):
 
 @pytest.mark.parametrize("indent", [None, 1])
 def test_a_long_array_is_read_like_its_lines(indent):
-    Path("log.jsonl").write_text(as_lines(chats(2500)))
+    write_lines("log.jsonl", chats(2500))
     Path("log.json").write_text(json.dumps(list(chats(2500)), indent=indent, ensure_ascii=False), "utf-8")
     assert Path("log.json").stat().st_size > 2 * sources.HEAD
     assert_same(dialexp.load("log.json"), dialexp.load("log.jsonl"))

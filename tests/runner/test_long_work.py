@@ -13,14 +13,14 @@ from helpers import EXAMPLES, QUICK, quick
 from dialexp import parallel, progress
 from dialexp.features import material
 
-# Runs the command line, with something going wrong at the moment when a library is imported.
+# Runs the command line, with Ctrl-C at the moment when a library is imported.
 WHILE_IMPORTING = """
-import os, signal, sys
-class Trouble:
+import signal, sys
+class Interrupter:
     def find_spec(self, name, *rest):
         if name == {library!r}:
-            {trouble}
-sys.meta_path.insert(0, Trouble())
+            signal.raise_signal(signal.SIGINT)
+sys.meta_path.insert(0, Interrupter())
 from dialexp.cli import main
 main()
 """
@@ -33,7 +33,7 @@ def errors_of(script, *arguments):
 
 @pytest.mark.parametrize("library", ["rich", "hydra", "pandas", "numba"])
 def test_ctrl_c_during_the_imports_is_one_line(library):
-    script = WHILE_IMPORTING.format(library=library, trouble="signal.raise_signal(signal.SIGINT)")
+    script = WHILE_IMPORTING.format(library=library)
     assert errors_of(script, *QUICK) == (1, ["Interrupted."])
 
 
