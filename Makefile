@@ -30,7 +30,7 @@ lock:
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements.lock
 
-# Without bytecode, importing MLflow takes four times as long. The solver is compiled here too, so that no run waits for it.
+# Without bytecode, importing MLflow takes four times as long. The solver and the patterns of keys are compiled here too, so that no run waits for them.
 $(READY): pyproject.toml requirements.lock
 	@test -n "$(PYTHON)" || { echo "dialexp needs Python 3.11 to 3.13: install one, or run make PYTHON=/path/to/python"; exit 1; }
 	@echo "Setting up .venv (once, a few minutes)"
@@ -39,4 +39,5 @@ $(READY): pyproject.toml requirements.lock
 	$(BIN)/python -m pip install --quiet --no-compile --no-deps --no-build-isolation --editable .
 	$(BIN)/python -m compileall -qq -j 0 .venv/lib dialexp || true
 	$(BIN)/python -c "from dialexp.solver.path import warm_up; warm_up()"
+	$(BIN)/python -c "from dialexp.masking.patterns import scanner; scanner()"
 	touch $@

@@ -1,6 +1,6 @@
 """Wall time and peak memory of whole commands, warm.
 
-    python benchmarks/speed.py [--only start,public,chats,runs,array,wide,files,history,campaign]
+    python benchmarks/speed.py [--only start,public,chats,runs,array,wide,files,history,campaign,masking]
 
 Memory is the largest single process's; logging to MLflow runs in a second one beside it.
 """
@@ -125,8 +125,43 @@ def campaign(folder, options):
     report("a simulated campaign: 20 participants, 100,000 labelled items", [measure(command, folder)])
 
 
+TIMED_MASKING = """
+import sys, time
+from dialexp import cli
+from dialexp.dataset import masking
+started, spent, mask = time.perf_counter(), [], masking.without_credentials
+def timed(logs):
+    start, masked = time.perf_counter(), mask(logs)
+    spent.append(time.perf_counter() - start)
+    return masked
+masking.without_credentials = timed
+assert cli.execute(sys.argv[1:]) == 0
+print(sum(spent) / (time.perf_counter() - started))
+"""
+
+
+def masking(folder, options):
+    """The part of a run's time that goes on finding credentials in its logs."""
+    logs = {
+        "10,000 simulated chats": [made(folder, "chats10000.jsonl", inputs.write_chats, 10_000)],
+        "1,000 simulated agent runs": [made(folder, "runs1000.jsonl", inputs.write_runs, 1000)],
+    }
+    if data := options.data and options.data.resolve():
+        logs["the retail pair"] = [data / f"tau_bench/retail_{name}.json" for name in ("tool_calling", "assertions")]
+        logs["bfcl_multi_turn, which holds credentials"] = sorted(data.glob("pairs/bfcl_multi_turn/*.gz"), reverse=True)
+    for name, paths in logs.items():
+        command = [sys.executable, "-c", TIMED_MASKING, "compare", *paths, "tracking=none"]
+        printed = [subprocess.check_output(command, cwd=folder, stderr=subprocess.DEVNULL) for _ in range(3)]
+        print(
+            f"| masking in {name} | {statistics.median(float(text.split()[-1]) for text in printed):.1%} | |",
+            flush=True,
+        )
+
+
 def main():
-    parts = {part.__name__: part for part in (start, public, chats, runs, array, wide, files, history, campaign)}
+    parts = {
+        part.__name__: part for part in (start, public, chats, runs, array, wide, files, history, campaign, masking)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default=",".join(parts))
     parser.add_argument("--data", type=Path, default=os.environ.get("DIALEXP_DATA"), help="the public data's folder")

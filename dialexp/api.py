@@ -12,6 +12,7 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 from dialexp.dataset.frames import make_corpus
 from dialexp.errors import DialexpError, suggestion
 from dialexp.io.names import find
+from dialexp.masking.secrets import Masker
 from dialexp.model.corpus import Corpus
 from dialexp.model.stored import strict
 from dialexp.readers import auto
@@ -19,7 +20,8 @@ from dialexp.readers.chat.reader import ChatFrame, messages_column
 from dialexp.result import Result
 from dialexp.runner.checks import check, plain
 from dialexp.runner.command import Command, importable
-from dialexp.runner.job import describe, naming_the_reader
+from dialexp.runner.folders import noting_mistakes
+from dialexp.runner.job import describe, finished, naming_the_reader
 from dialexp.runner.parts import build_comparison
 from dialexp.runner.single import run_single
 from dialexp.settings import DatasetSettings, as_list
@@ -36,7 +38,9 @@ SYSTEM, SUCCESS = _Default("system"), _Default("success")
 
 def run(overrides: Sequence[str] = ()) -> Result:
     """One run of the command line, such as `run(["dataset=setB", "tracking=none"])`, without its printing."""
-    return run_single(*_composed("run", overrides))
+    with noting_mistakes(as_list(overrides)):
+        command, config = _composed("run", overrides)
+    return run_single(command, config)
 
 
 def compare(
@@ -65,11 +69,11 @@ def compare(
         config.dataset = None
     check(config)
     about = describe(config, choices, None)
-    about["config"]["dataset"] = keys
+    about["config"]["dataset"] = Masker().data(keys)
     messages = messages_column(frame) if isinstance(frame, pd.DataFrame) else None
     contrast = ChatFrame(frame=frame, messages=messages, **keys).load() if messages else make_corpus(frame, **keys)
     compared = build_comparison(config, choices["selector"]).run(contrast)
-    return Result.of(compared, about)
+    return finished(compared, about)
 
 
 def load(path: Paths, format: str = "auto", **keys: Any) -> Corpus:

@@ -6,10 +6,11 @@ import os
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Sequence
 
-from dialexp import credentials
-from dialexp.errors import DialexpError, explained, is_out_of_memory, printable
+from dialexp import memory
+from dialexp.errors import DialexpError, explained, is_out_of_memory, printable, without_credentials
 
 _interrupted = threading.Event()
 
@@ -18,7 +19,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, _interrupt)
     if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
         signal.signal(signal.SIGINT, _interrupt)
-    sys.unraisablehook = _interrupt_again
+    sys.unraisablehook, sys.excepthook = _interrupt_again, _print_traceback
+    memory.stop_before_the_limit()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
@@ -46,11 +48,15 @@ def execute(arguments: Sequence[str]) -> int:
         elif os.environ.get("HYDRA_FULL_ERROR") == "1":
             raise
         elif isinstance(error, DialexpError | OSError) or is_out_of_memory(error):
-            said = f"Error: {printable(credentials.public(explained(error)))}"
+            said = f"Error: {printable(explained(error))}"
         else:
             raise
     print(said, file=sys.stderr)
     return 1
+
+
+def _print_traceback(kind: object, error: BaseException, trace: object) -> None:
+    print(without_credentials("".join(traceback.format_exception(error))), end="", file=sys.stderr)
 
 
 def _interrupt(number: int, frame: object) -> None:

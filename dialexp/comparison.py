@@ -15,12 +15,11 @@ from dialexp.explain.sampling import Marked, order_of_interest, take_sample
 from dialexp.explain.segments import segment_gaps
 from dialexp.features import Features, FeatureSet
 from dialexp.features.families.tool_calls import with_released_columns
-from dialexp.features.privacy import without_users_words, without_words
 from dialexp.features.screen import screen
 from dialexp.model.columns import give_back_memory
 from dialexp.model.contrast import Contrast
 from dialexp.model.dialogue_table import dialogue_table
-from dialexp.model.notices import Notice, skip_counts, texts
+from dialexp.model.notices import Notice, quotes_in, skip_counts, texts
 from dialexp.model.results import ChosenFeature, Compared, Data, Finding, JediChoice, Named, Side
 from dialexp.progress import step
 from dialexp.selection.borrowed import SklearnSelector
@@ -51,7 +50,6 @@ class Comparison:
     seed: int
     alpha: float
     gate: float | dict[str, float] | None = None
-    transcripts: bool = True
 
     def run(self, contrast: Contrast, keep: Callable[[HeldOut], None] | None = None) -> Compared:
         """`keep` gets what is needed to test this selector against another run's."""
@@ -67,10 +65,9 @@ class Comparison:
                 significance = [row for tests in self.tests for row in tests.test(evaluation)]
             with step("Explaining the gap"):
                 choice = jedi_choice(evaluation)
-                shown = contrast if self.transcripts else without_users_words(contrast)
                 early_only = getattr(self.features, "early_only", False)
                 explanations = [
-                    Explanation(shown, features, outcome, choice, self.alpha, self.seed, self.transcripts, early_only)
+                    Explanation(contrast, features, outcome, choice, self.alpha, self.seed, early_only)
                     for outcome in contrast.outcomes
                 ]
                 gaps = [explanation.gap for explanation in explanations]
@@ -82,13 +79,13 @@ class Comparison:
         statements = [*findings, *faults, *leads]
         with step("Collecting transcripts"):
             marked = {
-                features.names[j]: Marked(features.about[j], known_values(features, j, shown))
+                features.names[j]: Marked(features.about[j], known_values(features, j, contrast))
                 for _, j, _ in [*named, *faults, *leads, *findings]
             }
-            order = order_of_interest(shown, gaps, [entry.row for entry in statements], self.seed)
-            sample = take_sample(shown, order, list(marked.values())[:MOST_MARKED], private=not self.transcripts)
+            order = order_of_interest(contrast, gaps, [entry.row for entry in statements], self.seed)
+            sample = take_sample(contrast, order, list(marked.values())[:MOST_MARKED])
         doubts = [notice for explanation in explanations for notice in explanation.notices()]
-        notices = [*shown.notices, *fold_notices, *features.notices, *doubts]
+        notices = [*contrast.notices, *fold_notices, *features.notices, *doubts]
         return Compared(
             data=_data(contrast, features),
             alpha=self.alpha,
@@ -101,7 +98,7 @@ class Comparison:
             findings=[entry.row for entry in findings if isinstance(entry.row, Finding)],
             faults=[entry.row for entry in faults],
             leads=[entry.row for entry in leads],
-            crashes=crashes(shown, quoted=self.transcripts),
+            crashes=crashes(contrast),
             changed_only=[row for explanation in explanations for row in explanation.others("changed_only")],
             outcome_only=[row for explanation in explanations for row in explanation.others("outcome_only")],
             unlisted={explanation.outcome: explanation.unlisted for explanation in explanations},
@@ -109,11 +106,13 @@ class Comparison:
             gate=judge(gaps, segments if contrast.segments_named else [], margins, self.alpha),
             warnings=texts(notices, "warning"),
             notes=texts(notices, "note"),
+            quotes=quotes_in(notices),
             significance=significance,
             features=_selected(evaluation),
             selection=summarise(evaluation),
-            dialogues=dialogue_table(shown, {name: values for name, (_, values) in marked.items()}),
+            dialogues=dialogue_table(contrast, {name: values for name, (_, values) in marked.items()}),
             sample=sample,
+            spoken=features.spoken,
         )
 
     def extract(self, contrast: Contrast) -> Features:
@@ -123,7 +122,7 @@ class Comparison:
         give_back_memory()
         features = screen(features, contrast)
         give_back_memory()
-        return features if self.transcripts else without_words(features)
+        return features
 
     def _cross_validate(self, contrast: Contrast, features: Features) -> tuple[Evaluation, list[Notice]]:
         targets, target_notices = Targets.of(contrast)

@@ -5,18 +5,31 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-NO_ROOM = re.compile("can't start new thread|failed to map segment|cannot map zero-fill pages")
+from dialexp import credentials
+from dialexp.masking.secrets import masked
+
+NO_ROOM = re.compile("can't start new thread|failed to map segment|cannot map zero-fill pages|Unknown error: Wrapping")
+# Characters that steer a terminal or reorder a line, other than the tab and the line feed.
+CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
 
 
 class DialexpError(ValueError):
     """Bad input or settings. The message names the cause and the fix, and needs no traceback."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(without_credentials(message))
+
+
+def without_credentials(text: str) -> str:
+    """For messages, which may quote a setting, or a record that could not be read and so was never masked."""
+    return masked(credentials.public(text))
 
 
 def listing(items: Iterable[object], most: int = 12) -> str:
     """The first few items, with a count of the rest."""
     names = [str(item) for item in items]
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(name if len(name) <= 60 else name[:59] + "…" for name in names[:most]) + rest
+    return ", ".join(name if len(name) <= 60 else masked(name)[:59] + "…" for name in names[:most]) + rest
 
 
 def suggestion(wrong: str, options: Iterable[object]) -> str:
@@ -43,8 +56,8 @@ def explained(error: BaseException) -> str:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return f"The disk is full{f' ({error.filename})' if error.filename else ''}. Free some space and run again."
     if isinstance(error, OSError):
-        return f"{error}. Check the path and your permissions."
-    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+        return f"{without_credentials(str(error))}. Check the path and your permissions."
+    return f"{type(error).__name__}: {' '.join(without_credentials(str(error)).split())[:300]}"
 
 
 def is_out_of_memory(error: BaseException | None) -> bool:
@@ -53,10 +66,10 @@ def is_out_of_memory(error: BaseException | None) -> bool:
         return False
     if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno == errno.ENOMEM):
         return True
-    is_worded_so = isinstance(error, RuntimeError | ImportError | OSError) and NO_ROOM.search(str(error))
-    return bool(is_worded_so) or is_out_of_memory(error.__cause__)
+    is_worded_so = not isinstance(error, DialexpError) and NO_ROOM.search(str(error))
+    return bool(is_worded_so) or is_out_of_memory(error.__cause__ if error.__suppress_context__ else error.__context__)
 
 
 def printable(text: object) -> str:
     """Text from logs without the characters that steer a terminal or reorder a line."""
-    return re.sub("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]", " ", str(text))
+    return re.sub(f"[\t\n{CONTROLS}]", " ", str(text))

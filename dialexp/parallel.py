@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from dialexp import memory
+
 Item = TypeVar("Item")
 Made = TypeVar("Made")
 WORKERS = 2  # each holds a copy of the data that it works on
@@ -61,3 +63,4 @@ def _has_cores() -> bool:
 def _begin_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends it
     gc.set_threshold(200_000)
+    memory.stop_before_the_limit()

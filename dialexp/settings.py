@@ -290,6 +290,7 @@ class TaskSettings(Part):
     gold: Any = None
     submissions: Any = None
     items: Any = None
+    public: Any = None
     group: str | None = None
     phase: str | None = None
     id: str | None = None

@@ -6,4 +6,4 @@ defaults:
 enabled: true
 uri: null # a server, a database or a folder; null is mlruns/ in the working folder
 experiment: dialexp
-upload_explorer: false # explore.html holds whole transcripts, so it goes to a server only if this is true
+upload_explorer: false # true sends transcripts to a server: explore.html, and the examples in report.html and results.json

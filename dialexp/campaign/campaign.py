@@ -30,7 +30,7 @@ from dialexp.errors import DialexpError, listing
 from dialexp.io.dates import Calendar
 from dialexp.io.names import needed
 from dialexp.io.paths import expand
-from dialexp.model.notices import Notice, note, skip_counts, texts, warning
+from dialexp.model.notices import Notice, note, quotes_in, skip_counts, texts, warning
 from dialexp.model.results import Compared
 from dialexp.model.stored import StoredResult
 from dialexp.progress import step
@@ -103,6 +103,7 @@ class Campaign:
         return content | {
             "warnings": remarks + list(map(public, texts(self.notices, "warning"))),
             "notes": list(map(public, texts(self.notices, "note"))),
+            "quotes": list(map(public, quotes_in(self.notices))),
         }
 
     def _release(self) -> dict[str, Any]:

@@ -11,7 +11,7 @@ import pandas as pd
 from dialexp.arrays import Bools, Floats
 from dialexp.campaign.measure import Measure
 from dialexp.errors import DialexpError, listing
-from dialexp.io.paths import write_whole
+from dialexp.io.folder import RunFolder
 from dialexp.model.stored import StoredResult
 
 WRONG_FILE = ".wrong.parquet"  # in a scoring's folder: a row per item, and a column per participant
@@ -27,7 +27,7 @@ def wrong_items(measure: Measure, statistics: Floats, perfect: Floats) -> Bools:
 
 
 def keep_wrong_items(wrong: pd.DataFrame, folder: Path) -> None:
-    write_whole(folder / WRONG_FILE, wrong.to_parquet())
+    RunFolder(folder).write({WRONG_FILE: wrong.to_parquet()})
 
 
 def _read_wrong_items(upstream: StoredResult) -> pd.DataFrame:

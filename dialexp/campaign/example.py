@@ -4,6 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
+from dialexp.io.folder import RunFolder
+
 WORDS = {
     "en": "the next bus to the airport leaves from here at five when does it arrive in town",
     "fr": "le prochain bus pour la gare part ici à cinq heures quand arrive en ville",
@@ -15,8 +17,8 @@ INTENTS = ("times", "route", "fare", "help", "goodbye")
 MISTAKING = {True: 0.35, False: 0.05}  # the chance of a wrong intent, by whether a word was misheard
 
 
-def write_example(folder: Path, seed: int) -> dict[str, str]:
-    """Returns the task's settings for these files."""
+def write_example(home: Path, seed: int) -> dict[str, str]:
+    """Writes example/ in a run's folder, and returns the task's settings for those files."""
     rng = np.random.default_rng(seed)
     files: dict[str, list[str]] = {"items.csv": ["id,language,simulated"], "key.trn": []}
     garbled: dict[str, list[bool]] = {name: [] for name in MISHEARING}
@@ -33,9 +35,8 @@ def write_example(folder: Path, seed: int) -> dict[str, str]:
                 files.setdefault(f"submissions/{name}.trn", []).append(f"{' '.join(heard)} ({item})")
                 garbled[name].append(heard != list(said))
     files |= _own_phases(files["items.csv"], files["key.trn"]) | _intents(files["items.csv"], garbled, rng)
-    for name, lines in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text("\n".join(lines) + "\n", "utf-8")
+    RunFolder(home).write({f"example/{name}": "\n".join(lines) + "\n" for name, lines in files.items()})
+    folder = home / "example"
     return {
         "gold": str(folder / "key.trn"),
         "submissions": str(folder / "submissions"),

@@ -18,7 +18,10 @@ def against_reference(
 ) -> tuple[list[dict[str, Any]], dict[str, Compared]]:
     """A short row per system, and its whole comparison by name. The level is divided by their number."""
     comparison = replace(comparison, alpha=comparison.alpha / (len(task.corpus.versions) - 1))
-    notices = tuple(replace(notice, text=aliases.within(notice.text)) for notice in task.as_logged.notices)
+    notices = tuple(
+        replace(notice, text=aliases.within(notice.text), quotes=tuple(map(aliases.within, notice.quotes)))
+        for notice in task.as_logged.notices
+    )
     corpus = replace(task.as_logged, notices=notices)
     rows, whole = [], {}
     for name in sorted(set(corpus.versions) - {reference}, key=aliases.of):
@@ -26,7 +29,10 @@ def against_reference(
         sides = {aliases.of(version): corpus.rows_of(version) for version in (reference, name)}
         try:
             whole[aliases.of(name)] = compared = comparison.run(contrast(corpus, sides, task.roles))
-            row |= {key: getattr(compared, key) for key in ("data", "alpha", "gaps", "answer", "segments", "warnings")}
+            row |= {
+                key: getattr(compared, key)
+                for key in ("data", "alpha", "gaps", "answer", "segments", "warnings", "quotes")
+            }
             for kind in ("findings", "faults", "leads"):
                 row[kind] = [
                     {key: value for key, value in vars(said).items() if key not in BULKY}

@@ -1,7 +1,6 @@
 """The files that leave the organiser: the release at the start, and the publication at the end."""
 
 import io
-import re
 import secrets
 from dataclasses import replace
 from pathlib import Path
@@ -10,19 +9,19 @@ from typing import Any
 import pandas as pd
 
 from dialexp.campaign.draw import DRAW, PRIVATE, PUBLICATION, Draw
+from dialexp.campaign.giveaways import public_columns
 from dialexp.campaign.inputs import checksum
 from dialexp.campaign.items import Items
 from dialexp.campaign.phases import HIDDEN
 from dialexp.campaign.tasks.base import ControlTask
-from dialexp.errors import DialexpError, counted, listing
+from dialexp.errors import DialexpError, counted
 from dialexp.io import cells
-from dialexp.io.paths import write_whole
+from dialexp.io.folder import RunFolder
 from dialexp.model.flat import as_csv, votes_table
 from dialexp.model.notices import Notice, note, warning
 from dialexp.settings import CampaignSettings
 
 Files = dict[str, str | bytes]  # by name
-ANSWER_NAME = re.compile(r"(?i)(gold|ref|reference|answer|label|target|truth)s?([\W_]?(\d+|text|name|id))?")
 
 
 def release(
@@ -33,7 +32,7 @@ def release(
     assert draw is not None
     if key.answers and key.written is None and key.rows is None:
         raise DialexpError("There is no key to release. Set task.gold; task=dialogue has none, and no release.")
-    _refuse_answers_among_inputs(task, items)
+    columns, notices = public_columns(task, items)
     # Releasing again must not change what is scored, nor a password that has gone out.
     before = Path(settings.released).expanduser() if settings.released else folder
     if not settings.released:
@@ -41,22 +40,20 @@ def release(
     private: Files = {DRAW: draw.as_json(), "to_annotate.csv": _scored_table(items, draw, settings, draw.items)}
     files = _key_file(task, items, draw.phases["training"], "training_key")
     for phase, members in draw.phases.items():
-        of_phase = _input_files(task, items, members, f"{phase}_")
+        of_phase = _input_files(task, items, members, f"{phase}_", columns)
         if settings.sealed and phase in HIDDEN and members:
             kept_password = before / PRIVATE / f"{phase}.password"
             password = kept_password.read_text("utf-8").strip() if kept_password.is_file() else secrets.token_hex(12)
             private[kept_password.name], of_phase = f"{password}\n", {f"{phase}.zip": _sealed(of_phase, password)}
         files |= of_phase
     (folder / PRIVATE).mkdir(mode=0o700, exist_ok=True)
-    for name, content in private.items():
-        write_whole(folder / PRIVATE / name, content)
-    notices = _about_columns(items)
-    if items.inputs.fields.empty and key.rows is not None:
+    _write(folder, PRIVATE, private)
+    if not columns and key.rows is not None:
         notices.append(warning("no_inputs", "Participants get the items' ids only. Give their inputs in task.items."))
     if unkeyed := sum(item not in key.answers for item in draw.items):
         said = f"The key lacks {counted(unkeyed, 'item')}. {PRIVATE}/to_annotate.csv lists those that are worth having."
         notices.append(note("partial_key", said))
-    return {"release": _write_anew(folder / "release", files), PRIVATE: sorted(private)}, notices
+    return {"release": _write(folder, "release", files), PRIVATE: sorted(private)}, notices
 
 
 def publication(
@@ -69,51 +66,22 @@ def publication(
         raise DialexpError("There is no key to publish. Set task.gold; task=dialogue has none.")
     files: Files = {DRAW: draw.as_json(), "scored_items.csv": _scored_table(items, draw, settings, key.answers)}
     for prefix, members in {"": draw.items, **{f"{phase}_": part for phase, part in draw.phases.items()}}.items():
-        files |= _input_files(task, items, members, prefix) | _key_file(task, items, members, f"{prefix}key")
+        files |= _input_files(task, items, members, prefix, list(items.inputs.fields)) | _key_file(
+            task, items, members, f"{prefix}key"
+        )
     by_products = {
         "vote.csv": votes,
         "disagreements.csv": [row for row in votes or [] if len(row["votes"]) > 1],
         "disputed.csv": key.agreement and key.agreement["disputed"],
     }
     files |= {name: as_csv(votes_table(rows)) for name, rows in by_products.items() if rows}
-    digests = _write_anew(folder / PUBLICATION, files)
-    write_whole(folder / PUBLICATION / "SHA256SUMS", "".join(f"{digest}  {name}\n" for name, digest in digests.items()))
+    digests = _write(folder, PUBLICATION, files)
+    _write(folder, PUBLICATION, {"SHA256SUMS": "".join(f"{digest}  {name}\n" for name, digest in digests.items())})
     return digests
 
 
-def _refuse_answers_among_inputs(task: ControlTask, items: Items) -> None:
-    answers, fields = items.key.answers, items.inputs.fields
-    for name in fields:
-        texts = cells.text(fields[name], blanks=False)
-        texts = texts[texts.index.isin(answers) & (texts != "")].dropna()
-        if task.is_told_by(texts.tolist(), [answers[item] for item in texts.index]):
-            raise DialexpError(
-                f"task.items has the answers in '{name}', and participants get that table. Remove the column."
-            )
-
-
-def _about_columns(items: Items) -> list[Notice]:
-    """The columns that go out, and those among them that may give the answers away in other words."""
-    fields, answers = items.inputs.fields, items.key.answers
-    keyed = fields[fields.index.isin(answers)]
-    telling = [name for name in fields if ANSWER_NAME.fullmatch(str(name))]
-    if len(keyed) and all(isinstance(answer, frozenset) for answer in answers.values()):
-        labels = pd.factorize(pd.Series([answers[item] for item in keyed.index]))[0]
-        for name in fields:
-            values = pd.factorize(cells.text(keyed[name]))[0]
-            kinds = len(set(zip(values, labels, strict=True)))
-            telling += [name] * (1 < kinds == len(set(values)) == len(set(labels)) <= len(keyed) / 3)
-    notices = (
-        [note("columns", f"Participants get these columns: {listing(fields, 30)}.")] if len(fields.columns) else []
-    )
-    if telling:
-        said = f"These columns may give the answers away: {listing(dict.fromkeys(telling))}."
-        notices.append(warning("telling_columns", f"{said} If so, remove them and release again."))
-    return notices
-
-
-def _input_files(task: ControlTask, items: Items, members: list[str], prefix: str) -> Files:
-    fields = items.inputs.fields
+def _input_files(task: ControlTask, items: Items, members: list[str], prefix: str, columns: list[str]) -> Files:
+    fields = items.inputs.fields[columns]
     table = fields[~fields.index.duplicated()].reindex(members).rename(index=items.key.spellings)
     files: Files = {f"{prefix}items.csv": _verbatim(table.rename_axis("id").reset_index())}
     # The inputs' own text comes first: the key's could show which items have a key.
@@ -162,13 +130,7 @@ def _sealed(files: Files, password: str) -> bytes:
     return packed.getvalue()
 
 
-def _write_anew(folder: Path, files: Files) -> dict[str, str]:
-    """What an earlier run left there goes: it may be the open copy of what is now sealed."""
-    folder.mkdir(exist_ok=True)
-    for phase in HIDDEN:
-        for pattern in ("_items.csv", "_input.*", ".zip"):
-            for file in folder.glob(phase + pattern):
-                file.unlink()
-    for name, content in files.items():
-        write_whole(folder / name, content)
-    return {name: checksum([folder / name]) for name in sorted(files)}
+def _write(folder: Path, part: str, files: Files) -> dict[str, str]:
+    """Into that part of the run's folder. Gives the files' checksums."""
+    RunFolder(folder).write({f"{part}/{name}": content for name, content in files.items()})
+    return {name: checksum([folder / part / name]) for name in sorted(files)}

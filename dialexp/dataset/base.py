@@ -12,6 +12,7 @@ import pandas as pd
 from dialexp.dataset import doubts, guessing, versions
 from dialexp.dataset.broken import broken_by_version
 from dialexp.dataset.logs import Logs
+from dialexp.dataset.masking import without_credentials
 from dialexp.dataset.outcomes import read_outcomes
 from dialexp.dataset.properties import read_properties
 from dialexp.dataset.segments import read_segments
@@ -30,13 +31,16 @@ from dialexp.settings import DatasetSettings, as_list
 
 @dataclass(kw_only=True)
 class Dataset(DatasetSettings):
-    """A format implements `read`. `corpus` and `load` apply the settings to what it found."""
+    """A format implements `as_logged`. `corpus` and `load` apply the settings to what it found."""
 
     # Whether it looks for the version, the outcome and the task under all usual names, unless they are set.
     GUESSES: ClassVar[bool] = False
 
-    def read(self) -> Logs:
+    def as_logged(self) -> Logs:
         raise NotImplementedError
+
+    def read(self) -> Logs:
+        return without_credentials(self.as_logged())
 
     def lists_versions(self) -> bool:
         """Whether the user gave the files in an order, as a glob does not."""

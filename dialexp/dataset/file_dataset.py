@@ -46,7 +46,7 @@ class FileDataset(FileSettings, Dataset):
     def parse(self, options: ReadOptions) -> Logs:
         raise NotImplementedError
 
-    def read(self) -> Logs:
+    def as_logged(self) -> Logs:
         options = ReadOptions(self.skip_broken, self.encoding, self.sheet)
         logs = self.parse(replace(options, records=self.records))
         logs = replace(logs, format=self.FORMAT, notices=(*map(self._with_file, logs.notices), *self._passed_over()))

@@ -64,7 +64,7 @@ class Frames(Dataset):
     system_first: bool = False
     simulated: bool = False
 
-    def read(self) -> Logs:
+    def as_logged(self) -> Logs:
         if not isinstance(self.dialogues, pd.DataFrame):
             raise DialexpError(f"The dialogues must be a pandas DataFrame, not a {type(self.dialogues).__name__}.")
         table = self.dialogues.rename(columns=str).reset_index(drop=True)

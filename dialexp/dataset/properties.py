@@ -10,6 +10,7 @@ from dialexp.errors import counted, listing
 from dialexp.io import cells
 from dialexp.io.dates import looks_like_dates
 from dialexp.io.names import ID_NAME
+from dialexp.masking.contacts import CONTACT
 from dialexp.model.notices import Notice, note, warning
 
 TIME_NAME = re.compile(r"(?i)time|date|epoch|created|updated|start|end|(^|[\W_])(at|ts)$")
@@ -60,6 +61,8 @@ def _typed(column: pd.Series, decimal: str | None) -> pd.Series | str:
         return "an id"
     if pd.api.types.is_timedelta64_dtype(column):
         return column.dt.total_seconds()
+    if _holds_phone_numbers(column):  # as a measure, a mean or a threshold would show one
+        return "phone numbers"
     if (plain := cells.plain_numbers(column, decimal)) is not None:
         known = plain.to_numpy()[~np.isnan(plain.to_numpy())]
         return _disguise(known, name) or plain if len(known) else "empty"
@@ -89,6 +92,12 @@ def _typed(column: pd.Series, decimal: str | None) -> pd.Series | str:
     if words >= SENTENCE_WORDS or (phrases and (many or distinct > MENU)):
         return spelled
     return "an id" if many else cells.labels(column).astype("category")
+
+
+def _holds_phone_numbers(column: pd.Series) -> bool:
+    first = cells.text(column.dropna().head(ROWS_TO_TELL)).dropna()
+    is_number = first.str.fullmatch(r"\+?\d{7,15}")
+    return bool(len(first) and is_number.all() and all(CONTACT.search(f"{column.name}: {cell}") for cell in first))
 
 
 def _is_length(clocks: pd.Series, name: str) -> bool:

@@ -13,6 +13,7 @@ from dialexp.io import cells
 from dialexp.io.dates import Calendar
 from dialexp.io.names import find
 from dialexp.io.paths import natural
+from dialexp.masking.secrets import hashed
 from dialexp.model.notices import Notice, note, skipped, warning
 from dialexp.settings import DatasetSettings, as_list
 
@@ -84,7 +85,9 @@ def matching(values: Any, labels: pd.Series, key: str) -> list[str]:
     """The labels that a setting's values stand for."""
     present, found = [str(label) for label in labels.dropna().unique()], []
     for value in as_list(values):
-        same = [label for label in present if cells.folded(label) == cells.folded(value)]
+        # The logs' credentials are masked by now.
+        spellings = {cells.folded(value), cells.folded(hashed(str(value)))}
+        same = [label for label in present if cells.folded(label) in spellings]
         # YAML has already made the number 1.1 of the version 1.10.
         if isinstance(value, float | bool) or (not same and re.fullmatch(r"-?\d+(\.0+)?", str(value))):
             amounts = cells.numbers(pd.Series(present, dtype="str"), "point")

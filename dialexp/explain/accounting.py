@@ -1,6 +1,7 @@
 """Where the gap falls, without any test: each pair of runs of one task, by how their writes differ."""
 
 import json
+import re
 from collections import Counter
 from typing import Any, NamedTuple
 
@@ -11,10 +12,9 @@ from dialexp.dataset.calls import named_arguments
 from dialexp.features.templates import templates_of
 from dialexp.io.paths import natural
 from dialexp.model.contrast import ROLES, Contrast
-from dialexp.model.results import Account, Crash
+from dialexp.model.results import NO_MESSAGE, Account, Crash
 from dialexp.stats.dependence import same_mix_weights
 
-NO_MESSAGE = "(no message)"
 LONGEST_MESSAGE = 160  # characters
 PROSE = 8  # words; no two runs write the same summary, so a text this long is not compared
 
@@ -118,18 +118,25 @@ def _kind(old: Writes, new: Writes) -> str:
     return "write_missing_or_extra" if old_tools < new_tools or new_tools < old_tools else "other_write"
 
 
-def crashes(contrast: Contrast, *, quoted: bool) -> list[Crash]:
-    """By side and by the template of their message, the most common first. Unless `quoted`, messages are numbered."""
+def crashes(contrast: Contrast) -> list[Crash]:
+    """By side and by the template of their message, the most common first."""
     crashed = contrast.dialogues[contrast.dialogues["crashed"]]
     logged = contrast.details.reindex(index=crashed.index, columns=["crash"])["crash"].astype("str").str.strip()
     kinds = pd.factorize(templates_of(logged), sort=True)[0]
     found = [
         Crash(
             side=ROLES[side],
-            message=NO_MESSAGE if kind < 0 else logged[ids.index[0]][:LONGEST_MESSAGE] if quoted else f"#{kind + 1}",
+            message=NO_MESSAGE if kind < 0 else _shortened(logged[ids.index[0]]),
             dialogues=len(ids),
             ids=ids.tolist(),
         )
         for (side, kind), ids in crashed["id"].groupby([contrast.side[crashed.index], kinds])
     ]
     return sorted(found, key=lambda crash: -crash.dialogues)
+
+
+def _shortened(message: str) -> str:
+    """Cut before a number or an address, since a part of one could not be recognised and masked."""
+    if len(message) <= LONGEST_MESSAGE:
+        return message
+    return re.sub(r"(?:[\d ()+./-]*\d[ ()./-]*|[\w.@+-]+)$", "", message[:LONGEST_MESSAGE], flags=re.ASCII) + "…"

@@ -27,12 +27,11 @@ class Describer:
     contrast: Contrast
     evidence: Evidence
     outcome: str
-    transcripts: bool
 
     def difference(self, j: int, *, with_phrase: bool = False) -> Difference:
         evidence, feature, x = self.evidence, self.evidence.features.about[j], self.evidence.raw(j)
         phrase = None
-        if with_phrase and feature.is_word and self.transcripts:
+        if with_phrase and feature.is_word:
             phrase = phrase_of(
                 self.contrast, feature, evidence.rows[(x > 0) & (evidence.side == (evidence.shift[j] > 0))]
             )
@@ -119,7 +118,5 @@ class Describer:
 
     def _transcripts(self, j: int, picked: list[int]) -> list[Transcript]:
         evidence = self.evidence
-        if not self.transcripts:
-            return []
         values = evidence.raw(j)[picked], evidence.y[picked]
         return side_by_side(self.contrast, evidence.features.about[j], evidence.rows[picked], *values)

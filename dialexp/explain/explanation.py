@@ -40,7 +40,6 @@ class Explanation:
     choice: Choice
     alpha: float
     seed: int
-    transcripts: bool = True
     early_only: bool = False
 
     def __post_init__(self) -> None:
@@ -52,7 +51,7 @@ class Explanation:
         self.telltales = [j for j in passed if j in self.giveaways]
         causes = [j for j in passed if j not in self.giveaways]
         self.clusters, self.overflow = find_clusters(self.evidence, causes, self.q, self.better, self.alpha)
-        self.describe = Describer(self.contrast, self.evidence, self.outcome, self.transcripts)
+        self.describe = Describer(self.contrast, self.evidence, self.outcome)
 
     def _passing(self, rate: float) -> list[int]:
         """The features that pass every test at this false discovery rate, in the order in which they may lead."""
@@ -211,13 +210,14 @@ class Explanation:
 
     def notices(self) -> Iterator[Notice]:
         if self.giveaways:
-            given = (self.features.about[j] for j in self.giveaways)
+            given = [self.features.about[j] for j in self.giveaways]
             first, *alike = dict.fromkeys(f.family if f.family == f.column else f.measure for f in given)
             names = f"{first} (like {listing(alike, 4)})" if alike else first
             yield warning(
                 "giveaway",
                 f"{names} all but gives away the outcome {self.outcome}. It seems to record the outcome or to follow "
                 "from it, so it gets no share of the gap. dataset.exclude leaves it out.",
+                *(f.measure[:59] for f in given if f.spoken and f.measure[:59] in names),
             )
         if self.overflow:
             more = counted(self.overflow, "weaker feature")

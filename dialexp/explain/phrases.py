@@ -6,6 +6,7 @@ import numpy as np
 
 from dialexp.arrays import Ints
 from dialexp.features.tokens import tokenise
+from dialexp.masking.contacts import without_contacts
 from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature
 
@@ -15,11 +16,18 @@ LOOKED_AT = 300  # dialogues
 
 
 def phrase_of(contrast: Contrast, feature: Feature, rows: Ints) -> str | None:
-    """The longest run of words around the feature's word that is usual in these dialogues."""
+    """The longest run of words around the feature's word that is usual in these dialogues.
+
+    An address is masked first: as loose words it could not be recognised in the result.
+    """
     rows, counts = rows[:LOOKED_AT], Counter[tuple[str, ...]]()
     for row in rows:
         counts.update(
-            {run for text in _texts(contrast, feature, row) for run in _runs(tokenise(text), str(feature.term))}
+            {
+                run
+                for text in _texts(contrast, feature, row)
+                for run in _runs(tokenise(without_contacts(text)), str(feature.term))
+            }
         )
     usual = [run for run, count in counts.items() if count >= max(USUAL * len(rows), FEWEST)]
     return " ".join(max(usual, key=lambda run: (len(run), counts[run], run))) if usual else None

@@ -41,10 +41,8 @@ def order_of_interest(contrast: Contrast, gaps: Sequence[Gap], statements: Seque
     return np.lexsort((rng.permutation(len(task))[task], rank.groupby(task).transform("min"), batch))
 
 
-def take_sample(contrast: Contrast, order: Ints, marked: Sequence[Marked], *, private: bool) -> Sample:
+def take_sample(contrast: Contrast, order: Ints, marked: Sequence[Marked]) -> Sample:
     rows = order[:MOST_DIALOGUES]
-    if private:
-        return Sample([{"row": row} for row in sorted(rows.tolist())])
     kept, prompts, room = [], dict[str, int](), MOST_BYTES
     for start in range(0, len(rows), DIALOGUES_AT_ONCE):
         is_full = False

@@ -94,6 +94,11 @@ class Features:
     def names(self) -> list[str]:
         return [feature.name for feature in self.about]
 
+    @property
+    def spoken(self) -> list[Feature]:
+        """Those whose term somebody said. They come without their markers, which hold on to the corpus."""
+        return [feature._replace(marker=None) for feature in self.about if feature.spoken]
+
     @cached_property
     def of_agents(self) -> bool:
         return any(feature.behaviour for feature in self.about)

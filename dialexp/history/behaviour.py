@@ -8,7 +8,6 @@ import pandas as pd
 from dialexp.arrays import Floats
 from dialexp.comparison import Comparison
 from dialexp.features import Features, FeatureSet
-from dialexp.features.privacy import without_words
 from dialexp.history.days import Days
 from dialexp.model.contrast import Contrast
 from dialexp.model.corpus import Corpus
@@ -27,9 +26,10 @@ SAME_MOMENT, AT_ONE_MOMENT = 2, 3  # days; and the things that are told of one
 
 def new_behaviour(
     corpus: Corpus, dates: pd.Series, changes: list[Change], comparison: Comparison
-) -> list[NewBehaviour]:
+) -> tuple[list[NewBehaviour], list[Feature]]:
+    """What began or ceased, and the features among that whose names hold what somebody said."""
     if dates.nunique() < 2 * FEWEST_DAYS:
-        return []
+        return [], []
     lots = pd.Series(np.random.default_rng(comparison.seed).random(len(dates)))
     rows = np.flatnonzero(lots.groupby(dates).rank() <= PER_DAY)
     rows = rows[np.argsort(dates.iloc[rows], kind="stable")]
@@ -50,14 +50,13 @@ def new_behaviour(
             if max(before, after) >= max(TIMES_AS_COMMON * min(before, after), min(before, after) + MORE_COMMON):
                 said = {"feature": feature.name, "description": feature.description, "before": before, "after": after}
                 found.append((feature, NewBehaviour(at=f"{days.dates[edge]:%Y-%m-%d}", **said)))  # type: ignore[arg-type]
-    return _distinct(found, changes)
+    return _distinct(found, changes), features.spoken
 
 
 def _features(corpus: Corpus, rows: np.ndarray, comparison: Comparison) -> Features:
     """Families expect two sides, so the halves stand in."""
     halves = Contrast.of(corpus.regrouped(dict(zip(("earlier", "later"), np.array_split(rows, 2), strict=True))))
-    features = replace(comparison, features=FeatureSet(families=FAMILIES), transcripts=True).extract(halves)
-    return features if comparison.transcripts else without_words(features)
+    return replace(comparison, features=FeatureSet(families=FAMILIES)).extract(halves)
 
 
 def _is_fixed(feature: Feature) -> bool:

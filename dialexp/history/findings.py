@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from dialexp.model.feature import Feature
 from dialexp.model.history import Change, Neighbours, NewBehaviour, Outcome, Version
 from dialexp.model.notices import Notice
 from dialexp.model.results import Compared
@@ -18,3 +19,4 @@ class Findings:
     undecided: list[dict[str, str]] = field(default_factory=list)  # each outcome that the gate cannot tell of, and why
     comparisons: dict[str, Compared] = field(default_factory=dict)  # by their folder
     notices: list[Notice] = field(default_factory=list)
+    spoken: list[Feature] = field(default_factory=list)  # the features whose names hold what somebody said

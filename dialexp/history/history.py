@@ -10,7 +10,6 @@ from dialexp.comparison import Comparison
 from dialexp.dataset.scoring import with_failures_filled_in
 from dialexp.errors import DialexpError, listing
 from dialexp.explain.gate import margins_for
-from dialexp.features.privacy import without_users_words
 from dialexp.history import events as known_events
 from dialexp.history.findings import Findings
 from dialexp.history.timeline import Timeline
@@ -18,8 +17,7 @@ from dialexp.history.versions import Versions
 from dialexp.io.dates import Calendar
 from dialexp.io.names import first_of, needed
 from dialexp.model.corpus import Corpus
-from dialexp.model.notices import Notice, note, skip_counts, skipped, texts
-from dialexp.model.results import Compared
+from dialexp.model.notices import Notice, note, quotes_in, skip_counts, skipped, texts
 from dialexp.settings import DatasetSettings, HistorySettings, as_list
 
 RECENT_DAYS = 7
@@ -33,8 +31,8 @@ class History:
     dataset: DatasetSettings
     settings: HistorySettings
 
-    def run(self) -> tuple[dict[str, Any], dict[str, Compared]]:
-        """The content of results.json, and each comparison by its folder."""
+    def run(self) -> tuple[dict[str, Any], Findings]:
+        """The content of results.json, and what it was made from."""
         for key in ("baseline", "alternate", "split_at", "sample"):
             if getattr(self.dataset, key) is not None:
                 raise DialexpError(f"A history takes all dialogues and finds its own sides. Remove dataset.{key}.")
@@ -45,25 +43,25 @@ class History:
         by, comparison = self._by(), replace(self.comparison, gate=None)
         found = self._by_time(corpus, comparison) if by == "time" else self._by_version(corpus, comparison)
         self._match(found, events, by)
-        shown = corpus if self.comparison.transcripts else without_users_words(corpus)
         unknown = [
             skipped("no_outcome", f"dialogues without the outcome {name}", values.isna().sum())
             for name, values in corpus.outcomes.items()
         ]
-        notices = [*shown.notices, *unknown, *found.notices]
+        notices = [*corpus.notices, *unknown, *found.notices]
         data = {"simulated": corpus.simulated, "fingerprint": corpus.fingerprint(), "dialogues": len(corpus)}
         content = {
             "data": data | {"read_as": dict(corpus.read_as), "skipped": skip_counts(notices)},
             "by": by,
             "alpha": self.comparison.alpha,
             "window": self._window(by),
-            **{key: value for key, value in vars(found).items() if key not in ("comparisons", "notices")},
+            **{key: value for key, value in vars(found).items() if key not in ("comparisons", "notices", "spoken")},
             "events": events,
             "gate": _gate(found, margins),
             "warnings": texts(notices, "warning"),
             "notes": texts(notices, "note"),
+            "quotes": quotes_in(notices),
         }
-        return content, found.comparisons
+        return content, found
 
     def _by(self) -> str:
         """Files that a pattern found are one log in parts, if it has times."""

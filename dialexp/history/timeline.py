@@ -48,7 +48,7 @@ class Timeline:
             for name in self.corpus.outcomes:
                 self._search(name, found)
         with step("Searching for new behaviour"):
-            found.behaviour = new_behaviour(self.corpus, self.dates, found.changes, self.comparison)
+            found.behaviour, found.spoken = new_behaviour(self.corpus, self.dates, found.changes, self.comparison)
         largest = sorted(found.changes, key=lambda change: (not change.recent, change.kind == "recovery", change.p))
         for change in sorted(largest[:MOST_COMPARISONS], key=lambda change: change.at):
             self._explain(change, found)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 Level = Literal["skipped", "note", "warning"]
@@ -21,12 +21,6 @@ class Notice:
     text: str
     count: int = 0
     quotes: tuple[str, ...] = ()
-
-    def without_quotes(self) -> "Notice":
-        text = self.text
-        for quote in filter(None, self.quotes):
-            text = text.replace(quote, "…")
-        return replace(self, text=text, quotes=())
 
 
 def warning(code: str, text: str, *quotes: str) -> Notice:
@@ -52,6 +46,11 @@ def left_out(code: str, count: int, what: str) -> list[Notice]:
 def texts(notices: Iterable[Notice], level: Level) -> list[str]:
     """The sentences of one level, each once."""
     return list(dict.fromkeys(notice.text for notice in notices if notice.level == level))
+
+
+def quotes_in(notices: Iterable[Notice]) -> list[str]:
+    """The parts of their texts that come from the logs, each once."""
+    return list(dict.fromkeys(quote for notice in notices for quote in notice.quotes if quote))
 
 
 def skip_counts(notices: Iterable[Notice]) -> dict[str, int]:

@@ -5,9 +5,11 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from dialexp.model.feature import Feature
 from dialexp.model.sample import Sample
 
 Interval = tuple[float, float]
+NO_MESSAGE = "(no message)"  # of a crash
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -274,13 +276,17 @@ class Compared:
     gate: Gate | None
     warnings: list[str]
     notes: list[str]
+    quotes: list[str]  # the parts of the warnings that come from the logs
     significance: list[dict[str, Any]]  # a test of the user's may add fields
     features: dict[str, dict[str, str]]
     selection: dict[str, Any]
     dialogues: pd.DataFrame  # dialogues.csv
     sample: Sample  # the transcripts in explore.html
+    spoken: list[Feature]  # the features whose names hold what somebody said
 
     def content(self) -> dict[str, Any]:
         """Without what has a file of its own."""
-        names = [attribute.name for attribute in fields(self) if attribute.name not in ("dialogues", "sample")]
+        names = [
+            attribute.name for attribute in fields(self) if attribute.name not in ("dialogues", "sample", "spoken")
+        ]
         return {name: getattr(self, name) for name in names}

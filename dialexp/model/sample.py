@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from dialexp.errors import CONTROLS
+
 Transcript = dict[str, Any]
 MOST_DIALOGUES, MOST_BYTES = 5_000, 20_000_000
 IN_PAGE = re.compile(r'<script type="application/json" id="sample">(.*?)</script>', re.DOTALL)
@@ -49,5 +51,6 @@ def texts_in(transcript: Transcript) -> list[str]:
 
 
 def script_json(content: Any) -> str:
-    """JSON that cannot end the script element that holds it."""
-    return json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
+    """JSON that cannot end the script element that holds it, and has no raw control character."""
+    text = json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return re.sub(f"[<{CONTROLS}]", lambda sign: f"\\u{ord(sign[0]):04x}", text)

@@ -53,8 +53,14 @@ class StoredResult(Mapping[str, Any]):
 
     def again(self, run: Mapping[str, Any], folder: Path) -> Self:
         """The same result as that of another run."""
-        result = type(self)(self._content | {"run": run}, folder)
-        result._dialogues, result._sample = self.dialogues, sample_of(self)
+        result = self.changed(self._content | {"run": run}, self.dialogues, sample_of(self))
+        result.folder = folder
+        return result
+
+    def changed(self, content: Mapping[str, Any], dialogues: pd.DataFrame | None, sample: Sample | None) -> Self:
+        """A result with these parts only: it has no folder, from which it could load others."""
+        result = type(self)(content)
+        result._dialogues, result._sample = dialogues, sample
         return result
 
     @property

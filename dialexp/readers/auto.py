@@ -57,9 +57,9 @@ class Auto(AutoSettings, FileDataset):
             return "chat"
         return "turns" if format == "table" and any(self.columns.values()) else format
 
-    def read(self) -> Logs:
+    def as_logged(self) -> Logs:
         said = f"Read the logs as {self.reader.FORMAT}; dataset= names another format."
-        return self.reader.read().noting([note("format", said)])
+        return self.reader.as_logged().noting([note("format", said)])
 
     def inputs(self) -> list[Path]:
         return self.reader.inputs()

@@ -43,7 +43,7 @@ VERSIONS = {
 
 @dataclass(kw_only=True)
 class Simulated(SimulatedSettings, Dataset):
-    def read(self) -> Logs:
+    def as_logged(self) -> Logs:
         rng = np.random.default_rng([self.seed, list(VERSIONS).index(self.change)])
         dialogues, turns = [], []
         for number in range(self.size):

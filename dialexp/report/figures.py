@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable, Mapping
 from io import BytesIO
-from pathlib import Path
 from textwrap import fill, shorten
 from typing import Any
 
@@ -13,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dialexp.errors import printable
-from dialexp.io.paths import write_whole
+from dialexp.io.folder import Files
 from dialexp.model.stored import StoredResult, data_name
 from dialexp.report import answer, cause_sentences, charts, latex, paper
 from dialexp.report.numbers import Units
@@ -32,7 +31,7 @@ PANEL = (3.3, 2.3)  # inches: a column of a paper
 BETTER, WORSE, NEUTRAL, GAP = "#12805c", "#c8402f", "#7d8ba1", "#3563d8"
 
 
-def write_for_run(result: StoredResult, folder: Path) -> None:
+def for_run(result: StoredResult) -> Files:
     selection, name = result["selection"], data_name(result)
     scores = [
         {"setting": name, "selector": selector, "task": task, "measure": measure, "accuracy": scored["accuracy"][task]}
@@ -41,21 +40,22 @@ def write_for_run(result: StoredResult, folder: Path) -> None:
         for task, measure in selection["measure"].items()
     ]
     tables = [_table(name, selection["folds"] * selection["repeats"], paper.counts_of_run(selection))]
-    _write(folder, scores, {name: result}, tables)
+    return _files(scores, {name: result}, tables)
 
 
-def write_for_sweep(summary: dict[str, Any], first_results: Results, folder: Path) -> None:
+def for_sweep(summary: dict[str, Any], first_results: Results) -> Files:
     settings = summary["settings"]
     scores = [row | {"setting": setting["name"]} for setting in settings for row in setting["accuracy"]]
     tables = [_table(setting["name"], setting["folds"], paper.counts_of_setting(setting)) for setting in settings]
-    _write(folder, scores, first_results, tables)
+    return _files(scores, first_results, tables)
 
 
 def _table(name: str, folds: int, counts: paper.Table) -> str:
     return latex.table(f"{name}: in how many of {folds} folds each feature was selected.", counts)
 
 
-def _write(folder: Path, scores: list[dict[str, Any]], results: Results, tables: list[str]) -> None:
+def _files(scores: list[dict[str, Any]], results: Results, tables: list[str]) -> Files:
+    files: dict[str, str | bytes] = {"selected_features.tex": "\n".join(tables)}
     drawings: dict[str, Callable[[], Figure]] = {
         "accuracy": lambda: _accuracy(pd.DataFrame(scores)),
         "path": lambda: _paths(results),
@@ -67,8 +67,8 @@ def _write(folder: Path, scores: list[dict[str, Any]], results: Results, tables:
             figure = draw()
             for kind in ("svg", "pdf"):
                 figure.savefig(drawn := BytesIO(), format=kind)
-                write_whole(folder / f"{name}.{kind}", drawn.getvalue())
-    write_whole(folder / "selected_features.tex", "\n".join(tables))
+                files[f"{name}.{kind}"] = drawn.getvalue()
+    return files
 
 
 def _grid(rows: int, columns: int, panel: tuple[float, float] = PANEL) -> tuple[Figure, Any]:

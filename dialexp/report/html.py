@@ -1,11 +1,12 @@
 """Pages, each one HTML file that needs no network."""
 
+import re
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from dialexp.errors import counted, printable
+from dialexp.errors import CONTROLS, counted, printable
 from dialexp.model import flat
 from dialexp.report import answer, cause_sentences, charts, detail_sentences, gap_sentences, lists, numbers, paper
 
@@ -36,4 +37,4 @@ def _templates() -> Environment:
 
 
 def render(template: str, **values: Any) -> str:
-    return _templates().get_template(f"{template}.html").render(**values)
+    return re.sub(f"[{CONTROLS}]", " ", _templates().get_template(f"{template}.html").render(**values))

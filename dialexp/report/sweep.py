@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 
 from dialexp.errors import listing
-from dialexp.io.paths import write_whole
+from dialexp.io.folder import SUMMARY, Files
 from dialexp.model.flat import as_csv, short, with_verdicts
+from dialexp.model.sharing import Redaction, WithoutExamples
 from dialexp.model.stored import StoredResult
 from dialexp.report import answer, markdown, paper, sweep_sentences, terminal
 from dialexp.report.files import as_json
@@ -21,12 +22,22 @@ Table = tuple[list[str], list[list[Any]]]
 def first_results(summary: Summary, folder: Path) -> dict[str, StoredResult]:
     """Of each setting, by its name."""
     folders = {job["number"]: job["folder"] for job in summary["jobs"]}
-    return {setting["name"]: StoredResult.load(folder / folders[setting["jobs"][0]]) for setting in summary["settings"]}
+    settings = [setting for setting in summary["settings"] if "jobs" in setting]
+    return {setting["name"]: StoredResult.load(folder / folders[setting["jobs"][0]]) for setting in settings}
 
 
-def with_answers(summary: Summary, folder: Path) -> Summary:
-    results = first_results(summary, folder)
-    settings = [setting | {"answer": answer.answer(results[setting["name"]])} for setting in summary["settings"]]
+def without_examples(summary: Summary, folder: Path) -> tuple[Summary, dict[str, StoredResult]]:
+    """The summary and each setting's first result, for a tracking server."""
+    redaction = WithoutExamples()
+    results = {name: redaction(result) for name, result in first_results(summary, folder).items()}
+    return redaction.content(with_answers(summary, results)), {redaction.text(k): v for k, v in results.items()}
+
+
+def with_answers(summary: Summary, results: dict[str, StoredResult]) -> Summary:
+    settings = [
+        setting | ({"answer": answer.answer(results[setting["name"]])} if results else {})
+        for setting in summary["settings"]
+    ]
     return summary | {"settings": settings}
 
 
@@ -108,6 +119,7 @@ def sections(summary: Summary) -> list[tuple[str, Table]]:
 
 
 def as_markdown(summary: Summary) -> str:
+    summary = Redaction().content(summary)
     blocks = [f"### dialexp: {markdown.text(summary['name'])}", f"{progress(summary)}."]
     blocks += [f"> **Failed:** {markdown.text(failure)}" for failure in failures(summary)]
     blocks += [f"**{markdown.text(name)}:** {markdown.text(said)}" for name, said in sweep_sentences.answers(summary)]
@@ -135,7 +147,8 @@ def show(summary: Summary) -> None:
         terminal.say("Failed", failure, "bold red")
 
 
-def write_summary(summary: Summary, folder: Path, *, with_figures: bool = False) -> None:
+def files_of(summary: Summary, results: dict[str, StoredResult]) -> Files:
+    """Their content by their names. `results` are the first of each setting."""
     settings = summary["settings"]
     chosen = [
         (setting, f"same_task on {task}", found) for setting in settings for task, found in setting["same_task"].items()
@@ -143,7 +156,7 @@ def write_summary(summary: Summary, folder: Path, *, with_figures: bool = False)
     chosen += [
         (setting, *pair)
         for setting in settings
-        for pair in {"jedi": setting["jedi"], **setting["other_selectors"]}.items()
+        for pair in {"jedi": setting["jedi"], **setting.get("other_selectors", {})}.items()
     ]
     tables = {
         "jobs": summary["jobs"],
@@ -161,16 +174,14 @@ def write_summary(summary: Summary, folder: Path, *, with_figures: bool = False)
         ],
         "significance": with_verdicts(summary["significance"], summary["alpha"]),
     }
-    write_whole(folder / "summary.json", as_json(summary))
-    write_whole(folder / "summary.md", as_markdown(summary))
     shown = {"gaps": gaps(summary), "accuracies": accuracies(summary), "tests": tests(summary)}
     page = render(
         "sweep", summary=summary, words=sweep_sentences, failures=failures(summary), progress=progress(summary), **shown
     )
-    write_whole(folder / "report.html", page)
-    for name, rows in tables.items():
-        write_whole(folder / f"{name}.csv", as_csv(pd.DataFrame(rows)))
-    if with_figures and settings:
+    files: dict[str, str | bytes] = {"summary.json": as_json(summary), "report.html": page}
+    files |= {f"{name}.csv": as_csv(pd.DataFrame(rows)) for name, rows in tables.items()}
+    if any(result["run"]["config"]["report"].get("figures") for result in results.values()):
         from dialexp.report import figures  # matplotlib takes a second to import
 
-        figures.write_for_sweep(summary, first_results(summary, folder), folder)
+        files |= figures.for_sweep(summary, results)
+    return files | {SUMMARY: as_markdown(summary)}

@@ -1,5 +1,6 @@
 """Each way of showing a result: a comparison, a campaign or a history."""
 
+from dialexp.model.sharing import Redaction
 from dialexp.model.stored import StoredResult, is_campaign, is_history, sample_of
 from dialexp.report import answer, campaign, history, markdown, terminal
 from dialexp.report.html import render
@@ -15,6 +16,8 @@ def as_html(result: StoredResult, *, in_folder: bool = True) -> str:
 
 
 def as_markdown(result: StoredResult) -> str:
+    """It is made to be posted, so it holds no address and no phone number."""
+    result = Redaction().overview(result)
     if is_history(result):
         return history.as_markdown(result)
     return campaign.as_markdown(result) if is_campaign(result) else markdown.summary(result)

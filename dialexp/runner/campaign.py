@@ -3,6 +3,7 @@
 import shlex
 import shutil
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from omegaconf import DictConfig
@@ -13,14 +14,16 @@ from dialexp.campaign.tasks.dialogue import Dialogue
 from dialexp.campaign.tasks.transcription import Transcription
 from dialexp.dataset.base import Dataset
 from dialexp.errors import DialexpError
-from dialexp.features.privacy import without_users_words
-from dialexp.io.paths import write_whole
+from dialexp.io.folder import RunFolder
+from dialexp.masking.secrets import Masker
 from dialexp.model.corpus import Corpus
+from dialexp.model.sharing import rewritten
+from dialexp.model.stored import strict
 from dialexp.progress import step, warn
 from dialexp.result import Result
 from dialexp.runner.command import own_options
 from dialexp.runner.hydra_internals import current_job
-from dialexp.runner.job import begin
+from dialexp.runner.job import begin, privacy_step
 from dialexp.runner.parts import build, build_comparison
 from dialexp.settings import CampaignSettings, CoherenceSettings, DatasetSettings, SplitSettings
 
@@ -58,7 +61,7 @@ def run_campaign(config: DictConfig, program: list[str]) -> Result:
         for part in ("config", "choices"):
             run[part] = {key: value for key, value in run[part].items() if key not in COMPARISON_GROUPS}
         if isinstance(task, Transcription) and not (task.gold or task.submissions or task.items):
-            task = replace(task, **write_example(folder / "example", settings.seed))  # type: ignore[arg-type]
+            task = replace(task, **write_example(folder, settings.seed))  # type: ignore[arg-type]
     if settings.anonymous:
         _withhold(run)
         shutil.rmtree(folder / ".hydra", ignore_errors=True)
@@ -66,16 +69,23 @@ def run_campaign(config: DictConfig, program: list[str]) -> Result:
     campaign = Campaign(task, settings, folder, comparison)
     content = campaign.run()
     content["notes"] += own_options(current_job())
+    private = privacy_step(run, [f for compared in campaign.comparisons.values() for f in compared.spoken])
     for number, row in enumerate(content.get("explanations") or [], 1):
         if not row["error"]:
             row["report"] = f"comparison-{number}.html"
-            write_whole(
-                folder / row["report"],
-                Result.of(campaign.comparisons[row["participant"]], run).to_html(),
-            )
+            page = private(Result.of(campaign.comparisons[row["participant"]], run)).to_html()
+            RunFolder(folder).write({row["report"]: page})
     for name, alias in campaign.aliases.names.items():
         warn(f"{name} appears as {alias}. No file says so.")
-    return Result(content | {"run": run}, folder)
+    return private(Result(_without_credentials(content) | {"run": run}, folder))
+
+
+def _without_credentials(content: dict[str, Any]) -> dict[str, Any]:
+    """Keys and responses are scored as they are, so what the result quotes of them is masked here."""
+    mask = cache(Masker().text)
+    for row in content.get("per_item") or []:
+        row["item"] = mask(row["item"])
+    return {key: value if key == "per_item" else rewritten(strict(value), mask) for key, value in content.items()}
 
 
 def _all_systems(config: DictConfig) -> tuple[Corpus, DatasetSettings, str]:
@@ -88,7 +98,7 @@ def _all_systems(config: DictConfig) -> tuple[Corpus, DatasetSettings, str]:
             roles = DatasetSettings(task=dataset.task, missing=dataset.missing)
         else:
             corpus, first, roles = dataset, dataset.versions[0], DatasetSettings()
-    return corpus if config.report.transcripts else without_users_words(corpus), roles, first
+    return corpus, roles, first
 
 
 def _withhold(run: dict[str, Any]) -> None:

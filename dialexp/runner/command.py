@@ -114,7 +114,7 @@ class Command:
             if key == "hydra/launcher" and value != "basic":
                 raise DialexpError(f"{key}={value} has no effect on a single run. Add -m.")
 
-    def run(self, job: Callable[[DictConfig], Any]) -> Any:
+    def run(self, job: Callable[[DictConfig], Any], folder: Path) -> Any:
         def quietly(config: DictConfig) -> Any:
             """Hydra would print a line of its own before the error."""
             try:
@@ -122,7 +122,8 @@ class Command:
             except Exception as error:
                 return error
 
-        outcome = self.hydra.run(self.config_name, quietly, self.overrides, with_log_configuration=False).return_value
+        overrides = [*self.overrides, f"hydra.run.dir={quote(str(folder))}"]
+        outcome = self.hydra.run(self.config_name, quietly, overrides, with_log_configuration=False).return_value
         if isinstance(outcome, Exception):
             raise outcome
         return outcome

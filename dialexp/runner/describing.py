@@ -9,6 +9,7 @@ from dialexp.dataset.file_dataset import FileDataset
 from dialexp.dataset.logs import Logs
 from dialexp.errors import DialexpError, counted, listing
 from dialexp.io import cells
+from dialexp.masking.secrets import masked
 from dialexp.model.notices import skip_counts, texts
 from dialexp.progress import step
 from dialexp.readers import auto
@@ -98,4 +99,4 @@ def _suggest(dataset: FileDataset, logs: Logs, overrides: list[str]) -> None:
         if not override.startswith(("dataset=auto", "dataset.path="))
     }
     settings = {f"dataset.{key}": setting(f"dataset.{key}", value) for key, value in roles.items() if value} | given
-    terminal.say("Command", shlex.join(["dialexp", "compare", *paths, *settings.values()]))
+    terminal.say("Command", masked(shlex.join(["dialexp", "compare", *paths, *settings.values()])))

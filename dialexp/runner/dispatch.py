@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from dialexp.runner import shortcuts
 from dialexp.runner.command import CONF, Command
+from dialexp.runner.folders import noting_mistakes
 from dialexp.version import __version__
 
 
@@ -21,9 +22,10 @@ def dispatch(arguments: Sequence[str]) -> int:
     if "--version" in arguments:
         print(f"dialexp {__version__}")
         return 0
-    if (shortcut := "".join(arguments[:1])) in shortcuts.USAGE:
-        arguments = shortcuts.as_overrides(shortcut, arguments[1:])
-    command = Command.parse(arguments)
+    with noting_mistakes(arguments):
+        if (shortcut := "".join(arguments[:1])) in shortcuts.USAGE:
+            arguments = shortcuts.as_overrides(shortcut, arguments[1:])
+        command = Command.parse(arguments)
     if command.flags.help:
         from dialexp.runner.help import help_text
 
@@ -39,7 +41,8 @@ def dispatch(arguments: Sequence[str]) -> int:
 
     from dialexp.runner.single import run_single
 
-    config = command.compose()
+    with noting_mistakes(arguments):
+        config = command.compose()
     if command.is_sweep(config):
         from dialexp.runner.sweep import run_sweep
 

@@ -1,7 +1,5 @@
 """A history's job."""
 
-from pathlib import Path
-
 from omegaconf import DictConfig
 
 from dialexp.dataset import guessing
@@ -9,6 +7,7 @@ from dialexp.dataset.base import Dataset
 from dialexp.dataset.file_dataset import FileDataset
 from dialexp.errors import DialexpError
 from dialexp.history.history import History
+from dialexp.io.folder import RunFolder
 from dialexp.model.corpus import Corpus
 from dialexp.progress import step
 from dialexp.readers import auto
@@ -17,7 +16,7 @@ from dialexp.report.files import write_files
 from dialexp.result import Result
 from dialexp.runner.command import own_options
 from dialexp.runner.hydra_internals import current_job
-from dialexp.runner.job import begin, naming_the_reader
+from dialexp.runner.job import begin, naming_the_reader, privacy_step
 from dialexp.runner.parts import build, build_comparison
 from dialexp.settings import DatasetSettings, HistorySettings
 
@@ -31,17 +30,24 @@ def run_history(config: DictConfig, program: list[str]) -> Result:
     history = History(
         corpus, build_comparison(config, run["choices"]["selector"]), roles, HistorySettings(**run["config"])
     )
-    content, comparisons = history.run()
+    content, found = history.run()
     content["notes"] += own_options(current_job())
-    results = {name: Result.of(compared, run, Path(folder, name)) for name, compared in comparisons.items()}
-    for name, result in results.items():
-        Path(folder, name).mkdir(exist_ok=True)
+    private = privacy_step(
+        run, [*found.spoken, *(f for compared in found.comparisons.values() for f in compared.spoken)]
+    )
+    results = {name: private(Result.of(compared, run, folder / name)) for name, compared in found.comparisons.items()}
+    RunFolder(folder).write({}, children=results)
+    for result in results.values():
         write_files(result)
     for change in content["changes"]:
         if result := results.get(change.comparison):  # type: ignore[assignment]
-            gap = next(gap for gap in result["gaps"] if gap["outcome"] == change.outcome)
+            gap = next(
+                gap
+                for gap, whole in zip(result["gaps"], found.comparisons[change.comparison].gaps, strict=True)
+                if whole.outcome == change.outcome
+            )
             change.causes = list(map(cause_sentences.moved, cause_sentences.named_in_answer(result, gap)))
-    return Result(content | {"run": run}, folder)
+    return private(Result(content | {"run": run}, folder))
 
 
 def _corpus(dataset: object) -> Corpus:

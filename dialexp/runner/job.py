@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,13 +12,18 @@ from omegaconf import DictConfig
 from dialexp.dataset.cache import read_once
 from dialexp.dataset.file_dataset import FileDataset
 from dialexp.errors import DialexpError
+from dialexp.masking.secrets import Masker, masked
 from dialexp.model.contrast import Contrast
+from dialexp.model.feature import Feature
 from dialexp.model.notices import note
+from dialexp.model.results import Compared
+from dialexp.model.sharing import WithoutWords
 from dialexp.progress import step
 from dialexp.readers import auto
 from dialexp.result import Result
 from dialexp.runner.checks import plain
 from dialexp.runner.command import importable, own_options, setting
+from dialexp.runner.folders import mask_settings
 from dialexp.runner.hydra_internals import current_job
 from dialexp.runner.parts import build, build_comparison
 from dialexp.version import code_version
@@ -52,7 +57,18 @@ def describe(config: DictConfig, choices: Any, command: str | None) -> dict[str,
     for group in ("dataset", "selector", "task"):
         if group not in chosen and config.get(group):
             chosen[group] = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", config[group]._target_.rpartition(".")[2]).lower()
-    return {"choices": chosen, "command": command, "config": plain(config), "version": code_version()}
+    run = {"choices": chosen, "command": command, "config": plain(config), "version": code_version()}
+    return dict(Masker().data(run))
+
+
+def finished(compared: Compared, run: dict[str, Any], folder: Path | None = None) -> Result:
+    """A comparison's result, with as much of its dialogues as the settings allow."""
+    return privacy_step(run, compared.spoken)(Result.of(compared, run, folder))
+
+
+def privacy_step(run: dict[str, Any], spoken: Sequence[Feature]) -> Callable[[Result], Result]:
+    """What `report.transcripts` does to each of a run's finished results."""
+    return (lambda result: result) if run["config"]["report"]["transcripts"] else WithoutWords(spoken)
 
 
 def begin(config: DictConfig, program: list[str]) -> tuple[dict[str, Any], Path]:
@@ -60,7 +76,10 @@ def begin(config: DictConfig, program: list[str]) -> tuple[dict[str, Any], Path]
     hydra = current_job()
     importable(hydra)
     command = shlex.join([*program, *(text for text in hydra.overrides.task if not text.startswith("resume="))])
-    return describe(config, hydra.runtime.choices, command), Path(hydra.runtime.output_dir)
+    folder = Path(hydra.runtime.output_dir)
+    saved = [folder / str(hydra.output_subdir) / f"{name}.yaml" for name in ("config", "overrides", "hydra")]
+    mask_settings(saved, contacts=not config.report.transcripts)
+    return describe(config, hydra.runtime.choices, command), folder
 
 
 def run_job(config: DictConfig, program: list[str]) -> Result:
@@ -68,8 +87,8 @@ def run_job(config: DictConfig, program: list[str]) -> Result:
     comparison = build_comparison(config, run["choices"]["selector"])
     contrast = load_contrast(config).noting(note("own_option", said) for said in own_options(current_job()))
     if isinstance(config.dataset, DictConfig) and config.dataset.get("_target_") == "dialexp.readers.Auto":
-        run["command"] = shlex.join([*program, *spelled_out(contrast, list(current_job().overrides.task))])
-    return Result.of(comparison.run(contrast), run, folder)
+        run["command"] = masked(shlex.join([*program, *spelled_out(contrast, list(current_job().overrides.task))]))
+    return finished(comparison.run(contrast), run, folder)
 
 
 def spelled_out(contrast: Contrast, overrides: list[str]) -> list[str]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from dialexp import credentials, progress
+from dialexp import progress
 from dialexp.errors import explained
 from dialexp.runner.cluster import Cluster
 from dialexp.runner.command import Command
@@ -37,10 +37,10 @@ class Launch:
         except KeyboardInterrupt:
             self.interrupted = True
         except Exception as stopped:
-            error = credentials.public(explained(stopped))
+            error = explained(stopped)
         finally:
             with suppress(OSError):
-                shutil.rmtree(self.job.folder / ".cache")
+                shutil.rmtree(self.job.cache)
         records = self._records()
         for record in records:
             if record.status == "running":

@@ -51,7 +51,6 @@ def build_comparison(config: DictConfig, selector_name: str) -> Comparison:
         seed=config.seed,
         alpha=config.alpha,
         gate=plain(config.get("gate")),
-        transcripts=config.report.transcripts,
     )
 
 

@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from omegaconf import DictConfig
@@ -13,6 +14,8 @@ from dialexp.errors import DialexpError
 from dialexp.progress import step, warn
 from dialexp.runner.checks import check_composed
 from dialexp.runner.command import Command
+from dialexp.runner.folders import one_run
+from dialexp.runner.hydra_internals import as_if_running
 from dialexp.tracking.entries import Entry, entry_of
 from dialexp.tracking.helper import helper
 from dialexp.tracking.tracker import Tracker
@@ -24,26 +27,30 @@ if TYPE_CHECKING:
 def run_single(command: Command, config: DictConfig, *, aloud: bool = False) -> "Result":
     """The result is shown, then written, then logged: a failure in one step loses nothing of the steps before."""
     started = time.time()
-    command.check_single()
-    check_composed(config)
-    # Releasing and validating give nothing to compare.
-    config.tracking.enabled &= config.get("step", "score") == "score"
-    with credentials.remembered(command.secrets), _logger(config.tracking, aloud) as log:
-        with step("Loading libraries"):
-            from dialexp.report import terminal, views
-            from dialexp.report.files import write_files
+    with as_if_running(config):
+        folder = Path(config.hydra.run.dir).resolve()
+    with credentials.remembered(command.secrets), ExitStack() as logging:
+        with one_run(folder, command, config):
+            command.check_single()
+            check_composed(config)
+            # Releasing and validating give nothing to compare.
+            config.tracking.enabled &= config.get("step", "score") == "score"
+            log = logging.enter_context(_logger(config.tracking, aloud))
+            with step("Loading libraries"):
+                from dialexp.report import terminal, views
+                from dialexp.report.files import write_files
 
-            if "task" in config:
-                from dialexp.runner.campaign import run_campaign as job
-            elif "events" in config:
-                from dialexp.runner.history import run_history as job
-            else:
-                from dialexp.runner.job import run_job as job
+                if "task" in config:
+                    from dialexp.runner.campaign import run_campaign as job
+                elif "events" in config:
+                    from dialexp.runner.history import run_history as job
+                else:
+                    from dialexp.runner.job import run_job as job
 
-        result: Result = command.run(lambda composed: job(composed, command.program))
-        if aloud:
-            views.show(result)
-        write_files(result)
+            result: Result = command.run(lambda composed: job(composed, command.program), folder)
+            if aloud:
+                views.show(result)
+            write_files(result)
         if aloud:
             terminal.say("Report", f"{result.folder}/report.html")
         if log:

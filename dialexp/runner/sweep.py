@@ -1,18 +1,21 @@
 """Many jobs, with one parent run and one summary whatever happens to them."""
 
 import shlex
-import shutil
 import uuid
 from pathlib import Path
+from typing import Any
 
 from hydra.errors import HydraException
 from omegaconf import DictConfig
 
 from dialexp import credentials, progress
 from dialexp.errors import DialexpError
+from dialexp.io.folder import RunFolder
+from dialexp.masking.secrets import Masker
 from dialexp.runner.checks import check_composed
 from dialexp.runner.cluster import Cluster
 from dialexp.runner.command import Command
+from dialexp.runner.folders import mask_settings, one_run, remove_jobs
 from dialexp.runner.hydra_internals import jobs_of_sweep, parse_overrides
 from dialexp.runner.launch import Launch
 from dialexp.sweep.job_records import Record, finished_near, swept_keys
@@ -23,39 +26,33 @@ from dialexp.version import code_version
 
 def run_sweep(command: Command, config: DictConfig) -> int:
     """The exit status."""
-    planned = _plan(command, config)
-    with progress.step("Loading libraries"):
-        from dialexp.report import sweep as report
-        from dialexp.report.terminal import say
-        from dialexp.runner.sweep_job import SweepJob
-        from dialexp.sweep.summary import summarise
-
     folder, unlogged = Path(config.hydra.sweep.dir).resolve(), None
-    shutil.rmtree(folder / ".cache", ignore_errors=True)
-    (folder / ".cache").mkdir(mode=0o700, parents=True)
-    earlier = finished_near(folder) if config.resume else {}
-    job = SweepJob(command.program, uuid.uuid4().hex, folder, len(planned), swept_keys(planned), None, earlier)
-    tracker = Tracker(config.tracking.uri, config.tracking.experiment)
     with credentials.remembered(command.secrets):
-        try:
-            with progress.step("Opening MLflow (a new store takes about 10 s)"):
-                job.parent = tracker.start(Entry("sweep")) if config.tracking.enabled else None
-        except DialexpError as error:
-            unlogged = error
-            progress.warn(f"{error} The sweep goes on, and its results will be on disk.")
+        with one_run(folder, command, config):
+            planned = _plan(command, config)
+            with progress.step("Loading libraries"):
+                from dialexp.report.terminal import say
+                from dialexp.runner.sweep_job import SweepJob
 
-        launch = Launch(command, job, planned, _cluster(config, folder))
-        records = launch.run()
-        about = {
-            "command": shlex.join([*command.program, "-m", *command.overrides]),
-            "version": code_version(),
-            "alpha": config.alpha,
-        }
-        summary = report.with_answers(summarise(records, folder, about | {"tracking": dict(config.tracking)}), folder)
-        report.show(summary)
-        report.write_summary(summary, folder, with_figures=config.report.get("figures", False))
+            earlier = finished_near(folder) if config.resume else {}
+            job = SweepJob(command.program, uuid.uuid4().hex, folder, len(planned), swept_keys(planned), None, earlier)
+            job.cache.mkdir(mode=0o700, parents=True)
+            tracker = Tracker(config.tracking.uri, config.tracking.experiment)
+            try:
+                with progress.step("Opening MLflow (a new store takes about 10 s)"):
+                    job.parent = tracker.start(Entry("sweep")) if config.tracking.enabled else None
+            except DialexpError as error:
+                unlogged = error
+                progress.warn(f"{error} The sweep goes on, and its results will be on disk.")
+
+            launch = Launch(command, job, planned, _cluster(config, folder))
+            records = launch.run()
+            remove_jobs(folder, but=[job.sweep])
+            saved = [folder / "multirun.yaml", *folder.glob(".jobs/*.json")]
+            mask_settings(saved, contacts=not config.report.transcripts)
+            summary = _summarise(records, folder, command, config)
         say("Report", folder / "report.html")
-        entry = sweep_entry(summary, folder, report.as_markdown(summary))
+        entry = sweep_entry(summary, folder)
         unlogged = unlogged or next((DialexpError(record.unlogged) for record in records if record.unlogged), None)
         try:
             if job.parent:
@@ -63,12 +60,34 @@ def run_sweep(command: Command, config: DictConfig) -> int:
                 _close(tracker, records, job.swept, "FAILED")
                 entry.status = "KILLED" if launch.interrupted else "FAILED" if unlogged else entry.status
                 tracker.finish(job.parent, entry)
-                say("MLflow", tracker.directions(entry.name))
+                say("MLflow", tracker.directions(entry))
         except DialexpError as error:
             unlogged = error
     if unlogged:
         raise Tracker.later(unlogged, folder)
     return 1 if entry.status != "FINISHED" else 3 if summary["tripped"] else 0
+
+
+def _summarise(records: list[Record], folder: Path, command: Command, config: DictConfig) -> dict[str, Any]:
+    """Shows the summary, writes its files and returns it."""
+    from dialexp.model.sharing import Redaction, rewritten
+    from dialexp.report import sweep as report
+    from dialexp.sweep.summary import summarise
+
+    about = {
+        "command": shlex.join([*command.program, "-m", *command.overrides]),
+        "version": code_version(),
+        "alpha": config.alpha,
+        "tracking": dict(config.tracking),
+    }
+    # The jobs' results are masked already, but not their settings.
+    mask = Masker().text if config.report.transcripts else Redaction().text
+    summary = rewritten(summarise(records, folder, about), mask)
+    results = report.first_results(summary, folder)
+    summary = report.with_answers(summary, results)
+    report.show(summary)
+    RunFolder(folder).write(report.files_of(summary, results))
+    return summary
 
 
 def _cluster(config: DictConfig, folder: Path) -> Cluster | None:

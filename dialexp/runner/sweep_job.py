@@ -13,19 +13,21 @@ from typing import Any
 
 from omegaconf import DictConfig
 
-from dialexp import credentials
-from dialexp.errors import DialexpError, explained, printable
-from dialexp.io.paths import write_whole
+from dialexp.errors import DialexpError, explained, printable, without_credentials
+from dialexp.io.folder import RunFolder
+from dialexp.masking.contacts import without_contacts
 from dialexp.model.contrast import Contrast
+from dialexp.model.sharing import Redaction
 from dialexp.report.files import write_files
 from dialexp.result import Result
-from dialexp.runner.checks import check
+from dialexp.runner.checks import check, plain
+from dialexp.runner.folders import note_failure
 from dialexp.runner.hydra_internals import current_job
-from dialexp.runner.job import begin, load_contrast
+from dialexp.runner.job import begin, finished, load_contrast
 from dialexp.runner.parts import build_comparison
 from dialexp.selection.held_out import HeldOut
 from dialexp.sweep.job_records import HELD_OUT, Record
-from dialexp.tracking.entries import PARENT, Entry, comparison_entry, job_name, params_of
+from dialexp.tracking.entries import PARENT, Entry, entry_of, job_name, params_of
 from dialexp.tracking.tracker import Tracker
 
 PRIVATE_ERROR = (
@@ -46,6 +48,11 @@ class SweepJob:
     finished: dict[str, Path]  # earlier jobs that may be reused, by key
     only: frozenset[int] = frozenset()  # the numbers of the jobs to run; Hydra always launches all
 
+    @property
+    def cache(self) -> Path:
+        """The folder in which its jobs share what they read."""
+        return self.folder / f".cache-{self.sweep}"
+
     def __call__(self, config: DictConfig) -> None:
         hydra = current_job()
         if int(hydra.job.num) not in self.only:
@@ -55,26 +62,31 @@ class SweepJob:
         varied = record.varied(self.swept)
         tracker = Tracker(config.tracking.uri, config.tracking.experiment)
         entry = Entry(job_name(record.overrides, self.swept), status="FAILED")
+        home = RunFolder(Path(hydra.runtime.output_dir))
         try:
             if self.parent:
                 with _noting_failure(record):
                     record.run = tracker.start(Entry(entry.name, tags={PARENT: self.parent}))
             record.save(self.folder)
-            check(config)
             run, folder = begin(config, self.program)
-            entry.params = params_of(run)
-            result = self._result(config, run, folder, record)
-            write_files(result)
-            entry, record.status = comparison_entry(result), "finished"
+            check(config)
+            entry.params = params_of(Redaction().content(run))
+            result, held_out = self._result(config, run, folder, record)
+            home.clear()  # not sooner, since the result may be this folder's earlier one
+            write_files(result, {HELD_OUT: held_out.as_npz()})
+            entry, record.status = entry_of(result), "finished"
             entry.name = job_name(record.overrides, self.swept, result)
         except KeyboardInterrupt:
             record.status, entry.status = "interrupted", "KILLED"
             raise
         except (Exception, SystemExit) as error:
-            record.status, record.error = "failed", credentials.public(explained(error))
+            record.status, record.error = "failed", explained(error)
             entry.tags["error"] = record.error
-            with suppress(OSError):
-                write_whole(self.folder / record.folder / "error.txt", credentials.public(traceback.format_exc()))
+            trace = without_credentials(traceback.format_exc())
+            with suppress(OSError, DialexpError):
+                home.clear()
+                home.write({"error.txt": trace if config.report.transcripts else without_contacts(trace)})
+            note_failure(home, error, quoting=config.report.transcripts)
         finally:
             record.save(self.folder)
             if record.run:
@@ -83,34 +95,34 @@ class SweepJob:
                     record.run = None
                 record.save(self.folder)
             state = "reused" if record.reused else record.status
-            print(
-                printable(f"[{record.number + 1}/{self.jobs}] {' '.join(varied)}: {state}"), file=sys.stderr, flush=True
-            )
+            line = f"[{record.number + 1}/{self.jobs}] {' '.join(varied)}: {state}"
+            print(printable(without_credentials(line)), file=sys.stderr, flush=True)
 
     def _contrast(self, config: DictConfig) -> Contrast:
         """The cache holds transcripts, and an error may quote them; a sweep keeps both in files."""
         if config.report.transcripts:
-            return load_contrast(config, self.folder / ".cache")
+            return load_contrast(config, self.cache)
         try:
             return load_contrast(config)
         except DialexpError:
             raise DialexpError(PRIVATE_ERROR) from None
 
-    def _result(self, config: DictConfig, run: dict[str, Any], folder: Path, record: Record) -> Result:
+    def _result(self, config: DictConfig, run: dict[str, Any], folder: Path, record: Record) -> tuple[Result, HeldOut]:
         comparison = build_comparison(config, run["choices"]["selector"])
         contrast = self._contrast(config)
-        settings = {key: value for key, value in run["config"].items() if key not in ("tracking", "resume")}
+        settings = {key: value for key, value in plain(config).items() if key not in ("tracking", "resume")}
         essence = [settings, run["choices"]["selector"], run["version"], contrast.fingerprint(), repr(contrast.notices)]
         record.key = run["key"] = hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()[:32]
         if record.key in self.finished:
             with suppress(DialexpError, OSError):
                 earlier = Result.load(self.finished[record.key])
                 if earlier["run"].get("key") == record.key:
-                    HeldOut.load(self.finished[record.key] / HELD_OUT).save(folder / HELD_OUT)
+                    held_out = HeldOut.load(self.finished[record.key] / HELD_OUT)
                     record.reused = True
-                    return earlier.again(run, folder)
-        compared = comparison.run(contrast, lambda held_out: held_out.save(folder / HELD_OUT))
-        return Result.of(compared, run, folder)
+                    about = run if config.report.transcripts else Redaction().content(run)
+                    return earlier.again(about, folder), held_out
+        kept: list[HeldOut] = []
+        return finished(comparison.run(contrast, kept.append), run, folder), kept[0]
 
 
 @contextmanager
@@ -119,4 +131,4 @@ def _noting_failure(record: Record) -> Iterator[None]:
     try:
         yield
     except DialexpError as error:
-        record.unlogged = credentials.public(str(error))
+        record.unlogged = str(error)

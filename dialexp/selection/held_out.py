@@ -1,5 +1,6 @@
 """One selector's results on held-out dialogues, for tests against another's."""
 
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,8 +20,9 @@ class HeldOut(NamedTuple):
         gains = (self.merits - other.merits)[:, task]
         return float(gains.mean()), corrected_t_test(gains, self.fold, self.groups)
 
-    def save(self, file: Path) -> None:
-        np.savez_compressed(file, *self)
+    def as_npz(self) -> bytes:
+        np.savez_compressed(packed := BytesIO(), *self)
+        return packed.getvalue()
 
     @classmethod
     def load(cls, file: Path) -> "HeldOut":

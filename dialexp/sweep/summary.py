@@ -135,6 +135,7 @@ def _setting(name: str, jobs: list[Job]) -> dict[str, Any]:
         "jedi": added("jedi", "features"),
         "other_selectors": {selector: dict(counts.most_common()) for selector, counts in others.items()},
         "warnings": list(dict.fromkeys(warning for result in per_seed for warning in result["warnings"])),
+        "quotes": list(dict.fromkeys(quote for result in per_seed for quote in result["quotes"])),
     }
 
 

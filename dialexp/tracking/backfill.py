@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from dialexp import credentials
+from dialexp.io.folder import SUMMARY, RunFolder
 from dialexp.model.stored import StoredResult
 from dialexp.progress import step
-from dialexp.report import sweep
-from dialexp.report.files import write_files
+from dialexp.report.files import files_of
 from dialexp.report.terminal import say
 from dialexp.tracking.entries import Entry, entry_of, job_name, sweep_entry
 from dialexp.tracking.tracker import Tracker
@@ -41,7 +41,10 @@ def log_later(arguments: Sequence[str]) -> int:
 def _run(folder: Path) -> tuple[Entry, dict[str, Any]]:
     result = StoredResult.load(folder)
     if not all((folder / name).exists() for name in ["report.html", *(f"{name}.csv" for name in result.tables())]):
-        write_files(result)
+        files = files_of(result)  # the run was cut short while it wrote them
+        RunFolder(folder).write(
+            {name: files[name] for name in files if name == SUMMARY or not (folder / name).exists()}
+        )
     entry = _timed(entry_of(result), folder / ".hydra" / "config.yaml", folder / "results.json")
     return entry, result["run"]["config"]["tracking"]
 
@@ -54,7 +57,7 @@ def _timed(entry: Entry, first: Path, last: Path) -> Entry:
 
 def _sweep(folder: Path) -> tuple[Entry, dict[str, Any]]:
     summary = json.loads((folder / "summary.json").read_bytes())
-    entry = sweep_entry(summary, folder, sweep.as_markdown(summary))
+    entry = sweep_entry(summary, folder)
     entry = _timed(entry, folder / "0" / ".hydra" / "config.yaml", folder / "summary.json")
     for job in summary["jobs"]:
         child, result = Entry("", tags={"error": job["error"] or job["status"]}, status="FAILED"), None

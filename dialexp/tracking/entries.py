@@ -6,7 +6,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,13 +17,12 @@ if TYPE_CHECKING:
     from dialexp.model.stored import StoredResult
 
 PARENT, FOLDER = "mlflow.parentRunId", "dialexp.folder"
-EXPLORER = "explore.html"
 Metric = tuple[str, float | None, int]  # key, value, step
 
 
 @dataclass
 class Entry:
-    """One MLflow run. `files` are paths, and `local_files` those that must not leave this machine.
+    """One MLflow run. Its artifacts come from `folder`; a server gets their transcripts only `with_transcripts`.
 
     `tables` are in pandas' "split" layout. Times are seconds since the Unix epoch; without one, it is that of logging.
     """
@@ -33,8 +32,8 @@ class Entry:
     metrics: list[Metric] = field(default_factory=list)
     tags: dict[str, str] = field(default_factory=dict)
     tables: dict[str, dict[str, Any]] = field(default_factory=dict)
-    files: list[str] = field(default_factory=list)
-    local_files: list[str] = field(default_factory=list)
+    folder: str | None = None
+    with_transcripts: bool = False
     status: str = "FINISHED"
     started: float | None = None
     ended: float | None = None
@@ -83,18 +82,26 @@ def params_of(run: dict[str, Any]) -> dict[str, str]:
     }
 
 
-def files_of(folder: Path | None) -> list[str]:
-    kinds = (".json", ".csv", ".html", ".md", ".svg", ".pdf", ".tex")
-    files = sorted(folder.glob("[!.]*")) if folder else []
-    return [str(file) for file in files if file.suffix in kinds and file.name != EXPLORER]
-
-
 def entry_of(result: "StoredResult") -> Entry:
+    """Names, params, tags and tables are shown to everyone who uses the store, so they quote no dialogue."""
+    from dialexp.model.sharing import WithoutExamples
     from dialexp.model.stored import is_campaign, is_history
 
+    shared = WithoutExamples().overview(result)
     if is_history(result):
-        return history_entry(result)
-    return campaign_entry(result) if is_campaign(result) else comparison_entry(result)
+        entry = _history_entry(shared, result.folder)
+    else:
+        entry = _campaign_entry(shared) if is_campaign(result) else _comparison_entry(shared)
+    return _with_files(entry, result.folder, result["run"]["config"].get("tracking") or {})
+
+
+def _with_files(entry: Entry, folder: Path | None, tracking: dict[str, Any]) -> Entry:
+    return replace(
+        entry,
+        tags=entry.tags | {FOLDER: str(folder)},
+        folder=str(folder) if folder else None,
+        with_transcripts=tracking.get("upload_explorer", False),
+    )
 
 
 def _tags(result: "StoredResult") -> dict[str, str]:
@@ -107,18 +114,17 @@ def _tags(result: "StoredResult") -> dict[str, str]:
         "code.version": result["run"]["version"],
         "mlflow.note.content": describe(result),
         "mlflow.source.name": result["run"]["command"] or "dialexp",
-        FOLDER: str(result.folder),
     }
 
 
-def history_entry(result: "StoredResult") -> Entry:
+def _history_entry(result: "StoredResult", home: Path | None) -> Entry:
     """A child per change, which is its comparison if it has one."""
     from dialexp.model.stored import StoredResult
 
     children = []
     for change in result["changes"]:
-        folder = result.folder / change["comparison"] if result.folder and change["comparison"] else None
-        child = comparison_entry(StoredResult.load(folder)) if folder and folder.is_dir() else Entry("")
+        folder = home / change["comparison"] if home and change["comparison"] else None
+        child = entry_of(StoredResult.load(folder)) if folder and folder.is_dir() else Entry("")
         child.name = f"{change['at']} {change['outcome']}{' (simulated)' * result['data']['simulated']}"
         child.metrics += [(key("change", name), change[name], 0) for name in ("before", "after", "p")]
         child.tags |= {"change.at": change["at"], "change.kind": change["kind"]}
@@ -130,18 +136,16 @@ def history_entry(result: "StoredResult") -> Entry:
         metrics += [
             (key("by_version", name), row["outcomes"][name], step) for step, row in enumerate(result["versions"])
         ]
-    return Entry(
-        result.name, params_of(result["run"]), metrics, _tags(result), files=files_of(result.folder), children=children
-    )
+    return Entry(result.name, params_of(result["run"]), metrics, _tags(result), children=children)
 
 
-def campaign_entry(result: "StoredResult") -> Entry:
+def _campaign_entry(result: "StoredResult") -> Entry:
     """A child per participant, and one for the baseline."""
     facts = {participant["name"]: participant for participant in result["participants"]}
     children = [_participant(result, who, facts.get(who, {})) for who in dict.fromkeys([*result["scores"], *facts])]
     params = params_of(result["run"]) | {"checksum.key": result["checksums"]["key"]}
     counts: list[Metric] = [("participants", len(facts), 0), ("items", result["data"]["items"], 0)]
-    return Entry(result.name, params, counts, _tags(result), files=files_of(result.folder), children=children)
+    return Entry(result.name, params, counts, _tags(result), children=children)
 
 
 def _participant(result: "StoredResult", who: str, facts: dict[str, Any]) -> Entry:
@@ -160,7 +164,7 @@ def _participant(result: "StoredResult", who: str, facts: dict[str, Any]) -> Ent
     return entry
 
 
-def comparison_entry(result: "StoredResult") -> Entry:
+def _comparison_entry(result: "StoredResult") -> Entry:
     from dialexp.model.flat import short
     from dialexp.model.stored import data_name, strict
 
@@ -170,14 +174,10 @@ def comparison_entry(result: "StoredResult") -> Entry:
     tables = result.tables()
     selected = tables["selected_features"].query("selector == @selection['selector']")
     tables["findings"]["q"] = tables["findings"]["q"].map(short)
-    explorer = [str(file) for file in result.folder.glob(EXPLORER)] if result.folder else []
-    may_leave = (run["config"].get("tracking") or {}).get("upload_explorer", False)
     return Entry(
         name=result.name,
         params=params_of(run) | {"selected_features": ", ".join(selection["features"])[:6000]},
         metrics=list(_metrics(result)),
-        files=files_of(result.folder) + explorer * may_leave,
-        local_files=explorer * (not may_leave),
         tags=_tags(result) | dict(_verdicts(result)),
         tables={
             name: strict(table.to_dict("split", index=False))
@@ -205,9 +205,11 @@ def _verdicts(result: "StoredResult") -> Iterator[tuple[str, str]]:
         yield key(kind, test["task"], f"vs_{test['against']}", test["test"]), verdict(test)
 
 
-def sweep_entry(summary: dict[str, Any], folder: Path, note: str) -> Entry:
+def sweep_entry(whole: dict[str, Any], folder: Path) -> Entry:
+    from dialexp.report import sweep
     from dialexp.tracking.description import fitted
 
+    summary, _ = sweep.without_examples(whole, folder)
     failed = sum(job["status"] != "finished" for job in summary["jobs"])
     metrics: list[Metric] = [("jobs", len(summary["jobs"]), 0), ("failed_jobs", failed, 0)]
     scores = {
@@ -217,19 +219,18 @@ def sweep_entry(summary: dict[str, Any], folder: Path, note: str) -> Entry:
     }
     readable = readable_keys(name for names in scores for name in names)
     metrics += [(key("accuracy", *(readable[name] for name in names)), score, 0) for names, score in scores.items()]
-    return Entry(
+    entry = Entry(
         name=summary["name"],
         params={key(name): values[:6000] for name, values in summary["swept"].items()},
         metrics=metrics,
         tags={
-            "mlflow.note.content": fitted(note),
+            "mlflow.note.content": fitted(sweep.as_markdown(summary)),
             "mlflow.source.name": summary["command"],
             "code.version": summary["version"],
-            FOLDER: str(folder),
         },
-        files=files_of(folder),
         status="FAILED" if failed else "FINISHED",
     )
+    return _with_files(entry, folder, whole["tracking"])
 
 
 def _metrics(result: "StoredResult") -> Iterator[Metric]:

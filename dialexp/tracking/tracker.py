@@ -4,14 +4,17 @@ import json
 import re
 import shlex
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
-from dialexp.errors import DialexpError, explained
+from dialexp.errors import DialexpError, explained, without_credentials
 from dialexp.io.mlflow_store import REMOTE, Store, mlflow_settings
+from dialexp.masking.contacts import without_contacts
+from dialexp.tracking.artifacts import artifacts
 from dialexp.tracking.entries import FOLDER, PARENT, Entry
 from dialexp.tracking.local_store import lock, new_artifact_folder, open_client
 
@@ -36,18 +39,18 @@ class Tracker:
         for child in entry.children:
             self.log(replace(child, tags=child.tags | {PARENT: run}))
         self.finish(run, entry)
-        return self.directions(entry.name, entry.local_files)
+        return self.directions(entry)
 
     def start(self, entry: Entry) -> str:
         client, experiment = self.opened
         with self._talking():
             tags = {PARENT: entry.tags[PARENT]} if PARENT in entry.tags else {}
-            run = client.create_run(experiment, _milliseconds(entry.started), tags, entry.name[:250])
+            run = client.create_run(experiment, _milliseconds(entry.started), tags, _public(entry.name)[:250])
             return str(run.info.run_id)
 
     def holds(self, folder: str) -> bool:
         """Whether a finished run came from this folder."""
-        client, experiment = self.opened
+        (client, experiment), folder = self.opened, _public(folder)
         with self._talking():
             pattern = re.sub(r"[^\w/.-]", "_", folder, flags=re.ASCII)
             runs = client.search_runs([experiment], f"tags.`{FOLDER}` LIKE '{pattern}' AND status = 'FINISHED'")
@@ -61,7 +64,13 @@ class Tracker:
 
             now = int(time.time() * 1000)
             tables = [{"path": f"tables/{name}.json", "type": "table"} for name in entry.tables]
-            tags = entry.tags | {"mlflow.runName": entry.name[:250], "mlflow.loggedArtifacts": json.dumps(tables)}
+            # These come from the command line or from an error, and not from a result that was masked.
+            raw = {key: _public(value) for key, value in entry.tags.items() if key in ("error", FOLDER)}
+            tags = (
+                entry.tags
+                | raw
+                | {"mlflow.runName": _public(entry.name)[:250], "mlflow.loggedArtifacts": json.dumps(tables)}
+            )
             # The client itself splits a batch that is over the server's limits.
             client.log_batch(
                 run,
@@ -76,15 +85,22 @@ class Tracker:
             # Not `log_table`, which rounds small p-values to 0.
             for name, table in entry.tables.items():
                 client.log_text(run, json.dumps(table), f"tables/{name}.json")
-            is_local = self.store.database and not REMOTE.match(client.get_run(run).info.artifact_uri)
-            for file in entry.files + (entry.local_files if is_local else []):
-                client.log_artifact(run, file)
+            if entry.folder:
+                is_local = self.store.database and not REMOTE.match(client.get_run(run).info.artifact_uri)
+                with artifacts(Path(entry.folder), whole=bool(is_local or entry.with_transcripts)) as files:
+                    for file in files:
+                        client.log_artifact(run, str(file))
             client.set_terminated(run, entry.status, _milliseconds(entry.ended))
 
-    def directions(self, name: str, local_files: Sequence[str] = ()) -> str:
+    def directions(self, entry: Entry) -> str:
+        name = _public(entry.name)
         if self.store.uri.startswith("http"):
-            kept = ", without explore.html (tracking.upload_explorer=true sends it)," if local_files else ""
-            return f"'{name}'{kept} at {RUN_LIST.format(self.store.uri.rstrip('/'), self.opened[1])}"
+            sent = (
+                "with transcripts"
+                if entry.with_transcripts
+                else "without transcripts (tracking.upload_explorer=true sends them)"
+            )
+            return f"'{name}', {sent}, at {RUN_LIST.format(self.store.uri.rstrip('/'), self.opened[1])}"
         options = [f"tracking.uri={self.uri}"] if self.uri else []
         if self.experiment != "dialexp":
             options.append(f"tracking.experiment={self.experiment}")
@@ -128,6 +144,10 @@ class Tracker:
             raise
         except Exception as error:
             raise DialexpError(f"MLflow at {self.store.uri} failed: {explained(error).rstrip('.')}.") from error
+
+
+def _public(text: str) -> str:
+    return without_contacts(without_credentials(text))
 
 
 def _milliseconds(seconds: float | None) -> int | None:

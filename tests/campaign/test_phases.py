@@ -206,6 +206,38 @@ def test_lines_without_ids_stay_in_step_from_the_release_to_the_publication():
     assert campaign(*scoring, *public)["scores"]["x"]["chrf"] == 100
 
 
-def test_a_column_that_spells_the_labels_in_another_way_is_pointed_out(truth):
+def test_a_column_that_spells_the_labels_in_another_way_is_left_out(truth):
     pd.read_csv("items.csv").assign(kind=truth["label"].map(ord)).to_csv("items.csv", index=False)
-    assert "may give the answers away: kind." in release(*KEYED)["warnings"][0]
+    assert "give the answers away: kind." in release(*KEYED)["warnings"][0]
+    assert "kind" not in pd.read_csv("handout/release/test_items.csv")
+    release(*KEYED, "task.public=kind")
+    assert "kind" in pd.read_csv("handout/release/test_items.csv")
+
+
+@pytest.mark.parametrize(
+    ("column", "released"),
+    [
+        (lambda k, label: ["track", "cancel", "refund"][label], False),
+        (lambda k, label: ["track", "cancel", "refund"][label if k % 50 else 0], False),  # with a few errors
+        (lambda k, label: f"{['track', 'cancel', 'refund'][label]}_{'ab'[k % 2]}", False),  # finer than the key
+        (lambda k, label: f"clips/{['track', 'cancel', 'refund'][label]}/{k}.wav", False),
+        (lambda k, label: ["web", "phone"][(k // 3) % 2], True),
+        (lambda k, label: ["web", "phone"][label == 0], True),  # a clue, but no answer
+        (lambda k, label: f"please {['track', 'cancel', 'refund'][label]} my order number {k}", True),
+    ],
+)
+def test_only_columns_that_do_not_mirror_the_key_are_released(column, released):
+    write("key.csv", "id,label", *(f"u{k},{k % 3}" for k in range(150)))
+    write("items.csv", "id,extra", *(f"u{k},{column(k, k % 3)}" for k in range(150)))
+    release("task=labelling", "task.gold=key.csv", "task.items=items.csv")
+    assert ("extra" in pd.read_csv("handout/release/test_items.csv")) == released
+
+
+def test_ids_and_lists_of_documents_that_tell_the_answers_are_refused():
+    write("key.csv", "id,label", *(f"{'ab'[k % 2]}_{k},{k % 2}" for k in range(40)))
+    with pytest.raises(DialexpError, match="ids give the answers away"):
+        release("task=labelling", "task.gold=key.csv")
+    write("qrels", *(f"q{k} 0 doc{k} 1" for k in range(10)))
+    write("items.csv", "id,query,source", *(f"q{k},buses,doc{k}" for k in range(10)))
+    with pytest.raises(DialexpError, match="answers in 'source'"):
+        release("task=retrieval", "task.gold=qrels", "task.items=items.csv")

@@ -51,6 +51,31 @@ dialexp.cli.main()
     assert lines[0].startswith("Error: Out of memory. Give fewer dialogues")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on a process's memory")
+def test_memory_that_ends_in_small_objects_ends_the_run():
+    """With none left, CPython tries for ever to enter a handler that stands late in a function."""
+    script = f"""
+import collections, itertools, resource, dialexp.cli, dialexp.runner.dispatch
+def rows():
+    {"number = 1000; " * 200}
+    try:
+        while True:
+            yield (number := number + 1)
+    except ValueError:
+        pass
+def dispatch(arguments):
+    kept = [None] * 2**25
+    taken = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (taken + 2**28,) * 2)
+    dialexp.memory.stop_before_the_limit()
+    collections.deque(map(kept.__setitem__, itertools.count(), rows()), 0)
+dialexp.runner.dispatch.dispatch = dispatch
+dialexp.cli.main()
+"""
+    status, lines = errors_of(script)
+    assert (status, [line[:20] for line in lines]) == (1, ["Error: Out of memory"])
+
+
 def test_a_slow_step_tells_how_far_it_has_come(monkeypatch):
     monkeypatch.setattr(progress, "SLOW_SECONDS", 0.01)
     monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0.01)

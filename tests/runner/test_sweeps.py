@@ -123,7 +123,7 @@ def test_jobs_share_one_reading_and_resume_only_what_is_unchanged(cli, readings)
     def reused(*more):
         assert cli("-m", *QUICK, "dataset=table", "dataset.path=calls.csv", "resume=true", *more)[0] == 0
         folder = max(Path("outputs").iterdir())
-        assert not (folder / ".cache").exists()
+        assert not list(folder.glob(".cache*"))
         return [job["reused"] for job in summary_in(folder)["jobs"]], numbers(folder)
 
     first, computed = reused("seed=0,1")

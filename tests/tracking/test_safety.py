@@ -16,7 +16,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
-from helpers import QUICK, process, runs_in, write
+from helpers import QUICK, process, runs_in
 
 import dialexp
 from dialexp.io.mlflow_store import Store
@@ -58,8 +58,6 @@ def test_a_crowd_succeeds_after_a_kill_while_the_store_was_created():
 def test_interruptions_leave_earlier_runs_whole_and_never_read_as_finished(store):
     earlier = dialexp.run(["significance=none"])
     stop_when(exists("a/.hydra"), signal.SIGINT, "hydra.run.dir=a")
-    for number in range(500):  # so that logging the artifacts lasts long enough to be hit
-        write(f"b/{number}.csv", "x")
     stop_when(lambda: len(list(Path("mlruns").glob("artifacts/*/*"))) > 1, signal.SIGKILL, "hydra.run.dir=b")
     stop_when(exists("c/1/.hydra"), signal.SIGINT, "-m", "seed=range(6)", "hydra.sweep.dir=c")
     dialexp.run(["significance=none"])

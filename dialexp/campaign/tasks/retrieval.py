@@ -1,6 +1,7 @@
 """Document retrieval: TREC's qrels and runs, scored by trec_eval's own code."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -126,6 +127,16 @@ class Retrieval(ControlTask):
                     response[f"wrong {rank}"] = score
             responses.append(response)
         return responses
+
+    def is_told_by(self, texts: Sequence[str], answers: Sequence[Any]) -> bool:
+        """Whether most of them list relevant documents and nothing else."""
+        listed = [re.findall(r"[^\s,;|\[\]\"']+", text) for text in texts]
+        told = [
+            all(answer.get(name, 0) > 0 for name in names)
+            for names, answer in zip(listed, answers, strict=True)
+            if names
+        ]
+        return sum(told) > len(texts) / 2
 
     def size(self, answer: Any) -> int:
         return 1 + len(answer) // 8

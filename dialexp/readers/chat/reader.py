@@ -60,7 +60,7 @@ class ChatFrame(Dataset):
     frame: pd.DataFrame
     messages: str
 
-    def read(self) -> Logs:
+    def as_logged(self) -> Logs:
         reader = Reader(self, wrappers.Layout(self.messages), ReadOptions())
         records = (Record(f"row {number}", row) for number, row in enumerate(records_of(self.frame)))
         logs = reader.logs(reader.dialogue(record, {"id": str(number)}) for number, record in enumerate(records))

@@ -1,0 +1,66 @@
+"""Which columns of the items participants may get: none that gives the answers away."""
+
+import re
+
+import pandas as pd
+
+from dialexp.campaign.items import Items
+from dialexp.campaign.tasks.base import ControlTask
+from dialexp.errors import DialexpError, listing
+from dialexp.io import cells
+from dialexp.io.names import needed
+from dialexp.model.notices import Notice, note, warning
+from dialexp.settings import as_list
+
+ANSWER_NAME = re.compile(r"(?i)(gold|ref|reference|answer|label|target|truth)s?([\W_]?(\d+|text|name|id))?")
+# A column mirrors the labels if knowing it avoids this share of the errors of always guessing the commonest label.
+ERRORS_AVOIDED = 0.9
+FEWEST_REPEATS = 6  # items that share their value with another; fewer could agree by chance
+
+
+def public_columns(task: ControlTask, items: Items) -> tuple[list[str], list[Notice]]:
+    """A column that holds the answers is refused. One that mirrors them, or is named like them, is left out."""
+    fields, answers = items.inputs.fields, items.key.answers
+    keyed = fields[fields.index.isin(answers)]
+    for name in fields:
+        texts = cells.text(keyed[name], blanks=False)
+        texts = texts[texts != ""].dropna()
+        if task.is_told_by(texts.tolist(), [answers[item] for item in texts.index]):
+            raise DialexpError(
+                f"task.items has the answers in '{name}', and participants get that table. Remove the column."
+            )
+    allowed = {needed(name, ["id", *fields], "task.public") for name in as_list(task.public)}
+    telling = [name for name in fields if ANSWER_NAME.fullmatch(str(name))]
+    if answers and all(isinstance(answer, frozenset) for answer in answers.values()):
+        labels = pd.Series(pd.factorize(pd.Series(list(answers.values())))[0], list(answers))
+        telling += [name for name in fields if _mirrors(keyed[name], labels[keyed.index])]
+        if "id" not in allowed and _mirrors(labels.index.to_series(), labels):
+            raise DialexpError(
+                f"The items' ids give the answers away ({listing(labels.index, 3)}). Give them ids that say nothing, "
+                "or, if participants are meant to know this, set task.public=id."
+            )
+    withheld = [name for name in dict.fromkeys(telling) if name not in allowed]
+    columns = [name for name in fields if name not in withheld]
+    notices = [note("columns", f"Participants get these columns: {listing(columns, 30)}.")] if columns else []
+    if withheld:
+        said = f"Left out of the release, since they seem to give the answers away: {listing(withheld)}."
+        notices.append(warning("telling_columns", f"{said} If participants need one, name it in task.public."))
+    return columns, notices
+
+
+def _mirrors(column: pd.Series, labels: pd.Series) -> bool:
+    """As it is, or without the numbers in a name such as clips/cancel/17.wav."""
+    values = cells.text(column).fillna("")
+    if (values.str.count(r"\s+") >= 3).mean() > 0.5:  # sentences are the input, unless there is one for each label
+        return values.nunique() <= labels.nunique() and _predicts(values, labels)
+    return _predicts(values, labels) or _predicts(values.str.replace(r"\d+", "", regex=True), labels)
+
+
+def _predicts(values: pd.Series, labels: pd.Series) -> bool:
+    """Whether most items share their value with others, and those then nearly always have the same label."""
+    counts = pd.DataFrame({"value": values.array, "label": labels.array}).value_counts().groupby("value")
+    # The first item with each value only shows what the value stands for.
+    repeats, agreeing = (counts.sum() - 1).sum(), (counts.max() - 1).sum()
+    guessing_errs = 1 - labels.value_counts(normalize=True).max()
+    is_common = repeats >= max(FEWEST_REPEATS, len(labels) / 2)
+    return bool(is_common and 1 - agreeing / repeats < (1 - ERRORS_AVOIDED) * guessing_errs)

@@ -1,0 +1,1 @@
+"""Finds credentials and personal data in text, and puts placeholders in their place."""
