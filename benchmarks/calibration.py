@@ -15,9 +15,10 @@ from scipy import special
 
 import dialexp
 from dialexp.comparison import Comparison
+from dialexp.dataset.roles import choose_sides
 from dialexp.features import FeatureSet
 from dialexp.model.stored import strict
-from dialexp.readers import Simulated
+from dialexp.readers import Simulated, read
 from dialexp.report.gap_sentences import opening, verdict
 from dialexp.selection import CalibratedTests, Folds, Jedi, PaperTests, RelativeGrid
 
@@ -237,7 +238,8 @@ covered.truth = {}
 
 
 def named(name, seed):
-    corpus = Simulated(seed=seed, **SETS[name]).load()
+    settings = Simulated(seed=seed, **SETS[name])
+    corpus = choose_sides(read(settings), settings)
     findings = run(corpus, seed)["findings"]
     members = " ".join(member for finding in findings for member in [finding["feature"], *finding["related"]])
     return {"any finding": bool(findings)} | {

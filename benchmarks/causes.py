@@ -19,10 +19,11 @@ import pandas as pd
 import regressions
 from threadpoolctl import threadpool_limits
 
+from dialexp.dataset.roles import choose_sides
 from dialexp.explain.explanation import Explanation
 from dialexp.features import FeatureSet
 from dialexp.features.screen import screen
-from dialexp.readers import Chat
+from dialexp.readers import Chat, read
 from dialexp.selection.stability import Choice
 
 SOURCES = [["airline_gpt4o.json"], ["retail_tool_calling.json", "retail_preconditions.json"]]
@@ -71,7 +72,8 @@ def explain(old, new):
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
         for name, runs in (("old", old), ("new", new)):
             Path(folder, f"{name}.json").write_text(json.dumps(runs))
-        contrast = Chat(path=[f"{folder}/old.json", f"{folder}/new.json"], outcome="reward").load()
+        settings = Chat(path=[f"{folder}/old.json", f"{folder}/new.json"], outcome="reward")
+        contrast = choose_sides(read(settings), settings)
         features = screen(FeatureSet().extract(contrast), contrast)
         return Explanation(contrast, features, "reward", Choice([], []), 0.05, 0)
 

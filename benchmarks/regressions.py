@@ -3,7 +3,7 @@
 import json
 import re
 
-from dialexp.dataset.calls import arguments_text
+from dialexp.readers.calls import arguments_text
 
 READS = ("get_", "find_", "search_", "list_", "calculate", "think")
 LOOK_UPS = ("get_order_details", "get_reservation_details")

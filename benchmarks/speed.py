@@ -128,7 +128,7 @@ def campaign(folder, options):
 TIMED_MASKING = """
 import sys, time
 from dialexp import cli
-from dialexp.dataset import masking
+from dialexp.readers import masking
 started, spent, mask = time.perf_counter(), [], masking.without_credentials
 def timed(logs):
     start, masked = time.perf_counter(), mask(logs)

@@ -1,7 +1,7 @@
 """dialexp from Python."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from os import PathLike
 from typing import Any
 
@@ -9,19 +9,21 @@ import pandas as pd
 from hydra.utils import get_class
 from omegaconf import DictConfig, OmegaConf, open_dict
 
-from dialexp.dataset.frames import make_corpus
+from dialexp.dataset.roles import choose_sides, resolve_roles
 from dialexp.errors import DialexpError, suggestion
 from dialexp.io.names import find
 from dialexp.masking.secrets import Masker
 from dialexp.model.corpus import Corpus
 from dialexp.model.stored import strict
-from dialexp.readers import auto
-from dialexp.readers.chat.reader import ChatFrame, messages_column
+from dialexp.readers import read
+from dialexp.readers.auto import advising
+from dialexp.readers.chat.reader import messages_column, read_chat_frame
+from dialexp.readers.frames import read_frames
 from dialexp.result import Result
 from dialexp.runner.checks import check, plain
 from dialexp.runner.command import Command, importable
 from dialexp.runner.folders import noting_mistakes
-from dialexp.runner.job import describe, finished, naming_the_reader
+from dialexp.runner.job import describe, finished
 from dialexp.runner.parts import build_comparison
 from dialexp.runner.single import run_single
 from dialexp.settings import DatasetSettings, as_list
@@ -71,7 +73,9 @@ def compare(
     about = describe(config, choices, None)
     about["config"]["dataset"] = Masker().data(keys)
     messages = messages_column(frame) if isinstance(frame, pd.DataFrame) else None
-    contrast = ChatFrame(frame=frame, messages=messages, **keys).load() if messages else make_corpus(frame, **keys)
+    roles = DatasetSettings(**keys)
+    logs = read_chat_frame(frame, messages, roles) if messages else read_frames(frame, None, None, roles)
+    contrast = choose_sides(logs, roles)
     compared = build_comparison(config, choices["selector"]).run(contrast)
     return finished(compared, about)
 
@@ -91,12 +95,10 @@ def load(path: Paths, format: str = "auto", **keys: Any) -> Corpus:
     if "columns" in keys:
         settings["columns"] = defaults["columns"] | keys["columns"]
     dataset = kind(**settings)
-    with naming_the_reader(dataset):
-        logs = dataset.read().noting(auto.doubts(dataset))
-        if "outcome" not in keys and not find(dataset.outcome, logs.fields):
-            dataset.outcome = None
-        corpus: Corpus = dataset.corpus(logs)
-    return corpus
+    with advising(dataset):
+        logs = read(dataset)
+        has_outcome = "outcome" in keys or find(dataset.outcome, logs.fields)
+        return resolve_roles(logs, dataset if has_outcome else replace(dataset, outcome=None))
 
 
 def _composed(function: str, overrides: Sequence[str]) -> tuple[Command, DictConfig]:

@@ -14,7 +14,6 @@ from dialexp.explain.gate import judge, margins_for
 from dialexp.explain.sampling import Marked, order_of_interest, take_sample
 from dialexp.explain.segments import segment_gaps
 from dialexp.features import Features, FeatureSet
-from dialexp.features.families.tool_calls import with_released_columns
 from dialexp.features.screen import screen
 from dialexp.model.columns import give_back_memory
 from dialexp.model.contrast import Contrast
@@ -116,9 +115,8 @@ class Comparison:
         )
 
     def extract(self, contrast: Contrast) -> Features:
-        given = contrast if type(self.features) is FeatureSet else with_released_columns(contrast)
         give_back_memory()
-        features = self.features.extract(given)
+        features = self.features.extract(contrast)
         give_back_memory()
         features = screen(features, contrast)
         give_back_memory()

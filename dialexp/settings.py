@@ -1,13 +1,13 @@
 """The types and valid ranges of all settings. The files in conf/ explain them.
 
-The parts that `_target_` names inherit from these classes. They live apart, with no heavy import,
+The parts that `_target_` names are these classes, or inherit from them. They live apart, with no heavy import,
 so that a config is checked before NumPy or pandas load.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Real
-from typing import Any
+from typing import Any, ClassVar
 
 from dialexp.errors import DialexpError
 
@@ -40,6 +40,9 @@ class Part:
 
 @dataclass(kw_only=True)
 class DatasetSettings(Part):
+    # Whether the version, the outcome and the task are looked for under all usual names, unless they are set.
+    GUESSES: ClassVar[bool] = False
+
     system: str | None = "system"
     baseline: Any = None
     alternate: Any = None
@@ -88,6 +91,8 @@ class SimulatedSettings(DatasetSettings):
 
 @dataclass(kw_only=True)
 class FileSettings(DatasetSettings):
+    FORMAT: ClassVar[str] = "auto"  # the option of `dataset` that reads the files
+
     path: Any = None
     records: str | None = None
     include: Any = None
@@ -104,6 +109,16 @@ class FileSettings(DatasetSettings):
 
     def where_to_find(self) -> str:
         return "Add dataset.path=FILE, or 'dataset.path=[OLD,NEW]' for one file per version."
+
+
+@dataclass(kw_only=True)
+class ExportSettings(FileSettings):
+    """For another tool's export, which says itself where its scores are."""
+
+    GUESSES: ClassVar[bool] = True
+
+    system: str | None = None
+    outcome: Any = None
 
 
 @dataclass(kw_only=True)
@@ -136,8 +151,11 @@ class TracesSettings(FileSettings):
 
 
 @dataclass(kw_only=True)
-class AutoSettings(ChatSettings, TurnsSettings, TracesSettings):
+class AutoSettings(ExportSettings, ChatSettings, TurnsSettings, TracesSettings):
     """Those of any format."""
+
+    system: str | None = None
+    outcome: Any = None
 
 
 @dataclass(kw_only=True)

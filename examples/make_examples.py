@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from dialexp.readers import Simulated
+from dialexp.dataset.roles import choose_sides
+from dialexp.readers import Simulated, read
 
 HERE = Path(__file__).parent
 REQUESTS = ["Where is my parcel?", "I want a refund.", "Please change my address.", "Cancel my order."]
@@ -42,7 +43,8 @@ def chat(task, version, rng):
 
 
 def utterances():
-    corpus, rows = Simulated(change="recogniser", size=40).load(), []
+    settings = Simulated(change="recogniser", size=40)
+    corpus, rows = choose_sides(read(settings), settings), []
     for turn in corpus.turns.round(2).itertuples():
         call = corpus.dialogues.iloc[turn.dialogue]
         success = "yes" if corpus.outcomes["success"][turn.dialogue] else "no"

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from helpers import sides
 
 from dialexp.readers import Table
 
@@ -24,11 +25,11 @@ def calls(seed=0, rows=24):
 
 
 def load(path, **settings):
-    return Table(path=path, **{"time": "started"} | settings).load()
+    return sides(Table(path=path, **{"time": "started"} | settings))
 
 
 def assert_same(corpus, expected):
-    assert corpus.systems == expected.systems
+    assert corpus.versions == expected.versions
     for name in ("dialogues", "outcomes", "properties"):
         ours, theirs = (getattr(read, name).rename(columns=str.casefold) for read in (corpus, expected))
         pd.testing.assert_frame_equal(ours, theirs)

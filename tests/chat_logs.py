@@ -3,6 +3,7 @@
 import dialects
 import pandas as pd
 from dialects import fields, write_lines
+from helpers import sides
 
 from dialexp.features import FeatureSet
 from dialexp.features.screen import screen
@@ -12,7 +13,7 @@ TIMING = "^(?!duration|hour|evening|weekend|latency|turn_length|barge|machine_us
 
 def values(dataset):
     """Without the timing that only some formats have."""
-    corpus = dataset.load()
+    corpus = sides(dataset)
     features = screen(FeatureSet().extract(corpus), corpus)
     table = pd.DataFrame(features.values(range(len(features))), columns=features.names).filter(regex=TIMING)
     return pd.concat([corpus.dialogues[["id", "version"]], corpus.outcomes, table], axis=1)

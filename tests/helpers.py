@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 import dialexp
+from dialexp.dataset.roles import choose_sides, resolve_roles
 from dialexp.features.call_flags import call_flags
 from dialexp.model.notices import texts
+from dialexp.readers import read
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 CASES = Path(__file__).parent / "cases"
@@ -66,6 +68,14 @@ def campaign(*overrides):
 
 
 def write(name, *lines):
-    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_text("".join(f"{line}\n" for line in lines))
     return name
+
+
+def sides(settings):
+    return choose_sides(read(settings), settings)
+
+
+def corpus_of(settings):
+    return resolve_roles(read(settings), settings)

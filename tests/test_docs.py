@@ -70,8 +70,9 @@ def test_the_example_dialect_and_family_each_work_as_one_module():
     messages = [{"role": "assistant", "content": parts}]
     write_lines("log.jsonl", [{"system": k // 2, "success": k % 2, "messages": messages} for k in range(4)])
     script = (
-        "from dialexp.features import FeatureSet; from dialexp.readers import Chat\n"
-        "features = FeatureSet().extract(Chat(path='log.jsonl').load())\n"
+        "from dialexp.features import FeatureSet; from dialexp.readers import Chat, read\n"
+        "from dialexp.dataset.roles import choose_sides; settings = Chat(path='log.jsonl')\n"
+        "features = FeatureSet().extract(choose_sides(read(settings), settings))\n"
         "print(features.values([features.names.index(name) for name in ('apologies/all', 'tool_errors/all')])[0])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[1. 1.]\n"

@@ -11,7 +11,7 @@ import pandas as pd
 from dialexp.arrays import Floats, Ints
 from dialexp.campaign.measure import Measure
 from dialexp.io import cells
-from dialexp.stats.estimates import Estimate
+from dialexp.stats.estimates import ScoreEstimate
 from dialexp.stats.multiplicity import holm
 
 Row = dict[str, Any]
@@ -84,16 +84,16 @@ class Scoreboard:
                 for k, item in enumerate(items)
             ]
 
-    def _estimates(self, name: str, rows: Ints | slice) -> dict[str, Estimate]:
+    def _estimates(self, name: str, rows: Ints | slice) -> dict[str, ScoreEstimate]:
         estimates = {}
         for who, tables in self.statistics.items():
             table = tables[name][rows]
             if self.groups is not None:
                 table = np.column_stack([np.bincount(self.groups[rows], column) for column in table.T])
-            estimates[who] = Estimate.of(table, self.measures[name].value)
+            estimates[who] = ScoreEstimate.of(table, self.measures[name].value)
         return {who: estimate for who, estimate in sorted(estimates.items()) if math.isfinite(estimate.value)}
 
-    def _row(self, name: str, who: str, estimate: Estimate) -> Row:
+    def _row(self, name: str, who: str, estimate: ScoreEstimate) -> Row:
         measure = self.measures[name]
         if measure.logarithmic:
             ends = _on_its_scale(measure, estimate).interval(self.alpha, None)
@@ -131,10 +131,10 @@ class PartScores:
         return rows
 
 
-def _on_its_scale(measure: Measure, estimate: Estimate) -> Estimate:
+def _on_its_scale(measure: Measure, estimate: ScoreEstimate) -> ScoreEstimate:
     if not measure.logarithmic:
         return estimate
-    return Estimate.of(estimate.statistics, lambda totals: math.log(measure.value(totals)))
+    return ScoreEstimate.of(estimate.statistics, lambda totals: math.log(measure.value(totals)))
 
 
 def beaten_everywhere(tests: list[Row]) -> dict[str, list[str]]:

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from dialexp.dataset.logs import Logs
 from dialexp.io.cells import folded
 from dialexp.io.options import Broken
+from dialexp.readers.logs import Logs
 
 
 def broken_by_version(logs: Logs) -> dict[str | None, int]:

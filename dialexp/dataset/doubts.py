@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator
 
 import pandas as pd
 
-from dialexp.dataset.logs import Logs
 from dialexp.errors import listing
 from dialexp.io import cells
 from dialexp.io.names import squeezed
 from dialexp.model.corpus import Corpus
 from dialexp.model.notices import Notice, skipped, warning
+from dialexp.readers.logs import Logs
 from dialexp.settings import DatasetSettings
 
 USUALLY_BAD = re.compile(r"(?i)cost|price|latenc|duration|tokens|error|escalat|abandon|churn|complain|fail")

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable
 
 import pandas as pd
 
-from dialexp.dataset.logs import Logs
 from dialexp.dataset.shared_tasks import ENOUGH_TASKS
 from dialexp.errors import DialexpError, listing
 from dialexp.io import cells
 from dialexp.io.names import squeezed
 from dialexp.model.notices import Notice, note, warning
+from dialexp.readers.logs import Logs
 
 VERSION_NAMES = "system version variant arm condition treatment release build model agent_version prompt_version"
 OUTCOME_NAMES = (

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from dialexp.dataset.logs import Logs
 from dialexp.errors import DialexpError, listing
 from dialexp.io import cells
 from dialexp.model.notices import Notice, warning
+from dialexp.readers.logs import Logs
 from dialexp.settings import DatasetSettings, as_list
 
 

@@ -25,7 +25,6 @@ DAY_RANGES = [(3e4, 6e4), (1.9e7, 2.2e7)]
 ROWS_TO_TELL, FEW_HOLES = 20, 1.1
 MAX_CATEGORIES = 200
 FEW_VALUES = 10  # so few are a category, however small the table
-MOSTLY = 0.9  # of a column's cells must be numbers for it to be numeric
 # Free text has this many words per cell on average; or more than one, and more values than a menu would.
 SENTENCE_WORDS, PHRASE_WORDS, MENU = 4, 1.5, 20
 UNSPACED = "[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]"  # scripts that put no space between words
@@ -75,7 +74,7 @@ def _typed(column: pd.Series, decimal: str | None) -> pd.Series | str:
     values = cells.numbers(column, decimal)
     # Beside yes and no, a third answer is a category and no damaged number.
     if values.count() == present.sum() or (
-        values.count() >= MOSTLY * present.sum() and (numeric or values.nunique() > 2)
+        values.count() >= cells.MOSTLY_NUMBERS * present.sum() and (numeric or values.nunique() > 2)
     ):
         return _disguise(values.dropna().to_numpy(), name) or values
     spelled = cells.text(column)

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import scipy  # loads scipy.stats on first use, which the workers that read logs are spared
 
-from dialexp.dataset.logs import Logs
 from dialexp.errors import DialexpError, listing
 from dialexp.io import cells
 from dialexp.io.names import ID_NAME, needed, squeezed
 from dialexp.model.corpus import Corpus
 from dialexp.model.notices import Notice, note, warning
+from dialexp.readers.logs import Logs
 from dialexp.settings import as_list
 from dialexp.stats.dependence import on_both_sides
 

@@ -4,11 +4,11 @@ import re
 
 import pandas as pd
 
-from dialexp.dataset.logs import Logs
 from dialexp.errors import counted
 from dialexp.io import cells
 from dialexp.io.names import needed
 from dialexp.model.notices import Notice, note, warning
+from dialexp.readers.logs import Logs
 from dialexp.settings import DatasetSettings
 
 TASK_NAME = re.compile("(?i)task|item|problem|question|scenario|case")

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dialexp.dataset.logs import Logs
 from dialexp.errors import DialexpError, listing
 from dialexp.io import cells
 from dialexp.io.dates import Calendar
@@ -15,6 +14,7 @@ from dialexp.io.names import find
 from dialexp.io.paths import natural
 from dialexp.masking.secrets import hashed
 from dialexp.model.notices import Notice, note, skipped, warning
+from dialexp.readers.logs import Logs
 from dialexp.settings import DatasetSettings, as_list
 
 ONLY_VERSION = "all"  # for data that names none and came from no file

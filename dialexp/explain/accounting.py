@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from dialexp.dataset.calls import named_arguments
 from dialexp.features.templates import templates_of
 from dialexp.io.paths import natural
 from dialexp.model.contrast import ROLES, Contrast
 from dialexp.model.results import NO_MESSAGE, Account, Crash
+from dialexp.readers.calls import named_arguments
 from dialexp.stats.dependence import same_mix_weights
 
 LONGEST_MESSAGE = 160  # characters

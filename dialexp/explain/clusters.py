@@ -18,7 +18,7 @@ MAX_FITTED = 100
 
 
 @dataclass
-class Cluster:
+class FeatureGroup:
     lead: int
     q: float
     related: list[int] = field(default_factory=list)
@@ -31,14 +31,14 @@ class Cluster:
 
 def find_clusters(
     evidence: Evidence, passed: Sequence[int], q: Floats, better: int, alpha: float
-) -> tuple[list[Cluster], int]:
+) -> tuple[list[FeatureGroup], int]:
     """The findings among the features that `passed`, and how many more there are than `MAX_FITTED` can hold.
 
     Of features that say the same, the first leads. `better` is 1 if more of the outcome is, else -1.
     """
     helps = evidence.shift * evidence.tie > 0
-    clusters: list[Cluster] = []
-    by_measure: dict[tuple[object, bool, bool], Cluster] = {}
+    clusters: list[FeatureGroup] = []
+    by_measure: dict[tuple[object, bool, bool], FeatureGroup] = {}
     leads = np.empty((min(len(passed), MAX_FITTED), len(evidence.rows)))
     model, overflow = _Model(direction(winsorised(evidence.y), evidence.cells), len(leads)), 0
     telling = {j: telling_value(evidence, j, better) for j in passed}
@@ -60,7 +60,7 @@ def find_clusters(
             home.related.append(j)
         elif model.has_room:
             home, adds, leads[len(clusters)] = (
-                Cluster(j, min(float(q[k]) for k in passed if j in (k, telling[k]))),
+                FeatureGroup(j, min(float(q[k]) for k in passed if j in (k, telling[k]))),
                 True,
                 column,
             )
@@ -108,7 +108,7 @@ class _Model:
         return np.asarray(column - (self.basis[: self.size] @ column) @ self.basis[: self.size])
 
 
-def _standing(clusters: list[Cluster], evidence: Evidence, alpha: float) -> list[Cluster]:
+def _standing(clusters: list[FeatureGroup], evidence: Evidence, alpha: float) -> list[FeatureGroup]:
     """Copies of a true finding count as many discoveries and so lower the bar for false ones.
 
     Each finding after the first must therefore also pass with every finding counted once.

@@ -9,7 +9,7 @@ import pandas as pd
 from dialexp.arrays import Floats, Ints
 from dialexp.explain import caveats
 from dialexp.explain.candidates import has_some_tie
-from dialexp.explain.clusters import Cluster
+from dialexp.explain.clusters import FeatureGroup
 from dialexp.explain.evidence import Evidence
 from dialexp.explain.phrases import phrase_of
 from dialexp.explain.profiles import curve, pick_examples, profile, threshold_of
@@ -69,7 +69,7 @@ class Describer:
 
     def finding(
         self,
-        cluster: Cluster,
+        cluster: FeatureGroup,
         choice: Choice,
         unchanged: dict[Feature, Floats],
         *,

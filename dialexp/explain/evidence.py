@@ -14,7 +14,7 @@ from dialexp.model.contrast import Contrast
 from dialexp.parallel import in_threads
 from dialexp.stats.cautious import shifts, ties
 from dialexp.stats.contributions import direction
-from dialexp.stats.dependence import Design
+from dialexp.stats.dependence import StudyDesign
 from dialexp.stats.tails import best_view, winsorised, with_tail
 
 
@@ -26,7 +26,7 @@ class Evidence:
     rows: Ints
     y: Floats
     side: Ints
-    design: Design
+    design: StudyDesign
     crashed: Bools
     # One value per feature:
     shift: Floats  # correlation with being the alternate

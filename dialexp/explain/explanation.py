@@ -11,12 +11,12 @@ from dialexp.arrays import Bools, Floats
 from dialexp.errors import counted, listing
 from dialexp.explain import candidates, caveats
 from dialexp.explain.accounting import accounting
-from dialexp.explain.clusters import Cluster, find_clusters
+from dialexp.explain.clusters import FeatureGroup, find_clusters
 from dialexp.explain.describing import Describer
 from dialexp.explain.evidence import weigh
 from dialexp.explain.faults import risen
 from dialexp.explain.gaps import measure_gap
-from dialexp.explain.headline import Entry, headline
+from dialexp.explain.headline import Candidate, headline
 from dialexp.features.matrix import Features
 from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature
@@ -99,7 +99,7 @@ class Explanation:
         )
 
     @cached_property
-    def findings(self) -> list[Entry]:
+    def findings(self) -> list[Candidate]:
         """The largest contribution first. What only gives the outcome away comes last, as one, and gets no share."""
         parts = (
             list(zip(self.clusters, self.split.contributions, self.split.intervals, strict=True)) if self.split else []
@@ -107,10 +107,10 @@ class Explanation:
         parts.sort(key=lambda part: -round(abs(part[1]), 12))
         if self.telltales:
             parts.append(
-                (Cluster(self.telltales[0], float(self.q[self.telltales[0]]), self.telltales[1:]), 0.0, (0.0, 0.0))
+                (FeatureGroup(self.telltales[0], float(self.q[self.telltales[0]]), self.telltales[1:]), 0.0, (0.0, 0.0))
             )
         return [
-            Entry(
+            Candidate(
                 "finding",
                 cluster.lead,
                 self.describe.finding(
@@ -128,10 +128,12 @@ class Explanation:
         ]
 
     @cached_property
-    def faults(self) -> list[Entry]:
+    def faults(self) -> list[Candidate]:
         """Those that rose. Where the alternate is better, first those that fell."""
         return [
-            Entry("fault", j, self.describe.statement(j, q)) for found in self._all_faults for j, q in found[:LISTED]
+            Candidate("fault", j, self.describe.statement(j, q))
+            for found in self._all_faults
+            for j, q in found[:LISTED]
         ]
 
     @cached_property
@@ -147,13 +149,13 @@ class Explanation:
         return [(j, found[j]) for j in sorted(distinct.values(), key=lambda j: (about[j].stage, found[j], j))]
 
     @cached_property
-    def leads(self) -> list[Entry]:
+    def leads(self) -> list[Candidate]:
         return [
-            Entry("lead", lead.lead, self.describe.statement(lead.lead, lead.q)) for lead in self._all_leads[:LEADS]
+            Candidate("lead", lead.lead, self.describe.statement(lead.lead, lead.q)) for lead in self._all_leads[:LEADS]
         ]
 
     @cached_property
-    def _all_leads(self) -> list[Cluster]:
+    def _all_leads(self) -> list[FeatureGroup]:
         """What would be a further finding at a laxer rate. Only where there is a gap, and in its direction."""
         evidence, way = self.evidence, self.gap.clear_difference
         if not way or self.alpha >= LEAD_RATE:
@@ -165,7 +167,7 @@ class Explanation:
         return [cluster for cluster in clusters if cluster.lead in more]
 
     @cached_property
-    def answer(self) -> list[Entry]:
+    def answer(self) -> list[Candidate]:
         causes = [entry for entry in self.findings if entry.j not in self.giveaways]
         return headline(self.evidence, self.gap, [*causes, *self.faults, *self.leads])
 

@@ -17,13 +17,13 @@ LARGE_GAP = 0.6  # standard deviations, from which a new sentence or tool is nam
 SMALL = 0.2  # of the largest entry's part in the gap
 
 
-class Entry(NamedTuple):
+class Candidate(NamedTuple):
     kind: Literal["finding", "fault", "lead"]
     j: int
     row: Statement
 
 
-def headline(evidence: Evidence, gap: Gap, entries: Sequence[Entry]) -> list[Entry]:
+def headline(evidence: Evidence, gap: Gap, entries: Sequence[Candidate]) -> list[Candidate]:
     """Findings are in order of their contribution. A word without a phrase, and a giveaway, are left to the details."""
     about, better = evidence.features.about, -1 if gap.lower_is_better else 1
     entries = [entry for entry in entries if not about[entry.j].is_word or entry.row.phrase]
@@ -33,7 +33,7 @@ def headline(evidence: Evidence, gap: Gap, entries: Sequence[Entry]) -> list[Ent
     else:
         findings = _by_contribution(gap, [entry for entry in entries if entry.kind == "finding"])
         ordered = findings or [entry for entry in entries if entry.kind == "lead"]
-    named: list[Entry] = []
+    named: list[Candidate] = []
     for entry in ordered:
         is_new = entry.kind == "finding" and all(other.kind == "finding" for other in named)
         if len(named) < MOST and (is_new or not any(_same_runs(evidence, entry.j, other.j) for other in named)):
@@ -41,7 +41,7 @@ def headline(evidence: Evidence, gap: Gap, entries: Sequence[Entry]) -> list[Ent
     return named
 
 
-def _by_contribution(gap: Gap, findings: list[Entry]) -> list[Entry]:
+def _by_contribution(gap: Gap, findings: list[Candidate]) -> list[Candidate]:
     """The largest parts whose sign is clear, and the largest that offsets them."""
     parts = {entry.j: entry.row for entry in findings if isinstance(entry.row, Finding)}
     clear = [entry for entry in findings if np.prod(parts[entry.j].interval) > 0]
@@ -66,7 +66,7 @@ def _worth_naming(evidence: Evidence, gap: Gap, j: int, better: int) -> bool:
     return -gap.clear_difference * better * np.sign(evidence.shift[j]) > needed or _harms(evidence, j, better)
 
 
-def _in_order(evidence: Evidence, gap: Gap, entries: list[Entry], better: int) -> list[Entry]:
+def _in_order(evidence: Evidence, gap: Gap, entries: list[Candidate], better: int) -> list[Candidate]:
     """Causes before symptoms, and the larger first. Then what is small, what is only new, and what offsets the gap."""
     about, way = evidence.features.about, gap.clear_difference or -better
     untied = {entry.j for entry in entries if entry.kind == "fault" and not _harms(evidence, entry.j, better)}
@@ -74,7 +74,7 @@ def _in_order(evidence: Evidence, gap: Gap, entries: list[Entry], better: int) -
     sizes = {j: abs(evidence.shift[j]) * ASSUMED_TIE if j in untied else evidence.weight[j] for _, j, _ in entries}
     largest = max((sizes[j] for j in sizes.keys() - untied - offsetting), default=0)
 
-    def place(entry: Entry) -> tuple[int, int, float]:
+    def place(entry: Candidate) -> tuple[int, int, float]:
         j, feature = entry.j, about[entry.j]
         stage = feature.stage if j in untied else stage_of(evidence, j, better)
         if j in offsetting:

@@ -38,7 +38,7 @@ class History:
                 raise DialexpError(f"A history takes all dialogues and finds its own sides. Remove dataset.{key}.")
         corpus = with_failures_filled_in(self.corpus, self.dataset.missing)
         margins = margins_for(self.settings.gate, corpus)
-        calendar = Calendar(self.dataset.timezone, self.dataset.date_order)
+        calendar = Calendar.of(self.dataset)
         events = known_events.read_events(self.settings.events, calendar) if self.settings.events else []
         by, comparison = self._by(), replace(self.comparison, gate=None)
         found = self._by_time(corpus, comparison) if by == "time" else self._by_version(corpus, comparison)

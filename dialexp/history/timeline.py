@@ -96,7 +96,7 @@ class Timeline:
     def _changes(self, days: Days) -> search.Found:
         return search.find_changes(days.series(), self.comparison.alpha, self.comparison.seed)
 
-    def _described(self, name: str, days: Days, changes: list[search.Change]) -> list[Change]:
+    def _described(self, name: str, days: Days, changes: list[search.Break]) -> list[Change]:
         edges = [0, *(change.day for change in changes), len(days.dates)]
         levels = [days.level(first, last) for first, last in pairwise(edges)]
         dates, better = days.dates.strftime("%Y-%m-%d"), -1 if name in self.corpus.lower_is_better else 1

@@ -19,6 +19,7 @@ TRUTH = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0)
 BLANKS = ("", "nan", "null", "n/a", "#n/a", "<na>", "nat", "\\n")
 PLACEHOLDERS = ("na", "none", "-", "--", "–", "—", "?", ".", "n.a.", "#div/0!", "#value!", "#ref!", "#num!")
 
+MOSTLY_NUMBERS = 0.9  # the share of a column's cells that must be numbers for it to be numeric
 FRACTIONS_UP_TO = 1.5  # the median of bare numbers that are on the scale of 85% = 0.85
 SIGNS = r"[$€£¥₹%]|^(?:usd|eur|gbp|chf)|(?:usd|eur|gbp|chf)$"
 NOTATIONS = {

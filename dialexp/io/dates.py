@@ -12,6 +12,7 @@ import pandas as pd
 
 from dialexp.errors import DialexpError
 from dialexp.io import cells
+from dialexp.settings import DatasetSettings
 
 MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 DAY_AND_MONTH = r"^(?:[a-z]+,? )?(\d{1,2})([./-]) ?(\d{1,2})[./-] ?(\d{4}|\d\d)\b"
@@ -51,6 +52,10 @@ class Calendar:
             return ZoneInfo(self.timezone)
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise DialexpError(f"{self.prefix}timezone '{self.timezone}' is no name like Europe/Paris.") from None
+
+    @classmethod
+    def of(cls, settings: DatasetSettings) -> "Calendar":
+        return cls(settings.timezone, settings.date_order)
 
     def read(self, column: pd.Series) -> pd.Series:
         """Moments, NaT where a cell is blank or no date."""

@@ -9,7 +9,7 @@ import pandas as pd
 
 from dialexp.arrays import Ints
 from dialexp.model.corpus import Corpus
-from dialexp.stats.dependence import Design
+from dialexp.stats.dependence import StudyDesign
 
 ROLES = ("baseline", "alternate")
 LONG_STRETCH = 140  # days on each side, from which on weeks are the unit, since slow drifts then matter more
@@ -38,22 +38,17 @@ class Contrast(Corpus):
         return cls(**{attribute.name: getattr(corpus, attribute.name) for attribute in fields(Corpus)}, **more)
 
     @property
-    def systems(self) -> tuple[str, ...]:
-        """The names of the baseline and the alternate."""
-        return self.versions
-
-    @property
     def side(self) -> Ints:
         """For each dialogue, 0 if it is the baseline's and 1 if it is the alternate's."""
         return self.version_numbers
 
     @cached_property
-    def design(self) -> Design:
+    def design(self) -> StudyDesign:
         """The clusters are the groups if dialogues share any, else the tasks."""
         tasks, groups = (np.asarray(pd.factorize(self.labels(unit))[0]) for unit in ("task", "group"))
         clusters = groups if groups.max() + 1 < len(groups) else tasks
         strata = self.segments.groupby(list(self.uneven)).ngroup().to_numpy() if self.uneven else None
-        design = Design.of(self.side, clusters, tasks if self.by_task else None)
+        design = StudyDesign.of(self.side, clusters, tasks if self.by_task else None)
         return replace(design, days=self._days() if self.by_time else None, strata=strata)
 
     @property

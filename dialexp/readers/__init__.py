@@ -1,20 +1,12 @@
-"""The formats of logs. Each reader gives `Logs`, which `Dataset` turns into a `Corpus`."""
+"""The formats of logs. `read` gives what they hold, under their own names; `dataset/` then gives that its roles.
 
-from dialexp.readers.auto import Auto
-from dialexp.readers.chat.reader import Chat
-from dialexp.readers.dstc import Dstc
-from dialexp.readers.evals.atif import Atif
-from dialexp.readers.evals.inspect import Inspect
-from dialexp.readers.evals.promptfoo import Promptfoo
-from dialexp.readers.simulator import Simulated
-from dialexp.readers.spans.langfuse import Langfuse
-from dialexp.readers.spans.langsmith import Langsmith
-from dialexp.readers.spans.otel import Otel
-from dialexp.readers.spans.traces import MlflowTraces
-from dialexp.readers.tables.rows import Table
-from dialexp.readers.tables.utterances import Turns
-from dialexp.readers.voice.retell import Retell
-from dialexp.readers.voice.vapi import Vapi
+The classes here are what `_target_` names in conf/dataset: the settings of one format each.
+"""
+
+from dialexp.readers.reading import read
+from dialexp.settings import AutoSettings as Auto
+from dialexp.settings import ChatSettings, DstcSettings, ExportSettings, FileSettings, TracesSettings, TurnsSettings
+from dialexp.settings import SimulatedSettings as Simulated
 
 __all__ = [
     "Atif",
@@ -32,4 +24,57 @@ __all__ = [
     "Table",
     "Turns",
     "Vapi",
+    "read",
 ]
+
+
+class Atif(ExportSettings):
+    FORMAT = "atif"
+
+
+class Chat(ChatSettings):
+    FORMAT = "chat"
+
+
+class Dstc(DstcSettings):
+    FORMAT = "dstc"
+
+
+class Inspect(ExportSettings):
+    FORMAT = "inspect"
+
+
+class Langfuse(ExportSettings):
+    FORMAT = "langfuse"
+
+
+class Langsmith(ExportSettings):
+    FORMAT = "langsmith"
+
+
+class MlflowTraces(TracesSettings):
+    FORMAT = "mlflow_traces"
+
+
+class Otel(FileSettings):
+    FORMAT = "otel"
+
+
+class Promptfoo(ExportSettings):
+    FORMAT = "promptfoo"
+
+
+class Retell(ExportSettings):
+    FORMAT = "retell"
+
+
+class Table(FileSettings):
+    FORMAT = "table"
+
+
+class Turns(TurnsSettings):
+    FORMAT = "turns"
+
+
+class Vapi(ExportSettings):
+    FORMAT = "vapi"

@@ -1,114 +1,107 @@
-"""Any format: recognises which it is, and hands the logs to that reader."""
+"""Which format reads a dataset: the one that is named, or the one that is recognised."""
 
-from dataclasses import dataclass, fields
-from functools import cached_property
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from dialexp.dataset.file_dataset import FileDataset
-from dialexp.dataset.logs import Logs
 from dialexp.errors import DialexpError, listing
 from dialexp.io.json_records import first_document, lists_in
 from dialexp.io.options import ReadOptions
 from dialexp.io.tables import TABLE_ENDINGS, holds_json
 from dialexp.model.notices import Notice, note, warning
-from dialexp.readers.chat.reader import Chat
-from dialexp.readers.dstc import Dstc
+from dialexp.readers import dstc
+from dialexp.readers.chat import reader as chat
+from dialexp.readers.files import Format, LogFiles
 from dialexp.readers.recognise import EXPORTS, recognise
-from dialexp.readers.spans.otel import Otel
-from dialexp.readers.spans.traces import MlflowTraces
-from dialexp.readers.tables.rows import Table
-from dialexp.readers.tables.utterances import Turns
-from dialexp.settings import AutoSettings, as_list
+from dialexp.readers.spans import otel, traces
+from dialexp.readers.tables import rows, utterances
+from dialexp.settings import AutoSettings, ChatSettings, FileSettings, TracesSettings, TurnsSettings, as_list
 
-KINDS: tuple[type[FileDataset], ...] = (Table, Turns, Chat, Otel, MlflowTraces, Dstc, *EXPORTS)
-READERS = {kind.FORMAT: kind for kind in KINDS}
+FORMATS = {
+    format.name: format
+    for format in (rows.FORMAT, utterances.FORMAT, chat.FORMAT, otel.FORMAT, traces.FORMAT, dstc.FORMAT, *EXPORTS)
+}
+MORE_SETTINGS = {"chat": ChatSettings, "turns": TurnsSettings, "mlflow_traces": TracesSettings}
 PLAIN = ("table", "turns")  # any file that has no other format is one of these, so they prove nothing
 
 
-@dataclass(kw_only=True)
-class Auto(AutoSettings, FileDataset):
-    GUESSES = True
-
-    system: str | None = None
-    outcome: Any = None
-
-    @cached_property
-    def reader(self) -> FileDataset:
-        formats = {str(path): self._format_of(path) for path in as_list(self.path)}
-        if len(set(formats.values())) > 1:
-            said = listing(f"{format} ({Path(path).name})" for path, format in formats.items())
+def format_of(settings: FileSettings) -> Format:
+    """For `dataset=auto`, the format that all paths seem to have. A setting of another format is refused."""
+    if not isinstance(settings, AutoSettings):
+        return FORMATS[settings.FORMAT]
+    formats = {str(path): _recognised(path, settings) for path in as_list(settings.path)}
+    if len(set(formats.values())) > 1:
+        said = listing(f"{format} ({Path(path).name})" for path, format in formats.items())
+        raise DialexpError(
+            f"The paths seem to have different formats: {said}. Export both alike, or name one in dataset=."
+        )
+    (name,) = set(formats.values())
+    taken = {key.name for key in fields(MORE_SETTINGS.get(name, FileSettings))}
+    for key in (key.name for key in fields(settings) if key.name not in taken):
+        if (value := getattr(settings, key)) and (not isinstance(value, dict) or any(value.values())):
             raise DialexpError(
-                f"The paths seem to have different formats: {said}. Export both alike, or name one in dataset=."
+                f"dataset.{key} is no setting of {name}, which these logs seem to be. "
+                "Remove it, or name their format in dataset=."
             )
-        kind = READERS[next(iter(formats.values()))]
-        taken = {key.name for key in fields(kind)}
-        for key in (key.name for key in fields(self) if key.name not in taken):
-            if (value := getattr(self, key)) and (not isinstance(value, dict) or any(value.values())):
-                raise DialexpError(
-                    f"dataset.{key} is no setting of {kind.FORMAT}, which these logs seem to be. "
-                    "Remove it, or name their format in dataset=."
-                )
-        return kind(**{key: getattr(self, key) for key in taken})
-
-    def _format_of(self, path: Any) -> str:
-        format = recognise(path, _options(self))
-        if format in PLAIN and (self.messages or self.role or self.text):
-            return "chat"
-        return "turns" if format == "table" and any(self.columns.values()) else format
-
-    def as_logged(self) -> Logs:
-        said = f"Read the logs as {self.reader.FORMAT}; dataset= names another format."
-        return self.reader.as_logged().noting([note("format", said)])
-
-    def inputs(self) -> list[Path]:
-        return self.reader.inputs()
+    return FORMATS[name]
 
 
-def _options(dataset: FileDataset) -> ReadOptions:
-    return ReadOptions(True, dataset.encoding, dataset.sheet, records=dataset.records)
+def notices(settings: FileSettings, format: Format) -> list[Notice]:
+    """Which format was recognised; or a warning, since a reader may get through another's logs and lose much."""
+    if isinstance(settings, AutoSettings):
+        return [note("format", f"Read the logs as {format.name}; dataset= names another format.")]
+    if (other := _other_format(settings)) is None or other in PLAIN:
+        return []
+    said = f"These logs look like dataset={other}. Read as {format.name}, their messages, calls or scores may be lost."
+    return [warning("other_format", said)]
 
 
-def other_format(dataset: FileDataset) -> str | None:
-    """The format that the logs seem to have, if it is not that of their reader."""
+@contextmanager
+def advising(settings: object) -> Iterator[None]:
+    """Adds to an error which format or setting the logs seem to need. That of the wrong reader says little."""
     try:
-        format = recognise(dataset.path, _options(dataset)) if dataset.FORMAT in READERS else dataset.FORMAT
-    except (DialexpError, OSError):
-        return None
-    return None if format == dataset.FORMAT else format
+        yield
+    except DialexpError as error:
+        advice = _advice(settings) if isinstance(settings, FileSettings) else ""
+        raise DialexpError(f"{error}{advice}") from error.__cause__
 
 
-def advice(dataset: FileDataset) -> str:
-    """What to add to the error of a reader that failed."""
-    reader = dataset.__dict__.get("reader", dataset)
-    format = other_format(dataset)
-    if format and not (format == "table" and reader.FORMAT in ("chat", "turns") and _holds_lists(dataset)):
-        return f" These logs look like dataset={format}; try that, or `dialexp describe PATH`."
-    if (
-        reader.FORMAT == "table"
-        and not dataset.records
-        and (nested := [name for name in _holds_lists(dataset) if "." in name])
-    ):
-        return f" If the rows are in a list inside, set dataset.records to one of: {listing(nested)}."
+def _recognised(path: Any, settings: AutoSettings) -> str:
+    format = recognise(path, _options(settings))
+    if format in PLAIN and (settings.messages or settings.role or settings.text):
+        return "chat"
+    return "turns" if format == "table" and any(settings.columns.values()) else format
+
+
+def _options(settings: FileSettings) -> ReadOptions:
+    return ReadOptions(True, settings.encoding, settings.sheet, records=settings.records)
+
+
+def _other_format(settings: FileSettings) -> str | None:
+    """The format that the logs seem to have, if another one is named."""
+    with suppress(DialexpError, OSError):
+        if settings.FORMAT in FORMATS and (format := recognise(settings.path, _options(settings))) != settings.FORMAT:
+            return format
+    return None
+
+
+def _advice(settings: FileSettings) -> str:
+    other = _other_format(settings)
+    if other and not (other == "table" and settings.FORMAT in ("chat", "turns") and _lists_inside(settings)):
+        return f" These logs look like dataset={other}; try that, or `dialexp describe PATH`."
+    with suppress(DialexpError, OSError):
+        is_table = format_of(settings).name == "table" and not settings.records
+        if is_table and (nested := [name for name in _lists_inside(settings) if "." in name]):
+            return f" If the rows are in a list inside, set dataset.records to one of: {listing(nested)}."
     return ""
 
 
-def _holds_lists(dataset: FileDataset) -> list[str]:
-    try:
-        for _, source in dataset.sources(TABLE_ENDINGS):
-            value = first_document(source, _options(dataset)).value if holds_json(source) else None
+def _lists_inside(settings: FileSettings) -> list[str]:
+    """The dotted names of the lists in the first record, if that is JSON."""
+    with suppress(DialexpError, OSError):
+        for _, source in LogFiles(settings, rows.FORMAT).sources(TABLE_ENDINGS):
+            value = first_document(source, _options(settings)).value if holds_json(source) else None
             return [name for name, _ in lists_in(value[0] if value and isinstance(value, list) else value)]
-    except (DialexpError, OSError):
-        pass
     return []
-
-
-def doubts(dataset: FileDataset) -> list[Notice]:
-    """A reader may get through another format's logs, and lose what it does not know."""
-    format = other_format(dataset)
-    if format is None or format in PLAIN:
-        return []
-    said = (
-        f"These logs look like dataset={format}. Read as {dataset.FORMAT}, their messages, calls or scores may be lost."
-    )
-    return [warning("other_format", said)]

@@ -8,13 +8,13 @@ from typing import Any
 
 import pandas as pd
 
-from dialexp.dataset.file_dataset import FileDataset
-from dialexp.dataset.logs import Logs
 from dialexp.errors import DialexpError
 from dialexp.io.json_records import scalars
-from dialexp.io.options import MISSHAPEN, ReadOptions
+from dialexp.io.options import MISSHAPEN
 from dialexp.io.sources import MAX_RECORD
-from dialexp.settings import DstcSettings
+from dialexp.readers.files import Format, LogFiles
+from dialexp.readers.logs import Logs
+from dialexp.settings import FileSettings
 
 AGREEMENT = ("strongly disagree", "disagree", "slightly disagree", "slightly agree", "agree", "strongly agree")
 # A prompt's state is the first of these acts that it holds.
@@ -24,58 +24,53 @@ SAME_MOMENT = 0.2  # seconds
 
 
 @dataclass
-class PhoneCall:
+class DstcCall:
     folder: str
     index: dict[str, Any]
     fields: dict[str, Any]
     turns: list[dict[str, Any]]
 
 
-@dataclass(kw_only=True)
-class Dstc(DstcSettings, FileDataset):
-    FORMAT = "dstc"
-    LATER = (*FileDataset.LATER, "split_at")
+def _parse(files: LogFiles[FileSettings]) -> Logs:
+    calls: list[DstcCall] = []
+    feedback: dict[str, dict[str, Any]] = {}
+    notices = []
+    for file, source in files.sources(("log.json", "label.json")):
+        folder, _, name = source.name.replace("\\", "/").rpartition("/")
+        if name not in ("log.json", "label.json"):
+            continue
+        try:
+            content = source.read(MAX_RECORD)
+            record = json.loads(content.decode(files.options.encoding) if files.options.encoding else content)
+            if name == "label.json":
+                feedback[folder] = _feedback(record)
+            else:
+                index = {"id": str(record["session-id"]), "place": source.name, "file": file}
+                calls.append(DstcCall(folder, index, _fields(record, folder), list(map(_turn, record["turns"]))))
+        except MISSHAPEN as error:
+            notices.append(files.options.broken(source.name, error))
+    if not calls:
+        raise DialexpError("dataset.path holds no call (a folder with a log.json). Give DSTC's folder or archive.")
 
-    def parse(self, options: ReadOptions) -> Logs:
-        calls: list[PhoneCall] = []
-        feedback: dict[str, dict[str, Any]] = {}
-        notices = []
-        for file, source in self.sources(("log.json", "label.json")):
-            folder, _, name = source.name.replace("\\", "/").rpartition("/")
-            if name not in ("log.json", "label.json"):
-                continue
-            try:
-                content = source.read(MAX_RECORD)
-                record = json.loads(content.decode(options.encoding) if options.encoding else content)
-                if name == "label.json":
-                    feedback[folder] = _feedback(record)
-                else:
-                    index = {"id": str(record["session-id"]), "place": source.name, "file": file}
-                    calls.append(PhoneCall(folder, index, _fields(record, folder), list(map(_turn, record["turns"]))))
-            except MISSHAPEN as error:
-                notices.append(options.broken(source.name, error))
-        if not calls:
-            raise DialexpError("dataset.path holds no call (a folder with a log.json). Give DSTC's folder or archive.")
-
-        # Folders and archives list the same calls in different orders.
-        order = {file: place for place, file in enumerate(dict.fromkeys(call.index["file"] for call in calls))}
-        calls.sort(key=lambda call: (order[call.index["file"]], call.index["id"]))
-        fields = pd.DataFrame([call.fields | feedback.get(call.folder, {}) for call in calls])
-        indexed = pd.DataFrame([call.index for call in calls]).assign(time=self.calendar.read(fields["time"]))
-        rows = [{"dialogue": number, **turn} for number, call in enumerate(calls) for turn in call.turns]
-        turns = pd.DataFrame(rows, columns=["dialogue", *_turn(EMPTY_TURN)])
-        # DSTC2 stamps a prompt's end with the moment the caller starts, which measures no pause or overlap.
-        if not ((turns["user_start"] - turns["system_end"]).abs() > SAME_MOMENT).any():
-            turns = turns.drop(columns="system_end")
-        return Logs(
-            fields,
-            indexed,
-            turns,
-            group_field="caller-id",
-            score_fields=("success",),
-            system_first=True,
-            notices=tuple(notices),
-        )
+    # Folders and archives list the same calls in different orders.
+    order = {file: place for place, file in enumerate(dict.fromkeys(call.index["file"] for call in calls))}
+    calls.sort(key=lambda call: (order[call.index["file"]], call.index["id"]))
+    fields = pd.DataFrame([call.fields | feedback.get(call.folder, {}) for call in calls])
+    indexed = pd.DataFrame([call.index for call in calls]).assign(time=files.calendar.read(fields["time"]))
+    rows = [{"dialogue": number, **turn} for number, call in enumerate(calls) for turn in call.turns]
+    turns = pd.DataFrame(rows, columns=["dialogue", *_turn(EMPTY_TURN)])
+    # DSTC2 stamps a prompt's end with the moment the caller starts, which measures no pause or overlap.
+    if not ((turns["user_start"] - turns["system_end"]).abs() > SAME_MOMENT).any():
+        turns = turns.drop(columns="system_end")
+    return Logs(
+        fields,
+        indexed,
+        turns,
+        group_field="caller-id",
+        score_fields=("success",),
+        system_first=True,
+        notices=tuple(notices),
+    )
 
 
 def _fields(log: dict[str, Any], folder: str) -> dict[str, Any]:
@@ -122,3 +117,6 @@ def _turn(turn: dict[str, Any]) -> dict[str, Any]:
 
 def _number(value: Any) -> float:
     return math.nan if value is None else float(value)
+
+
+FORMAT = Format("dstc", _parse)

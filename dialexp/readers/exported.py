@@ -1,87 +1,79 @@
 """What the readers of other tools' exports share."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, TypeVar
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import pandas as pd
 
-from dialexp.dataset.calls import arguments_text
-from dialexp.dataset.file_dataset import FileDataset
-from dialexp.dataset.logs import Logs
 from dialexp.errors import DialexpError, listing
 from dialexp.io import cells
-from dialexp.io.json_records import JSON_ENDINGS, Record, at, documents, scalars, unpacked
+from dialexp.io.json_records import Record, at, documents, scalars, unpacked
 from dialexp.io.names import find
 from dialexp.io.options import ReadOptions
 from dialexp.io.sources import Source, unpacked_name
 from dialexp.io.tables import holds_json, load_tables, records_of
 from dialexp.model.notices import Notice
-from dialexp.readers.chat.gathering import Dialogue, gather
+from dialexp.readers.calls import arguments_text
+from dialexp.readers.chat.gathering import LoggedDialogue, gather
+from dialexp.readers.files import Format, LogFiles
+from dialexp.readers.logs import Logs
+from dialexp.settings import FileSettings
 
 Item = TypeVar("Item")
 LONGEST_FIELD = 200  # characters; a longer value is content, and no fact about the dialogue
 
 
-@dataclass(kw_only=True)
-class Exported(FileDataset):
-    """The format knows where its scores are, so no setting is needed."""
+def records_in(format: Format, document: Record) -> Iterator[Record]:
+    """The records of a document: itself, the items of its list, or those under one of the format's wrappers."""
+    place, value = document
+    if isinstance(value, dict) and not format.knows(value):
+        value = next((inner for name in format.wrappers if isinstance(inner := at(value, name), list | dict)), value)
+    if not isinstance(value, list):
+        yield Record(place, value)
+        return
+    for number, item in enumerate(value, 1):
+        yield from records_in(format, Record(f"{place} record {number}", item))
 
-    GUESSES = True
-    ENDINGS: ClassVar[tuple[str, ...]] = JSON_ENDINGS
-    WRAPPERS: ClassVar[tuple[str, ...]] = ()  # the dotted names under which a document may list its records
 
-    system: str | None = None
-    outcome: Any = None
+def own_records(files: LogFiles[FileSettings]) -> Iterator[tuple[str, Record] | Notice]:
+    """The format's records in the files, each with the name of the path that it counts under."""
+    for file, source in files.sources():
+        for document in documents_or_rows(source, files.options):
+            for record in [document] if isinstance(document, Notice) else records_in(files.format, document):
+                if isinstance(record, Notice):
+                    yield record
+                elif isinstance(record.value, dict) and files.format.knows(record.value):
+                    yield file, record
+                else:
+                    keys = f"; its keys are {listing(record.value)}" if isinstance(record.value, dict) else ""
+                    yield files.options.broken(record.place, f"it is no record of the format {files.format.name}{keys}")
 
-    @classmethod
-    def knows(cls, record: dict[str, Any]) -> bool:
-        """Whether this is one of the format's records."""
-        raise NotImplementedError
 
-    @classmethod
-    def records_in(cls, document: Record) -> Iterator[Record]:
-        place, value = document
-        if isinstance(value, dict) and not cls.knows(value):
-            value = next((inner for name in cls.WRAPPERS if isinstance(inner := at(value, name), list | dict)), value)
-        if not isinstance(value, list):
-            yield Record(place, value)
-            return
-        for number, item in enumerate(value, 1):
-            yield from cls.records_in(Record(f"{place} record {number}", item))
+def gathered(files: LogFiles[FileSettings], entries: Iterable[LoggedDialogue | Notice]) -> Logs:
+    """These dialogues as logs, `finished`."""
+    return finished(files, gather(entries))
 
-    def own_records(self, options: ReadOptions) -> Iterator[tuple[str, Record] | Notice]:
-        """Each with the name of the path that it counts under."""
-        for file, source in self.sources(self.ENDINGS):
-            for document in documents_or_rows(source, options):
-                for record in [document] if isinstance(document, Notice) else self.records_in(document):
-                    if isinstance(record, Notice):
-                        yield record
-                    elif isinstance(record.value, dict) and self.knows(record.value):
-                        yield file, record
-                    else:
-                        keys = f"; its keys are {listing(record.value)}" if isinstance(record.value, dict) else ""
-                        yield options.broken(record.place, f"it is no record of the format {self.FORMAT}{keys}")
 
-    def gathered(self, entries: Iterable[Dialogue | Notice]) -> Logs:
-        return self.finished(gather(entries))
+def finished(files: LogFiles[FileSettings], logs: Logs) -> Logs:
+    """The logs with their ids, times, scores and measures.
 
-    def finished(self, logs: Logs) -> Logs:
-        """An index's `time` is in seconds since the Unix epoch, and `scores` are the names of a dialogue's own."""
-        if logs.index.empty:
-            raise DialexpError(f"dataset.path holds no dialogue in the format {self.FORMAT}. Check the path.")
-        if self.id:
-            named = cells.text(logs.fields[field]) if (field := find(self.id, logs.fields)) else None
-            logs = logs if named is None else logs.indexed(id=named.fillna(logs.index["id"]))
-        if "time" in logs.index:
-            logs = logs.indexed(time=self.calendar.read(pd.to_datetime(logs.index["time"], unit="s", utc=True)))
-        scores: Iterable[Sequence[str]] = logs.index.get("scores", [])
-        measures = tuple(name for name in ("input_tokens", "output_tokens", "cost", "latency") if name in logs.fields)
-        return replace(
-            logs,
-            score_fields=tuple(dict.fromkeys(name for names in scores for name in names)),
-            candidates=tuple(name for name in measures if name not in logs.turns),
-        )
+    In the index that it gets, `time` is in seconds since the Unix epoch, and `scores` names a dialogue's scores.
+    """
+    if logs.index.empty:
+        raise DialexpError(f"dataset.path holds no dialogue in the format {files.format.name}. Check the path.")
+    if files.settings.id:
+        named = cells.text(logs.fields[field]) if (field := find(files.settings.id, logs.fields)) else None
+        logs = logs if named is None else logs.indexed(id=named.fillna(logs.index["id"]))
+    if "time" in logs.index:
+        logs = logs.indexed(time=files.calendar.read(pd.to_datetime(logs.index["time"], unit="s", utc=True)))
+    scores: Iterable[Sequence[str]] = logs.index.get("scores", [])
+    measures = tuple(name for name in ("input_tokens", "output_tokens", "cost", "latency") if name in logs.fields)
+    return replace(
+        logs,
+        score_fields=tuple(dict.fromkeys(name for names in scores for name in names)),
+        candidates=tuple(name for name in measures if name not in logs.turns),
+    )
 
 
 def documents_or_rows(source: Source, options: ReadOptions) -> Iterator[Record | Notice]:

@@ -7,7 +7,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from dialexp.dataset.logs import ID_NAMES
 from dialexp.io.json_records import Record, at, first_document, lists_in, unpacked
 from dialexp.io.names import first_of
 from dialexp.io.options import MISSHAPEN, ReadOptions
@@ -15,19 +14,16 @@ from dialexp.io.paths import expand
 from dialexp.io.sources import Source, sources
 from dialexp.io.tables import TABLE_ENDINGS, first_rows, holds_json, records_of
 from dialexp.readers.chat import wrappers
-from dialexp.readers.evals.atif import Atif
-from dialexp.readers.evals.inspect import Inspect
-from dialexp.readers.evals.promptfoo import Promptfoo
-from dialexp.readers.exported import Exported
+from dialexp.readers.evals import atif, inspect, promptfoo
+from dialexp.readers.exported import records_in
+from dialexp.readers.logs import ID_NAMES
+from dialexp.readers.spans import langfuse, langsmith
 from dialexp.readers.spans.exports import exports_in, is_export
-from dialexp.readers.spans.langfuse import Langfuse
-from dialexp.readers.spans.langsmith import Langsmith
 from dialexp.readers.tables.utterances import USUAL_NAMES
-from dialexp.readers.voice.retell import Retell
-from dialexp.readers.voice.vapi import Vapi
+from dialexp.readers.voice import retell, vapi
 from dialexp.settings import as_list
 
-EXPORTS: tuple[type[Exported], ...] = (Inspect, Atif, Promptfoo, Retell, Vapi, Langsmith, Langfuse)
+EXPORTS = [module.FORMAT for module in (inspect, atif, promptfoo, retell, vapi, langsmith, langfuse)]
 FILES_LOOKED_AT = 40  # of a folder, in which a harness also keeps its settings
 CHATS_TO_BE_SURE = 3  # since an agent's own log may lie beside the harness's
 SPEAKER_KEYS = ("role", "speaker", "from", "sender", "participant")
@@ -60,10 +56,10 @@ def _of_file(source: Source, options: ReadOptions) -> str:
 
 
 def _of_document(document: Record) -> str:
-    for kind in EXPORTS:
-        record = next(kind.records_in(document), document).value
-        if isinstance(record, dict) and kind.knows(record):
-            return kind.FORMAT
+    for format in EXPORTS:
+        record = next(records_in(format, document), document).value
+        if isinstance(record, dict) and format.knows(record):
+            return str(format.name)
     with suppress(*MISSHAPEN, StopIteration):
         if is_export(next(exports_in(document.value))):
             return "otel"

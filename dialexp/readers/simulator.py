@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dialexp.dataset.base import Dataset
-from dialexp.dataset.logs import Logs
+from dialexp.io.dates import Calendar
+from dialexp.readers.logs import Logs
 from dialexp.settings import SimulatedSettings
 
 STOPS = ("forbes", "murray", "downtown", "the airport", "oakland", "shady avenue", "the museum", "penn station")
@@ -28,39 +28,38 @@ FIRST_MONDAY = pd.Timestamp("2026-01-05")
 
 
 @dataclass(frozen=True)
-class Version:
+class Bot:
     mishearing: float = -1.9  # log-odds that a turn is not understood
     delay: float = 0.9  # typical seconds before the system speaks
     gain: float = 0.0  # decibels added to the recording
 
 
 VERSIONS = {
-    "recogniser": (Version(mishearing=-0.5), Version(mishearing=-2.4)),
-    "architecture": (Version(), Version(delay=1.8, gain=9.0)),
-    "nothing": (Version(), Version()),
+    "recogniser": (Bot(mishearing=-0.5), Bot(mishearing=-2.4)),
+    "architecture": (Bot(), Bot(delay=1.8, gain=9.0)),
+    "nothing": (Bot(), Bot()),
 }
 
 
-@dataclass(kw_only=True)
-class Simulated(SimulatedSettings, Dataset):
-    def as_logged(self) -> Logs:
-        rng = np.random.default_rng([self.seed, list(VERSIONS).index(self.change)])
-        dialogues, turns = [], []
-        for number in range(self.size):
-            side = int(number >= self.size // 2)
-            # Each version runs for four whole weeks, so both meet the same traffic.
-            start = FIRST_MONDAY + pd.Timedelta(seconds=int(86400 * 28 * (side + rng.random())))
-            weekend_night = (start - pd.Timedelta(hours=5)).day_of_week in (4, 5) and not 5 <= start.hour < 21
-            spoken, success = _call(VERSIONS[self.change][side], weekend_night, rng)
-            turns += [{"dialogue": number, **turn} for turn in spoken]
-            dialogues.append({"system": ("old", "new")[side], "time": start, "success": success})
-        fields = pd.DataFrame(dialogues)
-        ids = [f"simulated-{number:03}" for number in range(self.size)]
-        index = pd.DataFrame({"id": ids, "place": ids, "time": self.calendar.read(fields["time"])})
-        return Logs(fields, index, pd.DataFrame(turns), format="simulated", system_first=True, simulated=True)
+def simulate(settings: SimulatedSettings) -> Logs:
+    """Simulated calls of an old and a new version, half each."""
+    rng = np.random.default_rng([settings.seed, list(VERSIONS).index(settings.change)])
+    dialogues, turns = [], []
+    for number in range(settings.size):
+        side = int(number >= settings.size // 2)
+        # Each version runs for four whole weeks, so both meet the same traffic.
+        start = FIRST_MONDAY + pd.Timedelta(seconds=int(86400 * 28 * (side + rng.random())))
+        weekend_night = (start - pd.Timedelta(hours=5)).day_of_week in (4, 5) and not 5 <= start.hour < 21
+        spoken, success = _call(VERSIONS[settings.change][side], weekend_night, rng)
+        turns += [{"dialogue": number, **turn} for turn in spoken]
+        dialogues.append({"system": ("old", "new")[side], "time": start, "success": success})
+    fields = pd.DataFrame(dialogues)
+    ids = [f"simulated-{number:03}" for number in range(settings.size)]
+    index = pd.DataFrame({"id": ids, "place": ids, "time": Calendar.of(settings).read(fields["time"])})
+    return Logs(fields, index, pd.DataFrame(turns), format="simulated", system_first=True, simulated=True)
 
 
-def _call(version: Version, weekend_night: bool, rng: np.random.Generator) -> tuple[list[dict[str, Any]], bool]:
+def _call(version: Bot, weekend_night: bool, rng: np.random.Generator) -> tuple[list[dict[str, Any]], bool]:
     """Each misheard turn and each long wait wears the caller down; success is patience left at the end."""
     origin, goal = (STOPS[stop] for stop in rng.permutation(len(STOPS))[:2])
     trip = {"origin": origin, "goal": goal, "time": TIMES[rng.integers(len(TIMES))]}

@@ -12,18 +12,18 @@ from dialexp.campaign.campaign import Campaign
 from dialexp.campaign.example import write_example
 from dialexp.campaign.tasks.dialogue import Dialogue
 from dialexp.campaign.tasks.transcription import Transcription
-from dialexp.dataset.base import Dataset
+from dialexp.dataset.roles import first_version, resolve_roles
 from dialexp.errors import DialexpError
 from dialexp.io.folder import RunFolder
 from dialexp.masking.secrets import Masker
 from dialexp.model.corpus import Corpus
 from dialexp.model.sharing import rewritten
 from dialexp.model.stored import strict
-from dialexp.progress import step, warn
+from dialexp.progress import warn
 from dialexp.result import Result
 from dialexp.runner.command import own_options
 from dialexp.runner.hydra_internals import current_job
-from dialexp.runner.job import begin, privacy_step
+from dialexp.runner.job import begin, privacy_step, reading
 from dialexp.runner.parts import build, build_comparison
 from dialexp.settings import CampaignSettings, CoherenceSettings, DatasetSettings, SplitSettings
 
@@ -83,22 +83,16 @@ def run_campaign(config: DictConfig, program: list[str]) -> Result:
 def _without_credentials(content: dict[str, Any]) -> dict[str, Any]:
     """Keys and responses are scored as they are, so what the result quotes of them is masked here."""
     mask = cache(Masker().text)
-    for row in content.get("per_item") or []:
-        row["item"] = mask(row["item"])
-    return {key: value if key == "per_item" else rewritten(strict(value), mask) for key, value in content.items()}
+    return dict(rewritten(strict(content), mask))
 
 
 def _all_systems(config: DictConfig) -> tuple[Corpus, DatasetSettings, str]:
     """The dialogues, the settings for comparing two systems, and the system that comes first."""
-    with step("Reading the logs"):
-        dataset = build(config.dataset, "dataset")
-        if isinstance(dataset, Dataset):
-            logs = dataset.read()
-            corpus, first = dataset.corpus(logs), dataset.first_version(logs)
-            roles = DatasetSettings(task=dataset.task, missing=dataset.missing)
-        else:
-            corpus, first, roles = dataset, dataset.versions[0], DatasetSettings()
-    return corpus, roles, first
+    with reading(config) as (logs, settings):
+        roles = DatasetSettings(task=settings.task, missing=settings.missing)
+        if isinstance(logs, Corpus):
+            return logs, roles, logs.versions[0]
+        return resolve_roles(logs, settings), roles, first_version(logs, settings)
 
 
 def _withhold(run: dict[str, Any]) -> None:

@@ -22,14 +22,6 @@ from dialexp.runner.hydra_internals import Hydra, Override, quote
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries conf/ inside the package; a checkout has it beside.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
-# The first release's files. A user's option with such a name is refused. Over any later one, theirs wins.
-FIRST_OPTIONS = re.compile(
-    r"campaign|config|cv/stratified|experiment/(dstc2|paper)|features/(all|early|paper)|lambdas/(paper|relative)"
-    r"|dataset/(chat|dstc|dstc2_(acoustic|control|manager)|mlflow_traces|otel|set[ABC]|table|turns)"
-    r"|selector/(jedi|majority|same_task|serena)|shared/(dataset|files|models|runs|task)|tracking/(mlflow|none)"
-    r"|significance/(all|calibrated|none|paper)"
-    r"|task/(coreference|dialogue|labelling|phonemes|ratings|retrieval|transcription)"
-)
 # The values of these are names, even where they look like numbers: 1.10 is not 1.1, nor 007 the number 7.
 NAME_KEYS = re.compile(
     r"\+*(dataset\.(path|join|baseline|alternate|experiment|sheet|where.*)|hydra\.(run|sweep)\.dir|released|earlier|upstream"
@@ -96,6 +88,11 @@ class Command:
         loader = self.hydra.config_loader
         try:
             return loader.load_configuration(self.config_name, overrides, mode)
+        except RecursionError:
+            raise DialexpError(
+                "A config starts from itself. A file of yours hides the built-in option of its name, "
+                "so to start from that option in its defaults, give your file another name."
+            ) from None
         except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:
             raise DialexpError(diagnose(error, loader, self.config_name, overrides)) from None
 
@@ -191,11 +188,6 @@ def _users_folder(name: str) -> Path:
     folder = Path(name).expanduser().resolve()
     if not folder.is_dir():
         raise DialexpError(f"--config-dir: there is no folder '{name}'. Correct the path.")
-    for file in folder.rglob("*.yaml"):
-        if folder != CONF and FIRST_OPTIONS.fullmatch(file.relative_to(folder).with_suffix("").as_posix()):
-            raise DialexpError(
-                f"{file} has the name of a built-in option. Rename it, and start from that one in its defaults."
-            )
     return folder
 
 

@@ -5,21 +5,20 @@ from contextlib import suppress
 
 from dialexp import credentials
 from dialexp.dataset import doubts, guessing
-from dialexp.dataset.file_dataset import FileDataset
-from dialexp.dataset.logs import Logs
 from dialexp.errors import DialexpError, counted, listing
 from dialexp.io import cells
 from dialexp.masking.secrets import masked
 from dialexp.model.notices import skip_counts, texts
 from dialexp.progress import step
-from dialexp.readers import auto
+from dialexp.readers import read
+from dialexp.readers.auto import advising
+from dialexp.readers.logs import Logs
 from dialexp.report import terminal
 from dialexp.runner.checks import check_composed
 from dialexp.runner.command import Command, setting
 from dialexp.runner.hydra_internals import as_if_running
-from dialexp.runner.job import naming_the_reader
 from dialexp.runner.parts import build
-from dialexp.settings import as_list
+from dialexp.settings import FileSettings, as_list
 
 MOST_FIELDS = 80
 
@@ -29,10 +28,10 @@ def describe_logs(command: Command) -> int:
     check_composed(config)
     with credentials.remembered(command.secrets), as_if_running(config), step("Reading the logs"):
         dataset = build(config.dataset, "dataset")
-        if not isinstance(dataset, FileDataset):
+        if not isinstance(dataset, FileSettings):
             raise DialexpError("describe needs a dataset that reads files. Leave out dataset=.")
-        with naming_the_reader(dataset):
-            logs = dataset.read()
+        with advising(dataset):
+            logs = read(dataset)
     logs = logs.indexed(version=logs.index["file"])
     terminal.say("Format", logs.format + " (simulated)" * cells.says_simulated(logs.fields))
     sizes = {
@@ -51,7 +50,7 @@ def describe_logs(command: Command) -> int:
         )
     print()
     _show_fields(logs)
-    notices = [*logs.notices, *doubts.incomplete(logs), *auto.doubts(dataset)]
+    notices = [*logs.notices, *doubts.incomplete(logs)]
     if skipped := skip_counts(notices):
         terminal.say("Skipped", "; ".join(f"{reason} ({count:,})" for reason, count in skipped.items()))
     for said in texts(notices, "warning"):
@@ -71,7 +70,7 @@ def _show_fields(logs: Logs) -> None:
     print()
 
 
-def _suggest(dataset: FileDataset, logs: Logs, overrides: list[str]) -> None:
+def _suggest(dataset: FileSettings, logs: Logs, overrides: list[str]) -> None:
     """Where nothing settles a role, the command has a word in capitals."""
     paths, roles = list(map(str, as_list(dataset.path))), dict[str, str | None]()
     try:

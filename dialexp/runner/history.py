@@ -1,32 +1,27 @@
 """A history's job."""
 
+from dataclasses import replace
+
 from omegaconf import DictConfig
 
 from dialexp.dataset import guessing
-from dialexp.dataset.base import Dataset
-from dialexp.dataset.file_dataset import FileDataset
-from dialexp.errors import DialexpError
+from dialexp.dataset.roles import resolve_roles
 from dialexp.history.history import History
 from dialexp.io.folder import RunFolder
 from dialexp.model.corpus import Corpus
-from dialexp.progress import step
-from dialexp.readers import auto
 from dialexp.report import cause_sentences
 from dialexp.report.files import write_files
 from dialexp.result import Result
 from dialexp.runner.command import own_options
 from dialexp.runner.hydra_internals import current_job
-from dialexp.runner.job import begin, naming_the_reader, privacy_step
-from dialexp.runner.parts import build, build_comparison
+from dialexp.runner.job import begin, privacy_step, reading
+from dialexp.runner.parts import build_comparison
 from dialexp.settings import DatasetSettings, HistorySettings
 
 
 def run_history(config: DictConfig, program: list[str]) -> Result:
     run, folder = begin(config, program)
-    with step("Reading the logs"):
-        dataset = build(config.dataset, "dataset")
-        corpus = _corpus(dataset)
-    roles = dataset if isinstance(dataset, DatasetSettings) else DatasetSettings()
+    corpus, roles = _corpus(config)
     history = History(
         corpus, build_comparison(config, run["choices"]["selector"]), roles, HistorySettings(**run["config"])
     )
@@ -50,16 +45,12 @@ def run_history(config: DictConfig, program: list[str]) -> Result:
     return private(Result(content | {"run": run}, folder))
 
 
-def _corpus(dataset: object) -> Corpus:
-    if isinstance(dataset, FileDataset):
-        with naming_the_reader(dataset):
-            logs = dataset.read().noting(auto.doubts(dataset))
-            if dataset.GUESSES and dataset.outcome is None:
-                dataset.outcome, notices = guessing.guess_outcome(logs)
-                logs = logs.noting(notices)
-            return dataset.corpus(logs)
-    if isinstance(dataset, Dataset | Corpus):
-        return dataset.corpus() if isinstance(dataset, Dataset) else dataset
-    raise DialexpError(
-        f"dataset gave a {type(dataset).__name__}, from which no history can be made. Use a built-in format."
-    )
+def _corpus(config: DictConfig) -> tuple[Corpus, DatasetSettings]:
+    """All versions' dialogues, with the one outcome that a comparison would take."""
+    with reading(config) as (logs, settings):
+        if isinstance(logs, Corpus):
+            return logs, settings
+        if settings.GUESSES and settings.outcome is None:
+            outcome, notices = guessing.guess_outcome(logs)
+            logs, settings = logs.noting(notices), replace(settings, outcome=outcome)
+        return resolve_roles(logs, settings), settings

@@ -9,8 +9,7 @@ from typing import Any
 
 from omegaconf import DictConfig
 
-from dialexp.dataset.cache import read_once
-from dialexp.dataset.file_dataset import FileDataset
+from dialexp.dataset.roles import choose_sides
 from dialexp.errors import DialexpError
 from dialexp.masking.secrets import Masker, masked
 from dialexp.model.contrast import Contrast
@@ -19,35 +18,41 @@ from dialexp.model.notices import note
 from dialexp.model.results import Compared
 from dialexp.model.sharing import WithoutWords
 from dialexp.progress import step
-from dialexp.readers import auto
+from dialexp.readers import read
+from dialexp.readers.auto import advising
+from dialexp.readers.cache import read_once
+from dialexp.readers.logs import Logs
 from dialexp.result import Result
 from dialexp.runner.checks import plain
 from dialexp.runner.command import importable, own_options, setting
 from dialexp.runner.folders import mask_settings
 from dialexp.runner.hydra_internals import current_job
 from dialexp.runner.parts import build, build_comparison
+from dialexp.settings import DatasetSettings, FileSettings, SimulatedSettings
 from dialexp.version import code_version
 
 
-def load_contrast(config: DictConfig, cache: Path | None = None) -> Contrast:
+@contextmanager
+def reading(config: DictConfig, cache: Path | None = None) -> Iterator[tuple[Logs | Contrast, DatasetSettings]]:
+    """The dataset's logs and its settings. A dataset of the user's own gives its two sides instead."""
     with step("Reading the logs"):
         dataset = build(config.dataset, "dataset")
-        if isinstance(dataset, FileDataset):
-            with naming_the_reader(dataset):
-                return dataset.load(read_once(dataset, cache) if cache else None).noting(auto.doubts(dataset))
-        contrast = dataset.load() if hasattr(dataset, "load") else dataset
-    if not isinstance(contrast, Contrast):
-        raise DialexpError(f"dataset gave a {type(contrast).__name__}. Return dialexp.make_corpus(...) instead.")
-    return contrast
+        with advising(dataset):
+            if isinstance(dataset, Contrast):
+                yield dataset, DatasetSettings()
+            elif isinstance(dataset, FileSettings | SimulatedSettings):
+                yield (
+                    read_once(dataset, cache) if cache and isinstance(dataset, FileSettings) else read(dataset),
+                    dataset,
+                )
+            else:
+                raise DialexpError(f"dataset gave a {type(dataset).__name__}. Return dialexp.make_corpus(...) instead.")
 
 
-@contextmanager
-def naming_the_reader(dataset: FileDataset) -> Iterator[None]:
-    """An error of the wrong reader says little, unless it names the right one."""
-    try:
-        yield
-    except DialexpError as error:
-        raise DialexpError(f"{error}{auto.advice(dataset)}") from error.__cause__
+def load_contrast(config: DictConfig, cache: Path | None = None) -> Contrast:
+    """The two sides that the config's dataset compares. `cache` is a folder in which a sweep's jobs share logs."""
+    with reading(config, cache) as (logs, settings):
+        return logs if isinstance(logs, Contrast) else choose_sides(logs, settings)
 
 
 def describe(config: DictConfig, choices: Any, command: str | None) -> dict[str, Any]:

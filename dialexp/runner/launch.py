@@ -11,7 +11,7 @@ from dialexp.errors import explained
 from dialexp.runner.cluster import Cluster
 from dialexp.runner.command import Command
 from dialexp.runner.hydra_internals import quote
-from dialexp.sweep.job_records import Record, read_records
+from dialexp.sweep.job_records import JobRecord, read_records
 
 if TYPE_CHECKING:
     from dialexp.runner.sweep_job import SweepJob
@@ -26,9 +26,9 @@ class Launch:
     planned: list[list[str]]
     cluster: Cluster | None = None
     interrupted: bool = False  # by the user
-    abandoned: list[Record] = field(default_factory=list)  # attempts that were made again
+    abandoned: list[JobRecord] = field(default_factory=list)  # attempts that were made again
 
-    def run(self) -> list[Record]:
+    def run(self) -> list[JobRecord]:
         """Every job's record."""
         error = None
         try:
@@ -67,7 +67,7 @@ class Launch:
                     self._attempt([record])
             waiting = [record for record in self._records() if record.status == "not run"]
 
-    def _attempt(self, records: list[Record]) -> None:
+    def _attempt(self, records: list[JobRecord]) -> None:
         job = replace(self.job, only=frozenset(record.number for record in records))
         overrides = [*self.command.anchored, f"hydra.sweep.dir={quote(str(job.folder))}"]
         earlier = self.cluster.job_ids() if self.cluster else set()
@@ -80,7 +80,9 @@ class Launch:
                 )
             raise
 
-    def _records(self) -> list[Record]:
+    def _records(self) -> list[JobRecord]:
         sweep = self.job.sweep
         reported = {record.number: record for record in read_records(self.job.folder) if record.sweep == sweep}
-        return [reported.get(number, Record(number, overrides, sweep)) for number, overrides in enumerate(self.planned)]
+        return [
+            reported.get(number, JobRecord(number, overrides, sweep)) for number, overrides in enumerate(self.planned)
+        ]

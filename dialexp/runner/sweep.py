@@ -18,7 +18,7 @@ from dialexp.runner.command import Command
 from dialexp.runner.folders import mask_settings, one_run, remove_jobs
 from dialexp.runner.hydra_internals import jobs_of_sweep, parse_overrides
 from dialexp.runner.launch import Launch
-from dialexp.sweep.job_records import Record, finished_near, swept_keys
+from dialexp.sweep.job_records import JobRecord, finished_near, swept_keys
 from dialexp.tracking.entries import Entry, job_name, sweep_entry
 from dialexp.tracking.tracker import Tracker
 from dialexp.version import code_version
@@ -68,7 +68,7 @@ def run_sweep(command: Command, config: DictConfig) -> int:
     return 1 if entry.status != "FINISHED" else 3 if summary["tripped"] else 0
 
 
-def _summarise(records: list[Record], folder: Path, command: Command, config: DictConfig) -> dict[str, Any]:
+def _summarise(records: list[JobRecord], folder: Path, command: Command, config: DictConfig) -> dict[str, Any]:
     """Shows the summary, writes its files and returns it."""
     from dialexp.model.sharing import Redaction, rewritten
     from dialexp.report import sweep as report
@@ -99,7 +99,7 @@ def _cluster(config: DictConfig, folder: Path) -> Cluster | None:
     return Cluster(launcher, config.hydra.launcher.submitit_folder)
 
 
-def _close(tracker: Tracker, records: list[Record], swept: dict[str, str], status: str) -> None:
+def _close(tracker: Tracker, records: list[JobRecord], swept: dict[str, str], status: str) -> None:
     """The runs that their jobs left open."""
     for record in records:
         if record.run:

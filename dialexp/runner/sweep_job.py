@@ -26,7 +26,7 @@ from dialexp.runner.hydra_internals import current_job
 from dialexp.runner.job import begin, finished, load_contrast
 from dialexp.runner.parts import build_comparison
 from dialexp.selection.held_out import HeldOut
-from dialexp.sweep.job_records import HELD_OUT, Record
+from dialexp.sweep.job_records import HELD_OUT, JobRecord
 from dialexp.tracking.entries import PARENT, Entry, entry_of, job_name, params_of
 from dialexp.tracking.tracker import Tracker
 
@@ -57,7 +57,7 @@ class SweepJob:
         hydra = current_job()
         if int(hydra.job.num) not in self.only:
             return
-        record = Record(int(hydra.job.num), list(hydra.overrides.task), self.sweep, "running")
+        record = JobRecord(int(hydra.job.num), list(hydra.overrides.task), self.sweep, "running")
         record.folder = os.path.relpath(hydra.runtime.output_dir, self.folder)
         varied = record.varied(self.swept)
         tracker = Tracker(config.tracking.uri, config.tracking.experiment)
@@ -107,7 +107,9 @@ class SweepJob:
         except DialexpError:
             raise DialexpError(PRIVATE_ERROR) from None
 
-    def _result(self, config: DictConfig, run: dict[str, Any], folder: Path, record: Record) -> tuple[Result, HeldOut]:
+    def _result(
+        self, config: DictConfig, run: dict[str, Any], folder: Path, record: JobRecord
+    ) -> tuple[Result, HeldOut]:
         comparison = build_comparison(config, run["choices"]["selector"])
         contrast = self._contrast(config)
         settings = {key: value for key, value in plain(config).items() if key not in ("tracking", "resume")}
@@ -126,7 +128,7 @@ class SweepJob:
 
 
 @contextmanager
-def _noting_failure(record: Record) -> Iterator[None]:
+def _noting_failure(record: JobRecord) -> Iterator[None]:
     """Trouble with MLflow does not cost a job its result."""
     try:
         yield

@@ -6,7 +6,7 @@ import numpy as np
 
 from dialexp.arrays import Floats, Ints, Matrix
 from dialexp.stats.contributions import within
-from dialexp.stats.dependence import Design
+from dialexp.stats.dependence import StudyDesign
 from dialexp.stats.slopes import Slopes, paired_slopes, slopes
 
 
@@ -17,7 +17,7 @@ class Tested(NamedTuple):
     p: Floats
 
 
-def shift_fits(X: Matrix, side: Ints, design: Design) -> list[Slopes | None]:
+def shift_fits(X: Matrix, side: Ints, design: StudyDesign) -> list[Slopes | None]:
     """The difference between the sides, for each way in which dialogues are clustered. The first is the estimate."""
     target, strata = side.astype(float), design.strata
     if design.tasks is None:
@@ -33,13 +33,13 @@ def shift_fits(X: Matrix, side: Ints, design: Design) -> list[Slopes | None]:
     return fits
 
 
-def shifts(X: Matrix, side: Ints, design: Design) -> Tested:
+def shifts(X: Matrix, side: Ints, design: StudyDesign) -> Tested:
     """Whether each column differs between the sides."""
     correlation, p = _most_cautious(shift_fits(X, side, design), X.shape[1])
     return Tested(correlation, np.ones_like(p) if design.has_too_few_days(side) else p)
 
 
-def ties(X: Matrix, y: Floats, side: Ints, design: Design) -> Tested:
+def ties(X: Matrix, y: Floats, side: Ints, design: StudyDesign) -> Tested:
     """Whether each column goes with y within a side."""
     cells = design.cells(side)
     fits = [slopes(X, y, cells, design.clusters)]

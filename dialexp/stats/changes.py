@@ -34,7 +34,7 @@ class Kind(NamedTuple):
 STEP, INCIDENT, SPIKE = Kind(0.7, 30), Kind(0.2, 20), Kind(0.1, 7)
 
 
-class Window(NamedTuple):
+class Stretch(NamedTuple):
     """The days from `start` up to `end`. A step has no end."""
 
     start: int
@@ -45,7 +45,7 @@ class Window(NamedTuple):
         return [self.start] if self.end is None else [self.start, self.end]
 
 
-class Change(NamedTuple):
+class Break(NamedTuple):
     day: int  # the first one after it
     interval: tuple[int, int]
     p: float
@@ -53,7 +53,7 @@ class Change(NamedTuple):
 
 
 class Found(NamedTuple):
-    changes: list[Change]
+    changes: list[Break]
     resemblance: float  # the correlation of a day with the one before
     detectable: float  # a step in the middle that would be found with probability POWER
 
@@ -88,7 +88,7 @@ class Series:
 
 def find_changes(series: Series, alpha: float, seed: int) -> Found:
     search = _Search(series, alpha, seed)
-    windows: list[Window] = []
+    windows: list[Stretch] = []
     accepted = 0
     while len(windows) - accepted <= LOOK_AHEAD and len(windows) < MOST_CHANGES:
         if (window := search.best(_edges(windows))) is None:
@@ -107,7 +107,7 @@ def find_changes(series: Series, alpha: float, seed: int) -> Found:
         del windows[int(np.argmax(p_values))]
 
 
-def _edges(windows: list[Window]) -> list[int]:
+def _edges(windows: list[Stretch]) -> list[int]:
     return sorted({edge for window in windows for edge in window.edges})
 
 
@@ -178,7 +178,7 @@ class _Search:
         variance, resemblance = self.series.noise(self.series.residuals(self.real, edges), len(edges) + 1)
         return max(float(variance[0]), self.series.least_noise), float(resemblance[0])
 
-    def best(self, edges: list[int]) -> Window | None:
+    def best(self, edges: list[int]) -> Stretch | None:
         found = []
         short_ones = np.concatenate([self._windows(edges, kind) for kind in (INCIDENT, SPIKE)], axis=1)
         for windows in (self._windows(edges, STEP), short_ones):
@@ -187,7 +187,7 @@ class _Search:
                 start, end, first, last = windows[:, best[0]].tolist()
                 inner = [edge for edge in (start, end) if edge not in (first, last)]
                 gain = self._gains(self.real, edges, windows[:, best])[0, 0]
-                found.append((gain, Window(*inner)))
+                found.append((gain, Stretch(*inner)))
         if len(found) < 2:
             return found[0][1] if found else None
         (step_gain, step), (incident_gain, incident) = found
@@ -195,7 +195,7 @@ class _Search:
         is_better = incident_gain - step_gain > SECOND_EDGE * variance * _widening(resemblance, SHORTEST_STEP)
         return incident if is_better else step
 
-    def p_value(self, window: Window, others: list[int]) -> float:
+    def p_value(self, window: Stretch, others: list[int]) -> float:
         """It allows for the search, and for there being three kinds of change."""
         if set(window.edges) <= set(others):
             return 1.0
@@ -222,15 +222,15 @@ class _Search:
         days = np.arange(first + 1, last)
         return days, self._gains(self.real, others, np.stack(np.broadcast_arrays(days, last, first, last)))[0]
 
-    def moved(self, windows: list[Window]) -> list[Window]:
+    def moved(self, windows: list[Stretch]) -> list[Stretch]:
         """With each edge where it fits best."""
         for edge in _edges(windows):
             days, gains = self._profile(edge, _edges(windows))
             better = int(days[gains.argmax()])
-            windows = [Window(*(better if own == edge else own for own in window.edges)) for window in windows]
+            windows = [Stretch(*(better if own == edge else own for own in window.edges)) for window in windows]
         return windows
 
-    def found(self, windows: list[Window], p_values: list[float]) -> Found:
+    def found(self, windows: list[Stretch], p_values: list[float]) -> Found:
         edges, changes = _edges(windows), []
         variance, resemblance = self._noise(edges)
 
@@ -246,7 +246,7 @@ class _Search:
             days, gains = self._profile(edge, edges)
             likely = days[gains >= gains[days == edge] - reach]
             p = min(p for window, p in zip(windows, p_values, strict=True) if edge in window.edges)
-            changes.append(Change(edge, (int(likely[0]), int(likely[-1])), p, error(first, edge, last)))
+            changes.append(Break(edge, (int(likely[0]), int(likely[-1])), p, error(first, edge, last)))
         needed = np.quantile(self._by_chance([], resemblance, STEP), 1 - STEP.share * self.alpha)
         return Found(
             changes, resemblance, (np.sqrt(needed) + special.ndtri(POWER)) * error(0, self.days // 2, self.days)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from dialexp.arrays import Floats, Ints, numbered
-from dialexp.stats.dependence import Design, same_mix_weights
+from dialexp.stats.dependence import StudyDesign, same_mix_weights
 from dialexp.stats.slopes import slopes
 
 DRAWS = 4000
@@ -42,7 +42,7 @@ def after_the_earlier(X: Floats, stages: Ints, cells: Ints) -> Floats:
     return rest
 
 
-def split_gap(X: Floats, owners: Ints, y: Floats, side: Ints, design: Design, alpha: float, seed: int) -> Split:
+def split_gap(X: Floats, owners: Ints, y: Floats, side: Ints, design: StudyDesign, alpha: float, seed: int) -> Split:
     """X is (rows, features), with NaN where missing; a feature contributes only through the rows that have it.
 
     `owners` numbers the finding that each feature counts for. Both sides weigh the same in the slopes: where

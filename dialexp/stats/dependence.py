@@ -13,7 +13,7 @@ FEWEST_DAYS = 5  # on each side, to tell a change from the usual difference betw
 
 
 @dataclass(frozen=True)
-class Design:
+class StudyDesign:
     """Each array has a number per dialogue, counted from 0.
 
     Attributes:
@@ -34,7 +34,7 @@ class Design:
     strata: Ints | None = None
 
     @classmethod
-    def of(cls, side: Ints, clusters: Ints | None, tasks: Ints | None = None) -> "Design":
+    def of(cls, side: Ints, clusters: Ints | None, tasks: Ints | None = None) -> "StudyDesign":
         """Shared tasks pair the sides. Other clusters do so only if each is as common on both."""
         if clusters is None or len(np.unique(clusters)) == len(clusters):
             return cls()
@@ -53,7 +53,7 @@ class Design:
         """Whether dialogues share something beside their shared tasks, such as a caller."""
         return self.tasks is not None and self.clusters is not None and not np.array_equal(self.tasks, self.clusters)
 
-    def take(self, rows: Ints) -> "Design":
+    def take(self, rows: Ints) -> "StudyDesign":
         """The same design for some of the dialogues."""
         names = [name for name in ("clusters", "tasks", "days", "strata") if getattr(self, name) is not None]
         return replace(self, **{name: numbered(getattr(self, name)[rows], len(rows)) for name in names})  # type: ignore[arg-type]

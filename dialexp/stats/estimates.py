@@ -16,14 +16,14 @@ from dialexp.stats.slopes import two_sided
 
 
 @dataclass(frozen=True)
-class Estimate:
+class ScoreEstimate:
     value: float  # NaN where the function is not defined
     statistics: Floats  # (independent units, totals)
     influence: Floats
     units: int  # those that add anything
 
     @classmethod
-    def of(cls, statistics: Floats, function: Callable[[Floats], float]) -> "Estimate":
+    def of(cls, statistics: Floats, function: Callable[[Floats], float]) -> "ScoreEstimate":
         totals, slope = statistics.sum(axis=0), np.zeros(statistics.shape[1])
         with np.errstate(divide="ignore", invalid="ignore"):
             value = float(function(totals))
@@ -68,7 +68,7 @@ class Estimate:
         half = math.sqrt(pull * (2 * self.value + pull))
         return max(self.value + pull - half, 0.0), self.value + pull + half
 
-    def against(self, other: "Estimate") -> float:
+    def against(self, other: "ScoreEstimate") -> float:
         """The two-sided p-value of a paired t-test, never below what the signs of the differences could show."""
         difference, units = self.value - other.value, min(self.units, other.units)
         if units < 2 or not abs(difference) > 1e-12:

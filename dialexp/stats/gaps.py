@@ -9,7 +9,7 @@ from scipy import optimize, special, stats
 
 from dialexp.arrays import Floats, Ints, Matrix, numbered
 from dialexp.stats.cautious import shift_fits
-from dialexp.stats.dependence import Design, same_mix_weights
+from dialexp.stats.dependence import StudyDesign, same_mix_weights
 from dialexp.stats.slopes import Slopes, slopes, two_sided
 
 POWER = 0.8
@@ -29,7 +29,7 @@ class GapTest:
     dialogues_needed: int | None  # to show the observed gap with that probability
 
 
-def gap(y: Floats, side: Ints, design: Design, binary: bool, alpha: float) -> GapTest:
+def gap(y: Floats, side: Ints, design: StudyDesign, binary: bool, alpha: float) -> GapTest:
     """`side` is 0 for the baseline and 1 for the alternate. The interval excludes 0 exactly when p < alpha."""
     estimate, *others = shift_fits(y[:, None], side, design)
     weights = design.weights(side)
@@ -68,7 +68,7 @@ def _widened(found: GapTest, fit: Slopes, test: str, dialogues: int, alpha: floa
     )
 
 
-def _of_plain_means(y: Floats, side: Ints, design: Design, binary: bool, alpha: float) -> GapTest:
+def _of_plain_means(y: Floats, side: Ints, design: StudyDesign, binary: bool, alpha: float) -> GapTest:
     sizes, means = np.bincount(side), np.array([y[side == 0].mean(), y[side == 1].mean()])
     difference = float(means[1] - means[0]) if np.ptp(means) > 1e-12 * abs(y).max() else 0.0
     plain, groups = float(_fit(y, side, None).robust_variance[0]), design.clusters
@@ -154,7 +154,7 @@ def _fit(y: Floats, side: Ints, groups: Ints | None) -> Slopes:
     return fit
 
 
-def _clustered(y: Floats, side: Ints, design: Design, plain: float) -> tuple[float, float]:
+def _clustered(y: Floats, side: Ints, design: StudyDesign, plain: float) -> tuple[float, float]:
     """The variance and its degrees of freedom."""
     fit = _fit(y, side, design.clusters)
     variance = float(fit.robust_variance[0])

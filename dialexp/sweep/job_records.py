@@ -12,7 +12,7 @@ HELD_OUT = ".held_out.npz"
 
 
 @dataclass
-class Record:
+class JobRecord:
     number: int
     overrides: list[str]
     sweep: str  # tells this sweep's records from an earlier one's in the same folder
@@ -40,11 +40,11 @@ class Record:
             write_whole(sweep / ".jobs" / f"{self.number}.json", json.dumps(asdict(self)))
 
 
-def read_records(sweep: Path) -> list[Record]:
+def read_records(sweep: Path) -> list[JobRecord]:
     records = []
     for file in sweep.glob(".jobs/*.json"):
         with suppress(OSError, ValueError, TypeError):
-            records.append(Record(**json.loads(file.read_bytes())))
+            records.append(JobRecord(**json.loads(file.read_bytes())))
     return records
 
 

@@ -13,7 +13,7 @@ from dialexp.model.stored import FORMAT, StoredResult, data_name, strict
 from dialexp.selection.held_out import HeldOut
 from dialexp.stats.multiplicity import holm
 from dialexp.stats.scores import SCORES
-from dialexp.sweep.job_records import HELD_OUT, Record, as_pairs, swept_keys
+from dialexp.sweep.job_records import HELD_OUT, JobRecord, as_pairs, swept_keys
 
 SEEDS = ("seed", "dataset.seed")
 
@@ -38,7 +38,7 @@ class Job:
         return " ".join([data_name(self.result), *rest])
 
 
-def summarise(records: list[Record], folder: Path, about: dict[str, Any]) -> dict[str, Any]:
+def summarise(records: list[JobRecord], folder: Path, about: dict[str, Any]) -> dict[str, Any]:
     swept = swept_keys([record.overrides for record in records])
     jobs = [
         Job(

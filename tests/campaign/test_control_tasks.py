@@ -20,7 +20,7 @@ from dialexp import DialexpError
 from dialexp.campaign import Coreference, CoreferenceMeasure, ErrorRate, Measure
 from dialexp.campaign.annotation import agreement
 from dialexp.campaign.tasks.transcription import Reference
-from dialexp.stats.estimates import Estimate
+from dialexp.stats.estimates import ScoreEstimate
 
 
 def counterexamples(result):
@@ -169,7 +169,7 @@ def test_bleu_as_a_measure_of_ones_own():
 
 def test_intervals_and_tests_of_a_mean():
     def estimate(values):
-        return Estimate.of(np.column_stack([values, np.ones(len(values))]), Measure().value)
+        return ScoreEstimate.of(np.column_stack([values, np.ones(len(values))]), Measure().value)
 
     old, new = np.arange(100) < 50, np.arange(100) < 58
     assert estimate(new).against(estimate(old)) == pytest.approx(stats.binomtest(8, 8).pvalue)
@@ -292,7 +292,7 @@ def test_listeners_are_not_taken_for_systems():
 
 def test_an_error_rates_interval_covers_and_keeps_a_width_at_zero():
     def interval(errors):
-        return Estimate.of(np.column_stack([errors, np.full(len(errors), 8)]), Measure().value).interval_of_rate(
+        return ScoreEstimate.of(np.column_stack([errors, np.full(len(errors), 8)]), Measure().value).interval_of_rate(
             0.05, 1
         )
 

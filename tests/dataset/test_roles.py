@@ -43,7 +43,7 @@ def test_sides_by_file_by_time_and_by_sample():
     frame = calls().drop(columns="system")
     frame[:10].to_csv("z.csv", index=False)
     frame[10:].rename(columns=str.upper).to_csv("a.csv", index=False)
-    assert load(["z.csv", "a.csv"]).systems == ("z", "a")
+    assert load(["z.csv", "a.csv"]).versions == ("z", "a")
     assert np.bincount(load("*.csv", split_at="2026-03-07").side).tolist() == [6, 18]
     assert np.bincount(load("*.csv", split_at="median").side).tolist() == [12, 12]
     drawn = [load("*.csv", sample=16, seed=seed).dialogues for seed in (0, 0, 1)]
@@ -58,7 +58,7 @@ def test_sides_by_file_by_time_and_by_sample():
 def test_the_usual_baseline_is_taken_and_said(order):
     calls().assign(system=[*order[::-1]] * 12).to_csv("calls.csv", index=False)
     corpus = load("calls.csv")
-    assert corpus.systems == order
+    assert corpus.versions == order
     assert f"Took {order[0]} as the baseline" in notes_of(corpus)[0]
 
 
@@ -117,7 +117,7 @@ def test_a_version_that_the_command_line_made_a_number_is_not_guessed():
     calls().assign(system=["1.1", "1.10"] * 12).to_csv("calls.csv", index=False)
     with pytest.raises(DialexpError, match="Quote it"):
         load("calls.csv", baseline=1.1)
-    assert load("calls.csv", baseline="1.10").systems == ("1.10", "1.1")
+    assert load("calls.csv", baseline="1.10").versions == ("1.10", "1.1")
 
 
 def test_the_guide_finds_the_failing_tool():

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from agent_runs import call, record, reply, steps, user
 from dialects import write_lines
+from helpers import sides
 
 from dialexp import DialexpError
 from dialexp.features import FeatureSet
@@ -16,7 +17,7 @@ DAY = "2026-05-01"
 def contrast_with(change, changed=1, **settings):
     runs = [record("old", task, task % 2, steps(task)) for task in range(16)]
     runs += [record("new", task, task % 2, steps(task) | (change if task < changed else {})) for task in range(16)]
-    return Chat(path=write_lines("runs.jsonl", runs), **settings).load()
+    return sides(Chat(path=write_lines("runs.jsonl", runs), **settings))
 
 
 def behaviours(contrast, **settings):

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import TABLE_2, notes_of, warnings_of
+from helpers import TABLE_2, notes_of, sides, warnings_of
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -80,7 +80,7 @@ def test_a_property_of_one_side_is_left_out_with_a_warning():
 
 
 def test_simulated_calls_give_all_of_table_2_and_nothing_else():
-    features = FeatureSet(paper_only=True).extract(Simulated().load())
+    features = FeatureSet(paper_only=True).extract(sides(Simulated()))
     assert {feature.family for feature in features.about} == TABLE_2 | {"word"}
     assert all(feature.description and feature.unit for feature in features.about)
     assert {"parse_errors/all", "parse_errors/first5", "parse_errors/state:origin"} <= set(features.names)
@@ -119,7 +119,7 @@ def test_vectorised_counts_equal_counting_text_by_text(texts):
 
 
 def test_a_sparse_copy_of_a_dense_column_is_left_out_in_any_order_of_the_rows():
-    features, rows = FeatureSet().extract(Simulated().load()), np.random.default_rng(0).permutation(86)[:60]
+    features, rows = FeatureSet().extract(sides(Simulated())), np.random.default_rng(0).permutation(86)[:60]
     word = features.dense.shape[1] + int(abs(np.diff(features.counts.indptr) - 43).argmin())  # half of them say it
     features.dense[:, 0] = features.values([word])[:, 0]
     kept = standardise(features, rows)[1].kept
@@ -130,7 +130,7 @@ def test_a_sparse_copy_of_a_dense_column_is_left_out_in_any_order_of_the_rows():
 
 @pytest.mark.parametrize("rows", [np.arange(0, 86, 2), np.arange(84, -1, -2)])
 def test_the_design_is_z_scored_on_its_own_rows_without_copies_or_rare_words(rows):
-    features = FeatureSet().extract(Simulated().load())
+    features = FeatureSet().extract(sides(Simulated()))
     design, scaling = standardise(features, rows)
     everything = np.arange(design.shape[1])
     Z = design.columns(everything)

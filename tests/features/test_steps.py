@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from dialects import openai_messages, write_lines
-from helpers import quick
+from helpers import quick, sides
 
 import dialexp
 from dialexp.features import FeatureSet
@@ -39,7 +39,7 @@ def test_the_first_steps_end_within_a_turn():
         ("bye", [], "", 1),
     ]
     records = [{"system": k // 2, "success": k % 2, "messages": openai_messages(turns)} for k in range(4)]
-    features = FeatureSet(window=3).extract(Chat(path=write_lines("runs.jsonl", records)).load())
+    features = FeatureSet(window=3).extract(sides(Chat(path=write_lines("runs.jsonl", records))))
     values = pd.Series(features.values(range(len(features)))[0], features.names)
     expected = {"tool:b/first3": 2, "tool_errors/first3": 1, "repeated_calls/first3": 0.5, "words/first3": 1.5}
     expected |= {"reply_words/first3": 1, "tool:b/all": 3, "repeated_calls/all": pytest.approx(2 / 3)}

@@ -8,14 +8,14 @@ import pandas as pd
 import pytest
 from chat_logs import openai, values
 from dialects import conversations, fields, otlp, span, write_json, write_lines
-from helpers import quick, turns_of, warnings_of
+from helpers import corpus_of, quick, sides, turns_of, warnings_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dialexp
 from dialexp import DialexpError
 from dialexp.model.notices import skip_counts
-from dialexp.readers import Chat, Otel, Turns
+from dialexp.readers import Chat, Otel, Turns, read
 
 
 @settings(max_examples=5)
@@ -52,7 +52,7 @@ def test_one_corpus_in_every_dialect_gives_the_same_features(seed):
 
 def first_turn(*messages):
     record = {"messages": [{"role": "user", "content": "hi"}, *messages]}
-    return turns_of(Chat(path=write_lines("one.jsonl", [record])).read()).iloc[0]
+    return turns_of(read(Chat(path=write_lines("one.jsonl", [record])))).iloc[0]
 
 
 def call(arguments):
@@ -102,7 +102,7 @@ def test_the_hosts_zone_does_not_matter(zone, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setitem(os.environ, "TZ", zone)
         time.tzset()
-        turn = Chat(path=write_lines("one.jsonl", [{"messages": messages}])).read().turns.iloc[0]
+        turn = read(Chat(path=write_lines("one.jsonl", [{"messages": messages}]))).turns.iloc[0]
     time.tzset()
     assert turn["system_end"] - turn["user_start"] == 5
 
@@ -145,8 +145,8 @@ def test_a_broken_record_stops_the_run_or_is_counted(line, cause, number):
     lines = Path(openai(conversations(0))).read_text().split("\n")
     Path("broken.jsonl").write_text("\n".join([*lines[: number - 1], line, *lines[number - 1 :]]))
     with pytest.raises(DialexpError, match=f"broken.jsonl line {number}: .*{cause}.*skip_broken"):
-        Chat(path="broken.jsonl").load()
-    corpus = Chat(path="broken.jsonl", skip_broken=True).load()
+        sides(Chat(path="broken.jsonl"))
+    corpus = sides(Chat(path="broken.jsonl", skip_broken=True))
     assert (len(corpus), skip_counts(corpus.notices)) == (16, {"broken records": 1})
 
 
@@ -154,11 +154,11 @@ def test_a_broken_record_stops_the_run_or_is_counted(line, cause, number):
 def test_nested_spans_count_their_tokens_once(children, total):
     spans = [span("t", "top", 0, {"gen_ai.operation.name": "invoke_agent", "gen_ai.usage.input_tokens": 124})]
     spans += [span("t", f"c{k}", 1 + k, {"gen_ai.usage.input_tokens": n}, "top") for k, n in enumerate(children)]
-    assert Otel(path=write_json("trace.json", otlp(spans * 2))).read().turns["input_tokens"].tolist() == [total]
+    assert read(Otel(path=write_json("trace.json", otlp(spans * 2)))).turns["input_tokens"].tolist() == [total]
 
 
 def test_a_real_trace(data):
-    logs = Otel(path=str(data / "otel/tempo_export.json")).read()
+    logs = read(Otel(path=str(data / "otel/tempo_export.json")))
     assert len(logs.index) == 1
     assert turns_of(logs)[["tools", "input_tokens"]].to_numpy().tolist() == [["helm_list_releases", 4648]]
 
@@ -173,7 +173,7 @@ def test_a_real_trace(data):
     ],
 )
 def test_tau_bench_counts(data, name, counts):
-    logs = Chat(path=str(data / f"tau_bench/{name}.json")).read()
+    logs = read(Chat(path=str(data / f"tau_bench/{name}.json")))
     calls = len(logs.calls)
     assert (len(logs.index), logs.fields["reward"].sum(), len(logs.turns), calls, logs.index["crashed"].sum()) == counts
     assert turns_of(logs)["malformed_arguments"].sum() == 0
@@ -198,7 +198,7 @@ def test_tau_bench_comparisons(data):
 
 def test_parts_that_are_not_understood_are_counted():
     messages = [{"role": "assistant", "content": [{"toolRun": {"name": "f"}}, {"type": "image"}]}]
-    logs = Chat(path=write_lines("one.jsonl", [{"messages": messages}]), outcome=None).corpus()
+    logs = corpus_of(Chat(path=write_lines("one.jsonl", [{"messages": messages}]), outcome=None))
     assert list(skip_counts(logs.notices).values()) == [1]
     assert "toolRun" in warnings_of(logs)[0]
 
@@ -229,4 +229,4 @@ def test_a_log_that_cuts_utterances_into_pieces_is_doubted():
     pieces = rows.loc[rows.index.repeat(1 + ((rows["speaker"] == "user") & (rows["system"] == "new")))]
     for table, doubted in [(rows, False), (pieces, True)]:
         table.to_csv("turns.csv", index=False)
-        assert ("into pieces" in " ".join(warnings_of(Turns(path="turns.csv").load()))) == doubted
+        assert ("into pieces" in " ".join(warnings_of(sides(Turns(path="turns.csv"))))) == doubted

@@ -3,16 +3,16 @@
 import pandas as pd
 import pytest
 from dialects import write_json, write_lines
-from helpers import turns_of, warnings_of
+from helpers import corpus_of, turns_of, warnings_of
 
 from dialexp import DialexpError
-from dialexp.readers import Chat
+from dialexp.readers import Chat, read
 
 USER, REPLY = {"role": "user", "content": "hi"}, {"role": "assistant", "content": "hello"}
 
 
-def read(record):
-    return Chat(path=write_lines("one.jsonl", [record])).read()
+def read_one(record):
+    return read(Chat(path=write_lines("one.jsonl", [record])))
 
 
 def assistant(*parts):
@@ -38,17 +38,17 @@ def assistant(*parts):
     ],
 )
 def test_every_wrapping_gives_the_plain_conversation(record):
-    logs = read(record)
-    pd.testing.assert_frame_equal(logs.turns, read({"messages": [USER, REPLY]}).turns)
+    logs = read_one(record)
+    pd.testing.assert_frame_equal(logs.turns, read_one({"messages": [USER, REPLY]}).turns)
     assert (logs.index["crashed"][0], warnings_of(logs)) == (False, [])
 
 
 def test_a_verdict_beside_a_transcript_is_no_reply():
-    assert "system_text" not in read({"messages": [USER], "output": "passed"}).turns
+    assert "system_text" not in read_one({"messages": [USER], "output": "passed"}).turns
 
 
 def test_a_responses_tokens_count_once():
-    logs = read({"messages": [USER], "response": REPLY | {"usage": {"input_tokens": 5}}})
+    logs = read_one({"messages": [USER], "response": REPLY | {"usage": {"input_tokens": 5}}})
     assert (logs.fields["input_tokens"][0], "input_tokens" in logs.turns) == (5, False)
 
 
@@ -83,7 +83,7 @@ def test_a_responses_tokens_count_once():
     ],
 )
 def test_a_search_that_is_repeated_and_fails(messages):
-    logs = read({"messages": [USER, *messages]})
+    logs = read_one({"messages": [USER, *messages]})
     counts = turns_of(logs).loc[0, ["tools", "tool_errors", "repeated_calls", "malformed_arguments"]]
     assert (counts.tolist(), warnings_of(logs)) == (["web_search\nweb_search", 1, 1, 0], [])
 
@@ -97,15 +97,15 @@ def test_a_search_that_is_repeated_and_fails(messages):
     ],
 )
 def test_what_stands_under_an_unknown_name_is_said_aloud(record, named):
-    assert named in warnings_of(Chat(path=write_lines("one.jsonl", [record]), outcome=None).corpus())[0]
+    assert named in warnings_of(corpus_of(Chat(path=write_lines("one.jsonl", [record]), outcome=None)))[0]
 
 
 def test_messages_that_stand_elsewhere_are_no_crash():
     with pytest.raises(DialexpError, match="line 1: its messages are in 'ticks'"):
-        read({"messages": None, "ticks": [{"agent_chunk": REPLY}]})
-    assert read({"messages": [], "prompt": [USER], "error": "timeout"}).index["crashed"][0]
+        read_one({"messages": None, "ticks": [{"agent_chunk": REPLY}]})
+    assert read_one({"messages": [], "prompt": [USER], "error": "timeout"}).index["crashed"][0]
 
 
 def test_an_index_points_to_its_simulations():
     with pytest.raises(DialexpError, match="Give the folder 'simulations'"):
-        Chat(path=write_json("results.json", {"tasks": [], "simulation_index": [{"id": "a"}]})).read()
+        read(Chat(path=write_json("results.json", {"tasks": [], "simulation_index": [{"id": "a"}]})))

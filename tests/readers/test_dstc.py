@@ -3,11 +3,11 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from helpers import quick
+from helpers import quick, sides
 
 from dialexp import DialexpError
 from dialexp.model.notices import skip_counts
-from dialexp.readers import Dstc
+from dialexp.readers import Dstc, read
 
 
 def write_call(number, condition, success):
@@ -35,21 +35,21 @@ def test_a_folder_and_its_archive_give_the_same_corpus(calls):
     with tarfile.open("corpus.tar.gz", "w:gz") as archive:
         for file in sorted(Path("corpus").rglob("*.json"), key=lambda file: file.name):
             archive.add(file)
-    corpus = Dstc(path="corpus", outcome=["success"]).load()
-    assert corpus.fingerprint() == Dstc(path="corpus.tar.gz").load().fingerprint()
+    corpus = sides(Dstc(path="corpus", outcome=["success"]))
+    assert corpus.fingerprint() == sides(Dstc(path="corpus.tar.gz")).fingerprint()
     turn = corpus.turns.iloc[0]
     assert (turn["parse_errors"], turn["barge_ins"], turn["system_end"], turn["state"]) == (1, 1, 3, "welcomemsg")
     assert turn["asr_confidence"] == pytest.approx(0.36788, abs=1e-5)
-    assert corpus.systems == ("S1A0", "S1A1")
+    assert corpus.versions == ("S1A0", "S1A1")
     assert corpus.properties.columns.empty
 
 
 def test_a_call_without_labels_is_counted_and_a_broken_one_is_named(calls):
     (calls[5] / "label.json").unlink()
-    assert skip_counts(Dstc(path="corpus").load().notices) == {"dialogues of S1A1 without the outcome success": 1}
+    assert skip_counts(sides(Dstc(path="corpus")).notices) == {"dialogues of S1A1 without the outcome success": 1}
     (calls[5] / "log.json").write_text('{"session-id": "x"}')
     with pytest.raises(DialexpError, match=r"call-5/log\.json: the field 'turns' is missing"):
-        Dstc(path="corpus").load()
+        sides(Dstc(path="corpus"))
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_the_three_comparisons(dstc2, name, calls, turns):
 
 
 def test_the_full_format_gives_the_same_turns_as_the_top_hypotheses(data):
-    full, top = (Dstc(path=str(data / "dstc2" / name)).read() for name in ("full_format_sample.tar.gz", "dstc2.tar.gz"))
+    full, top = (read(Dstc(path=str(data / "dstc2" / name))) for name in ("full_format_sample.tar.gz", "dstc2.tar.gz"))
 
     def turns(logs):
         named = logs.turns.assign(dialogue=logs.index["id"].to_numpy()[logs.turns["dialogue"]])

@@ -8,11 +8,12 @@ import pandas as pd
 import pytest
 from chat_logs import openai, values
 from dialects import conversations, write_json
-from helpers import CASES, QUICK
+from helpers import CASES, QUICK, sides
 
 import dialexp
 from dialexp.features import FeatureSet
 from dialexp.readers import Auto, Chat
+from dialexp.readers.auto import format_of
 
 WRITERS = {
     exports.inspect: "inspect",
@@ -35,10 +36,10 @@ ONLY_SOME_HAVE = "^(id|output_tokens|utterance_length|user_machine|words_per_min
 def test_one_corpus_gives_the_same_calls_and_features_in_every_format(writer, seed):
     corpus = conversations(seed)
     datasets = Auto(path=exports.both_versions(writer, corpus), task="none"), Chat(path=openai(corpus))
-    assert WRITERS[writer] == datasets[0].reader.FORMAT
+    assert WRITERS[writer] == format_of(datasets[0]).name
     if writer is exports.langfuse_api:  # its pages are newest first
         datasets = datasets[0], Chat(path=openai(corpus[:8][::-1] + corpus[8:][::-1]))
-    read, expected = (dataset.load() for dataset in datasets)
+    read, expected = (sides(dataset) for dataset in datasets)
     columns = ["dialogue", "turn", "step", "tool", "arguments", "result", "failed"]
     pd.testing.assert_frame_equal(read.calls[columns], expected.calls[columns])
     assert not [notice.text for notice in read.notices if notice.level == "warning" and notice.code != "crashes"]
@@ -52,7 +53,7 @@ def test_one_corpus_gives_the_same_calls_and_features_in_every_format(writer, se
 @pytest.mark.parametrize("writer", [exports.retell, exports.vapi])
 def test_calls_give_the_papers_timing_and_no_secret(writer, cli):
     paths = exports.both_versions(writer, conversations(0, 24))
-    features = FeatureSet().extract(Auto(path=paths).load())
+    features = FeatureSet().extract(sides(Auto(path=paths)))
     expected = {"barge_ins": 1, "barge_in_seconds": 0.5, "user_machine_pause": 1, "utterance_length": 2}
     for name, value in expected.items():
         assert set(pd.Series(features.values([features.names.index(f"{name}/all")])[:, 0]).dropna()) == {value}
@@ -88,7 +89,7 @@ def test_promptfoo_holds_both_versions_and_a_cached_response_took_no_time():
         for k, name in enumerate(["small", "large"])
         for test in range(12)
     ]
-    contrast = Auto(path=write_json("eval.json", {"results": {"results": rows}})).load()
+    contrast = sides(Auto(path=write_json("eval.json", {"results": {"results": rows}})))
     assert (contrast.versions, contrast.by_task, contrast.dialogues["crashed"].any()) == (
         ("small", "large"),
         True,

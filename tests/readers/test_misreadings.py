@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 from agent_runs import call, reply, user
 from dialects import write_json, write_lines
-from helpers import CASES, EXAMPLES, notes_of, warnings_of, write
+from helpers import CASES, EXAMPLES, notes_of, sides, warnings_of, write
 
 import dialexp
 from dialexp import DialexpError
-from dialexp.dataset.calls import reads_as_error
 from dialexp.io import cells
-from dialexp.readers import Chat, Otel, Table, Turns
+from dialexp.readers import Chat, Otel, Table, Turns, read
+from dialexp.readers.calls import reads_as_error
 
 LOGS = CASES / "logs"
 
@@ -65,7 +65,7 @@ def test_a_record_is_one_turn(name, said, calls):
 
 def test_what_else_the_records_hold():
     def fields(reader, name):
-        return reader(path=str(CASES / "records" / f"{name}.json")).read().fields.iloc[0]
+        return read(reader(path=str(CASES / "records" / f"{name}.json"))).fields.iloc[0]
 
     assert fields(Chat, "bedrock_response_beside")[["input_tokens", "output_tokens"]].tolist() == [10, 5]
     assert fields(Otel, "otel_eval_by_response_id")["solved"] == 1
@@ -75,16 +75,16 @@ def test_what_else_the_records_hold():
 
 
 def test_one_response_in_several_rows_counts_once():
-    assert means(Chat(path=pair("split_message_usage"), outcome="input_tokens").load()) == [1095, 1095]
+    assert means(sides(Chat(path=pair("split_message_usage"), outcome="input_tokens"))) == [1095, 1095]
     rows = [(reply("Let me look.")[0], 1), (call("find")[0], 7), (call("find")[0], 7)]
     corpus = one({"messages": user("Hi") + [row | {"id": "m", "usage": {"output_tokens": n}} for row, n in rows]})
     assert (len(corpus.calls), corpus.turns["output_tokens"].tolist()) == (1, [7])
 
 
 def test_failures_and_malformed_calls_in_the_cases():
-    contrast = Chat(path=pair("mcp_iserror"), outcome="solved").load()
+    contrast = sides(Chat(path=pair("mcp_iserror"), outcome="solved"))
     assert contrast.calls["failed"].groupby(contrast.side[contrast.calls["dialogue"]]).mean().tolist() == [0.1, 0.5]
-    contrast = Chat(path=pair("langchain_invalid"), outcome="solved").load()
+    contrast = sides(Chat(path=pair("langchain_invalid"), outcome="solved"))
     assert per_side(contrast, contrast.calls) == [44, 60]
 
 
@@ -133,7 +133,7 @@ def test_a_failure_is_told_from_ordinary_text(result):
 
 
 def test_reasoning_is_not_speech():
-    contrast = Chat(path=pair("gemini_thought"), outcome="solved").load()
+    contrast = sides(Chat(path=pair("gemini_thought"), outcome="solved"))
     assert contrast.turns["system_text"].str.contains("think").sum() == 0
     for said in ("<think>Hmm.</think>\nToday.", "Hmm.</think>Today."):
         assert one({"messages": user("When?") + reply(said)}).turns["system_text"].tolist() == ["Today."]
@@ -159,14 +159,14 @@ def test_a_request_and_its_response_may_be_wrapped():
 
 
 def test_spans_that_were_cut_count_and_are_named():
-    contrast = Otel(path=str(LOGS / "otel_cut_messages"), outcome="solved").load()
+    contrast = sides(Otel(path=str(LOGS / "otel_cut_messages"), outcome="solved"))
     assert (contrast.dialogues["version"].value_counts().tolist(), means(contrast)) == ([20, 20], [0.9, 0.4])
     assert any("cut" in said and "10 in" in said for said in warnings_of(contrast))
     corpus = dialexp.load(LOGS / "otel_dropped_attributes", outcome="input_tokens")
     assert any("dropped" in said and "6 in" in said for said in warnings_of(corpus))
     assert corpus.outcomes["input_tokens"].isna().tolist() == [False] * 4 + [True] * 4
     with pytest.raises(DialexpError, match="attributes were dropped"):
-        Otel(path=str(LOGS / "otel_dropped_attributes"), outcome="input_tokens").load()
+        sides(Otel(path=str(LOGS / "otel_dropped_attributes"), outcome="input_tokens"))
 
 
 def test_what_was_not_understood_is_counted_per_side():
@@ -187,7 +187,7 @@ def test_other_keys_are_reached_by_settings_that_the_error_names():
     path = str(LOGS / "other_message_keys/log.jsonl")
     with pytest.raises(DialexpError, match=r"participant, utterance.*dataset.role and dataset.text"):
         dialexp.load(path)
-    contrast = Chat(path=path, role="participant", text="utterance").load()
+    contrast = sides(Chat(path=path, role="participant", text="utterance"))
     assert contrast.dialogues["version"].value_counts().tolist() == [12, 12]
     assert ["Where is my parcel?", "It ships tomorrow."] in contrast.turns[["text", "system_text"]].to_numpy().tolist()
 
@@ -220,7 +220,7 @@ def test_no_file_of_a_folder_is_passed_over_in_silence():
 
 
 def test_extra_header_rows_are_no_data():
-    contrast = Table(path=pair("qualtrics_files", "csv"), outcome="Q2").load()
+    contrast = sides(Table(path=pair("qualtrics_files", "csv"), outcome="Q2"))
     assert (len(contrast), means(contrast)) == (40, [0.6, 0.4])
     corpus = dialexp.load(write("units.csv", "name,wait,cost", ",seconds,euros", *(f"a,{k},1.5" for k in range(6))))
     assert len(corpus) == 6
@@ -228,17 +228,17 @@ def test_extra_header_rows_are_no_data():
 
 
 def test_tables_in_the_cases():
-    joined = Table(path=str(LOGS / "float_join/calls.csv"), join=str(LOGS / "float_join/labels.csv")).load()
+    joined = sides(Table(path=str(LOGS / "float_join/calls.csv"), join=str(LOGS / "float_join/labels.csv")))
     assert not warnings_of(joined)
-    nested = Table(
-        path=str(LOGS / "nested_results"), records="results.results", system="promptIdx", task="testIdx"
-    ).load()
+    nested = sides(
+        Table(path=str(LOGS / "nested_results"), records="results.results", system="promptIdx", task="testIdx")
+    )
     assert (len(nested), means(nested)) == (40, [0.8, 0.5])
 
 
 @pytest.mark.parametrize("name", ["serial_dates.csv", "speaker_labels.csv"])
 def test_utterances_give_the_turns_of_the_clean_file(name):
-    read, clean = (Turns(path=str(path)).load().turns for path in (LOGS / name, EXAMPLES / "calls.csv"))
+    read, clean = (sides(Turns(path=str(path))).turns for path in (LOGS / name, EXAMPLES / "calls.csv"))
     assert read["system_text"].tolist() == clean["system_text"].tolist()
     lengths = [turns["user_end"] - turns["system_start"] for turns in (read, clean)]
     assert lengths[0].tolist() == pytest.approx(lengths[1].tolist(), abs=0.003)

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from chat_logs import openai, values
 from dialects import conversations
-from helpers import turns_of
+from helpers import sides, turns_of
 
 from dialexp import DialexpError
-from dialexp.readers import Chat, MlflowTraces
+from dialexp.readers import Chat, MlflowTraces, read
 
 
 def test_mlflow_traces_beyond_one_page_with_overridden_feedback(store, monkeypatch):
@@ -46,7 +46,7 @@ def test_mlflow_traces_beyond_one_page_with_overridden_feedback(store, monkeypat
         mlflow.tracing.reset()
     pd.testing.assert_frame_equal(values(MlflowTraces(path="mlruns")), values(Chat(path=openai(corpus))))
     with pytest.raises(DialexpError, match="Did you mean bot"):
-        MlflowTraces(path="mlruns", experiment="bots").load()
+        sides(MlflowTraces(path="mlruns", experiment="bots"))
 
 
 def test_what_autologged_model_calls_tell_of_untraced_tools(store, monkeypatch):
@@ -77,7 +77,7 @@ def test_what_autologged_model_calls_tell_of_untraced_tools(store, monkeypatch):
     finally:
         mlflow.set_tracking_uri(None)
         mlflow.tracing.reset()
-    turns = turns_of(MlflowTraces(path="mlruns").read())[["text", "system_text", "tools", "tool_errors"]]
+    turns = turns_of(read(MlflowTraces(path="mlruns")))[["text", "system_text", "tools", "tool_errors"]]
     assert turns.to_numpy().tolist() == [["find it", "sorry", "f", 1], ["bye", "goodbye", "", 0]]
 
 
@@ -103,6 +103,6 @@ def test_gemini_and_bedrock_give_what_their_chats_give(store, monkeypatch):
     finally:
         mlflow.set_tracking_uri(None)
         mlflow.tracing.reset()
-    logs = MlflowTraces(path="mlruns").read()
+    logs = read(MlflowTraces(path="mlruns"))
     assert logs.turns[["text", "system_text", "input_tokens"]].to_numpy().tolist() == [["Hi", "Looking.", 110]] * 2
     assert logs.calls[["dialogue", "tool"]].to_numpy().tolist() == [[0, "find"], [1, "find"]]

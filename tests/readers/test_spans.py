@@ -5,15 +5,15 @@ import json
 import pandas as pd
 import pytest
 from dialects import conversations, fields, otel_documents, otlp, span, tagged, write_json, write_lines
-from helpers import turns_of
+from helpers import sides, turns_of
 
-from dialexp.readers import Otel
+from dialexp.readers import Otel, read
 
 CHAT, AGENT, TOOL = ({"gen_ai.operation.name": name} for name in ("chat", "invoke_agent", "execute_tool"))
 
 
 def turns(*documents):
-    return turns_of(Otel(path=write_lines("spans.jsonl", documents)).read())
+    return turns_of(read(Otel(path=write_lines("spans.jsonl", documents))))
 
 
 def said(direction, role, **part):
@@ -27,9 +27,9 @@ def test_two_versions_may_use_the_same_ids(told_by):
     versions = new if told_by == "version" else old
     paths = [write_lines("old.jsonl", otel_documents(old)), write_lines("new.jsonl", otel_documents(versions))]
     pd.DataFrame(map(fields, old + new)).to_csv("labels.csv", index=False)
-    corpus = Otel(path=paths, join="labels.csv" if told_by == "joined table" else None).load()
+    corpus = sides(Otel(path=paths, join="labels.csv" if told_by == "joined table" else None))
     expected = sum(len(dialogue["turns"]) for dialogue in old)
-    assert (corpus.systems, len(corpus), len(corpus.turns)) == (("old", "new"), 16, 2 * expected)
+    assert (corpus.versions, len(corpus), len(corpus.turns)) == (("old", "new"), 16, 2 * expected)
 
 
 def test_a_frameworks_own_call_ids_its_summary_span_and_an_agent_inside_a_tool():
@@ -71,14 +71,14 @@ def test_messages_in_events_or_in_a_file_of_log_records(events, as_records):
         write_json("spans.json", otlp([span("t", "chat", 0, CHAT, events=[] if as_records else events)])),
         write_json("logs.json", {"resourceLogs": [{"scopeLogs": [{"logRecords": records}]}]}),
     ]
-    assert Otel(path=paths).read().turns[["text", "system_text"]].to_numpy().tolist() == [["hi", "hello"]]
+    assert read(Otel(path=paths)).turns[["text", "system_text"]].to_numpy().tolist() == [["hi", "hello"]]
 
 
 @pytest.mark.parametrize("told_in", [0, 2])
 def test_a_version_that_one_trace_states_holds_for_its_conversation(told_in):
     named = CHAT | {"gen_ai.conversation.id": "c"}
     spans = [span(f"t{k}", "chat", k, named | ({"variant": "B"} if k == told_in else {})) for k in range(3)]
-    logs = Otel(path=write_json("spans.json", otlp(spans)), system="variant").read()
+    logs = read(Otel(path=write_json("spans.json", otlp(spans)), system="variant"))
     assert (logs.fields["variant"].tolist(), logs.turns["user_start"].diff().tolist()[1:]) == (["B"], [1, 1])
 
 

@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from helpers import EXAMPLES, TABLE_2, quick
+from helpers import EXAMPLES, TABLE_2, quick, sides
 
 from dialexp import DialexpError
 from dialexp.features import FeatureSet
@@ -8,7 +8,7 @@ from dialexp.readers import Turns
 
 
 def test_the_example_of_turns_has_all_of_table_2_in_any_row_order_and_under_any_names():
-    corpus = Turns(path=str(EXAMPLES / "calls.csv")).load()
+    corpus = sides(Turns(path=str(EXAMPLES / "calls.csv")))
     assert {feature.measure for feature in FeatureSet().extract(corpus).about} >= TABLE_2
     assert corpus.system_first
 
@@ -29,4 +29,4 @@ def test_a_dialogue_with_two_outcomes_is_refused():
     frame.loc[1, "success"] = "maybe"
     frame.to_csv("calls.csv", index=False)
     with pytest.raises(DialexpError, match="several values of 'success'"):
-        Turns(path="calls.csv").load()
+        sides(Turns(path="calls.csv"))

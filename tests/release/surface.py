@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import yaml
+from helpers import sides
 from hydra.utils import get_object
 
 import dialexp
@@ -70,7 +71,7 @@ def feature_names():
         "chat": Chat(path=[str(examples / "old.jsonl"), str(examples / "new.jsonl")], outcome="solved"),
         "turns": Turns(path=str(examples / "calls.csv")),
     }
-    return {name: " ".join(FeatureSet().extract(dataset.load()).names) for name, dataset in datasets.items()}
+    return {name: " ".join(FeatureSet().extract(sides(dataset)).names) for name, dataset in datasets.items()}
 
 
 def with_shared(config, configs):

@@ -67,24 +67,6 @@ def test_the_example_parts_work():
     assert campaign(*parts, "task=translation", *files)["scores"]["copy"]["bleu"] == pytest.approx(100)
 
 
-def test_a_feature_set_of_ones_own_sees_the_released_columns():
-    write(
-        "mine/released_parts.py",
-        "from dialexp.features import Features",
-        "class Trouble:",
-        "    def extract(self, corpus):",
-        "        assert corpus.dialogues['system'].tolist() == corpus.side.tolist() and len(corpus.systems) == 2",
-        "        turns = corpus.turns.assign(finds=corpus.turns['tools'].str.count('find_order'))",
-        "        names = ['finds', 'tool_errors', 'repeated_calls', 'malformed_arguments']",
-        "        return Features.from_frame(turns.groupby('dialogue')[names].sum())",
-    )
-    write("mine/features/trouble.yaml", "_target_: released_parts.Trouble")
-    logs = f"dataset.path=[{RELEASES[0]}/logs/old.jsonl,{RELEASES[0]}/logs/new.jsonl]"
-    result = quick("--config-dir", "mine", "features=trouble", "dataset=chat", logs, "dataset.outcome=solved")
-    (finding,) = result["findings"]
-    assert {finding["feature"], *finding["related"]} == {"finds", "tool_errors"}
-
-
 def test_a_table_keeps_its_fingerprint():
     stored = dialexp.Result.load(RELEASES[0] / "sweep/0")
     assert quick("dataset=setA")["data"]["fingerprint"] == stored["data"]["fingerprint"]

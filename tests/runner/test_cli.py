@@ -83,10 +83,13 @@ def test_a_dataset_and_a_selector_of_ones_own():
     assert set(selection["selectors"]) == {"correlation", "jedi", "serena", "same_task", "majority"}
 
 
-def test_an_option_named_like_a_built_in_one_is_refused(cli):
-    Path("mine/selector").mkdir(parents=True)
-    Path("mine/selector/jedi.yaml").write_text("_target_: mine.Jedi")
-    assert "Rename it" in cli("--config-dir", "mine")[2]
+def test_an_option_named_like_a_built_in_one_wins(cli):
+    write("mine/cv/stratified.yaml", "_target_: dialexp.selection.Folds", "folds: 3")
+    result = quick("--config-dir", "mine")
+    assert result["selection"]["folds"] == 3
+    assert "Took your cv/stratified.yaml" in " ".join(result["notes"])
+    write("mine/dataset/setB.yaml", "defaults: [setB, _self_]", "size: 40")
+    assert "starts from itself" in cli("--config-dir", "mine")[2]
 
 
 def test_features_and_a_test_of_ones_own():

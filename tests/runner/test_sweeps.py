@@ -8,9 +8,10 @@ from helpers import QUICK, planted, process, runs_in
 from statsmodels.stats.multitest import multipletests
 
 from dialexp import Result
-from dialexp.dataset.cache import read_once
 from dialexp.io.mlflow_store import Store
 from dialexp.readers import Table
+from dialexp.readers.cache import read_once
+from dialexp.readers.tables import rows
 from dialexp.tracking.ui import free_port, server
 
 pytestmark = pytest.mark.slow
@@ -29,8 +30,8 @@ def numbers(folder):
 @pytest.fixture
 def readings(monkeypatch):
     """The tables that were parsed."""
-    paths, parse = [], Table.parse
-    monkeypatch.setattr(Table, "parse", lambda self, options: paths.append(self.path) or parse(self, options))
+    paths, load = [], rows.load_tables
+    monkeypatch.setattr(rows, "load_tables", lambda *given: paths.append("calls.csv") or load(*given))
     planted(rows=120).to_csv("calls.csv", index=False)
     return paths
 
@@ -81,16 +82,15 @@ def wait_for(name):
     for _ in range(1200):
         time.sleep(0 if Path(name).exists() else 0.05)
 
-class Doomed(Table):
-    def load(self, logs=None):
-        Path(f"started{self.seed}").touch()
-        if self.seed == 0:
-            wait_for("started1")
-            Path("killed").touch()
-            os.kill(os.getpid(), signal.SIGKILL)
-        wait_for("killed")
-        time.sleep(2 * (self.seed == 1))
-        return super().load(logs)
+def doomed(**keys):
+    Path(f"started{keys['seed']}").touch()
+    if keys["seed"] == 0:
+        wait_for("started1")
+        Path("killed").touch()
+        os.kill(os.getpid(), signal.SIGKILL)
+    wait_for("killed")
+    time.sleep(2 * (keys["seed"] == 1))
+    return Table(**keys)
 """
 
 
@@ -100,7 +100,7 @@ class Doomed(Table):
 def test_a_killed_job_leaves_the_others_running(cli, store, readings, launcher, monkeypatch):
     monkeypatch.setattr(submitit.Job, "_results_timeout_s", 0)
     Path("doomed.py").write_text(DOOMED)
-    dataset = ["dataset=table", "dataset.path=calls.csv", "dataset._target_=doomed.Doomed", "significance=none"]
+    dataset = ["dataset=table", "dataset.path=calls.csv", "dataset._target_=doomed.doomed", "significance=none"]
     status, printed, _ = cli(
         "-m", *dataset, "seed=0,1,2", "hydra.sweep.dir=out", f"hydra/launcher={launcher[0]}", *launcher[1:]
     )

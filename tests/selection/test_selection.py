@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import planted, quick
+from helpers import planted, quick, sides
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse, stats
@@ -62,7 +62,7 @@ def test_scores_match_scikit_learn_on_the_same_features():
 
 
 def test_nothing_is_learnt_from_a_test_fold():
-    corpus = Simulated().load()
+    corpus = sides(Simulated())
     before = evaluate(corpus)
     tested, features = before.assignment[0] == 0, before.features
     counts = features.counts.toarray()
@@ -130,7 +130,7 @@ def test_a_fixed_grid_that_is_too_small_for_the_data_says_so():
 
 @pytest.mark.parametrize(("change", "sign"), [("recogniser", 1), ("architecture", -1), ("nothing", 0)])
 def test_the_simulator_has_its_documented_effects(change, sign):
-    corpus = Simulated(change=change, size=3000).load()
+    corpus = sides(Simulated(change=change, size=3000))
     success, features = corpus.outcomes["success"], FeatureSet().extract(corpus)
     gap = success[corpus.side == 1].mean() - success[corpus.side == 0].mean()
     assert (np.sign(gap) if abs(gap) > 0.04 else 0) == sign

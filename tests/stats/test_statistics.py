@@ -10,7 +10,7 @@ from statsmodels.stats.proportion import power_proportions_2indep
 
 from dialexp.stats import gaps
 from dialexp.stats.contributions import split_gap
-from dialexp.stats.dependence import Design
+from dialexp.stats.dependence import StudyDesign
 from dialexp.stats.gaps import sign_flip_test
 from dialexp.stats.means import corrected_t_test
 from dialexp.stats.multiplicity import adafilter, benjamini_hochberg
@@ -21,7 +21,7 @@ SEEDS = st.integers(0, 10**6)
 
 
 def gap(y, side, groups, is_binary, alpha):
-    return gaps.gap(y, side, Design.of(side, groups), is_binary, alpha)
+    return gaps.gap(y, side, StudyDesign.of(side, groups), is_binary, alpha)
 
 
 def binary(old, new):
@@ -128,7 +128,7 @@ def test_contributions_are_slopes_times_shifts_and_the_rest_is_the_systems_own()
     X = rng.normal(size=(200, 2)) @ [[1, 0.5], [0, 10]] + side[:, None] * [1, -8]
     y = X @ [1, 0.1] + 0.5 * side + rng.normal(size=200)
     split, fitted = (
-        split_gap(X, np.arange(2), y, side, Design(), 0.05, 0),
+        split_gap(X, np.arange(2), y, side, StudyDesign(), 0.05, 0),
         sm.OLS(y, np.column_stack([X, side, np.ones(200)])).fit(),
     )
     np.testing.assert_allclose(split.contributions, fitted.params[:2] * (X[100:].mean(0) - X[:100].mean(0)))
@@ -202,5 +202,5 @@ def test_contributions_do_not_follow_the_larger_side(sizes):
     rng, side = np.random.default_rng(0), np.repeat([0, 1], sizes)
     x = rng.normal(size=len(side)) + 1.5 * side
     y = (rng.logistic(size=len(side)) < 3.5 - 1.2 * x) * 1.0
-    split = split_gap(x[:, None], np.arange(1), y, side, Design(), 0.05, 0)
+    split = split_gap(x[:, None], np.arange(1), y, side, StudyDesign(), 0.05, 0)
     assert split.contributions[0] == pytest.approx(y[side == 1].mean() - y[side == 0].mean(), rel=0.15)

@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from dialexp.dataset.calls import named_arguments
 from dialexp.features.behaviour import behaviour, by_term
 from dialexp.features.fields import lacking, unusual
 from dialexp.features.material import Material
 from dialexp.features.matrix import Block
 from dialexp.model.feature import TERM, Stage
+from dialexp.readers.calls import named_arguments
 
 ORDER = 6
 MEASURES = ()

@@ -12,11 +12,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dialexp.dataset.calls import CUT, named_arguments
 from dialexp.features.behaviour import anywhere, behaviour, by_term
 from dialexp.features.material import Material
 from dialexp.features.matrix import Block
 from dialexp.model.feature import TERM, Stage
+from dialexp.readers.calls import CUT, named_arguments
 
 ORDER = 2
 MEASURES = ()

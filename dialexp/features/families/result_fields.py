@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from dialexp.dataset.calls import json_object
 from dialexp.features.behaviour import behaviour, by_term
 from dialexp.features.fields import lacking, unusual
 from dialexp.features.material import Material
 from dialexp.features.matrix import Block
 from dialexp.model.columns import in_batches
 from dialexp.model.feature import TERM, Stage
+from dialexp.readers.calls import json_object
 
 ORDER = 8
 MEASURES = ()

@@ -1,13 +1,11 @@
 """How often tools are called, and how often a call fails, repeats another or is malformed."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from dialexp.arrays import Ints
-from dialexp.features.call_flags import call_flags
 from dialexp.features.material import PER_DIALOGUE, PER_TURN, Material
 from dialexp.features.matrix import Block, Column
 from dialexp.features.tokens import count_labels
@@ -57,13 +55,3 @@ def _rates(material: Material, feature: Feature, flags: pd.Series) -> Iterator[B
         turns = material.count(material.turns, known)
         totals = material.membership(material.turns, known) @ counts.fillna(0).to_numpy()
         yield Column(window.applied(feature._replace(marker=mark), "calls"), totals / np.where(turns, turns, np.nan))
-
-
-def with_released_columns(contrast: Contrast) -> Contrast:
-    """What a feature set of the user's is promised: the calls' names and counts in `turns`, and each one's `system`."""
-    turns, calls = contrast.turns, contrast.calls
-    if len(calls):
-        names = calls["tool"].groupby(contrast.turn_of_call).agg("\n".join).reindex(turns.index, fill_value="")
-        flags = call_flags(calls).drop(columns=["tool_calls", *turns], errors="ignore")
-        turns = turns.assign(tools=names, **{name: _per_turn(contrast, flags[name]) for name in flags})
-    return replace(contrast, dialogues=contrast.dialogues.assign(system=contrast.side), turns=turns)

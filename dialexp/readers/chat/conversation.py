@@ -7,8 +7,8 @@ from math import isfinite, isnan, nan
 from operator import attrgetter
 from typing import Any
 
-from dialexp.dataset.calls import arguments_text, kept_part, reads_as_error
-from dialexp.readers.chat.message import Call, Message, Result, Unknown, Usage
+from dialexp.readers.calls import arguments_text, kept_part, reads_as_error
+from dialexp.readers.chat.message import Call, Message, ToolResult, Unknown, Usage
 from dialexp.readers.chat.parsing import result_text
 
 # A simulation's signal, such as ###STOP###, which tells how the dialogue ended.
@@ -49,7 +49,7 @@ class MadeCall:
     end: float = nan
     batch: int = 0  # the same for calls that were made at once
 
-    def answer(self, result: Result) -> None:
+    def answer(self, result: ToolResult) -> None:
         text = result_text(result.content)
         self.answered, self.failed = True, self.failed or result.failed or reads_as_error(text or "")
         if text is not None:
@@ -91,7 +91,7 @@ class Conversation:
                 continue
             if isinstance(piece, Call) and role == "assistant":
                 self.call(piece)
-            elif isinstance(piece, Result):
+            elif isinstance(piece, ToolResult):
                 self.answer(piece)
             elif isinstance(piece, Unknown):
                 self.unknown.append(piece.kind)
@@ -133,7 +133,7 @@ class Conversation:
         self.calls.append(MadeCall(call.id, *place, tool, arguments_text(call.arguments), batch=self.batches))
         return self.calls[-1]
 
-    def answer(self, result: Result) -> None:
+    def answer(self, result: ToolResult) -> None:
         if call := self.waiting(result.id, result.tool) or (None if result.id else self.waiting(None, None)):
             call.answer(result)
             return

@@ -8,17 +8,17 @@ from typing import Any
 
 import pandas as pd
 
-from dialexp.dataset.logs import Logs
 from dialexp.model.corpus import CALL_TYPES
 from dialexp.model.notices import Notice
 from dialexp.readers.chat.conversation import Conversation, Turn
+from dialexp.readers.logs import Logs
 
 TURN_TYPES = {"dialogue": "int64", "text": "str", "system_text": "str"}
 BATCH = 10_000  # rows that are held as Python objects before their text moves into Arrow
 
 
 @dataclass(frozen=True)
-class Dialogue:
+class LoggedDialogue:
     index: dict[str, Any]  # its row of `Logs.index`
     fields: dict[str, Any]
     conversation: Conversation
@@ -27,7 +27,7 @@ class Dialogue:
 class Gathering:
     """Dialogues on their way into tables. The turns' times stay as they were logged."""
 
-    def __init__(self, entries: Iterable["Dialogue | Notice | Gathering"]) -> None:
+    def __init__(self, entries: Iterable["LoggedDialogue | Notice | Gathering"]) -> None:
         self.turns = _Rows([column.name for column in fields(Turn)], TURN_TYPES)
         self.calls = _Rows(list(CALL_TYPES)[1:], CALL_TYPES)
         self.index: list[dict[str, Any]] = []
@@ -44,7 +44,7 @@ class Gathering:
         self.turns.flush()
         self.calls.flush()
 
-    def _add(self, dialogue: Dialogue) -> None:
+    def _add(self, dialogue: LoggedDialogue) -> None:
         conversation, index = dialogue.conversation, dialogue.index
         self.turns.add(len(self.index), conversation.turns)
         self.calls.add(len(self.index), conversation.calls)
@@ -63,7 +63,7 @@ class Gathering:
         self.prompts += map(sys.intern, other.prompts)
 
 
-def gather(entries: Iterable[Dialogue | Notice | Gathering]) -> Logs:
+def gather(entries: Iterable[LoggedDialogue | Notice | Gathering]) -> Logs:
     gathered = Gathering(entries)
     turns, prompts = (
         gathered.turns.table(),

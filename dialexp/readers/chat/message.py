@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from dialexp.dataset.failures import is_set
 from dialexp.io.cells import YES
+from dialexp.readers.failures import is_set
 
 Raw = dict[str, Any]  # a message, a part or a response as it was logged
 Role = Literal["user", "assistant", "tool", "system"]
@@ -18,7 +18,7 @@ class Call(NamedTuple):
     id: Any = None
 
 
-class Result(NamedTuple):
+class ToolResult(NamedTuple):
     """It answers the call with this id, or else the latest open call of this tool."""
 
     content: Any  # as logged, or None if it was not
@@ -33,7 +33,7 @@ class Unknown(NamedTuple):
     kind: str
 
 
-Piece = str | Call | Result | Unknown  # text is what was said
+Piece = str | Call | ToolResult | Unknown  # text is what was said
 
 
 class Usage(NamedTuple):
@@ -66,8 +66,8 @@ class Message:
         return [piece for piece in self.pieces if isinstance(piece, Call)]
 
     @property
-    def results(self) -> list[Result]:
-        return [piece for piece in self.pieces if isinstance(piece, Result)]
+    def results(self) -> list[ToolResult]:
+        return [piece for piece in self.pieces if isinstance(piece, ToolResult)]
 
     @property
     def is_input(self) -> bool:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from dialexp.dataset.calls import as_json
 from dialexp.errors import listing
 from dialexp.io.options import Misfit
+from dialexp.readers.calls import as_json
 from dialexp.readers.chat.dialects import ask, openai
 from dialexp.readers.chat.message import Call, Message, Piece, Raw, Unknown, Usage
 

@@ -9,9 +9,6 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from dialexp.dataset.base import Dataset
-from dialexp.dataset.file_dataset import FileDataset
-from dialexp.dataset.logs import ID_NAMES, Logs
 from dialexp.io import cells, dates
 from dialexp.io.json_records import JSON_ENDINGS, Lines, Record, documents_in, pieces, scalars, unpacked
 from dialexp.io.names import find, first_of
@@ -21,8 +18,11 @@ from dialexp.io.tables import Cells, holds_json, load_tables, records_of
 from dialexp.model.notices import Notice
 from dialexp.parallel import in_processes
 from dialexp.readers.chat import wrappers
-from dialexp.readers.chat.gathering import Dialogue, Gathering, gather
-from dialexp.settings import ChatSettings, as_list
+from dialexp.readers.chat.gathering import Gathering, LoggedDialogue, gather
+from dialexp.readers.files import Format, LogFiles
+from dialexp.readers.logs import ID_NAMES, Logs
+from dialexp.readers.masking import without_credentials
+from dialexp.settings import ChatSettings, DatasetSettings, as_list
 
 # A record's other fields may tell the outcome, so only these become features unless dataset.include says more.
 MEASURES = ("input_tokens", "output_tokens", "cost", "latency")
@@ -39,34 +39,28 @@ class Origin(NamedTuple):
     is_inside: bool  # a folder
 
 
-@dataclass(kw_only=True)
-class Chat(ChatSettings, FileDataset):
-    FORMAT, ENDINGS = "chat", JSON_ENDINGS
-
-    def parse(self, options: ReadOptions) -> Logs:
-        roots = dict(self._named_paths)
-        layout = wrappers.Layout(
-            self.messages, self.role, self.text, list(map(cells.folded, as_list(self.user_labels)))
-        )
-        reader = Reader(self, layout, options)
-        files = self.sources(JSON_ENDINGS)
-        return reader.logs(entry for file, source in files for entry in reader.in_file(file, source, roots[file]))
+def _parse(files: LogFiles[ChatSettings]) -> Logs:
+    roots = dict(files.named_paths)
+    layout = wrappers.Layout(
+        files.settings.messages,
+        files.settings.role,
+        files.settings.text,
+        list(map(cells.folded, as_list(files.settings.user_labels))),
+    )
+    reader = Reader(files.settings, layout, files.options)
+    return reader.logs(entry for file, source in files.sources() for entry in reader.in_file(file, source, roots[file]))
 
 
-@dataclass(kw_only=True)
-class ChatFrame(Dataset):
-    """A DataFrame with a column of messages. As in any table, its spare columns are features."""
-
-    frame: pd.DataFrame
-    messages: str
-
-    def as_logged(self) -> Logs:
-        reader = Reader(self, wrappers.Layout(self.messages), ReadOptions())
-        records = (Record(f"row {number}", row) for number, row in enumerate(records_of(self.frame)))
-        logs = reader.logs(reader.dialogue(record, {"id": str(number)}) for number, record in enumerate(records))
-        own_id = _id_field(self.id, tuple(logs.fields))
-        spare = [name for name in logs.fields if name in self.frame and name not in (self.messages, own_id)]
-        return replace(logs, format="chat", candidates=tuple(dict.fromkeys([*logs.candidates, *spare])))
+def read_chat_frame(frame: pd.DataFrame, messages: str, settings: DatasetSettings) -> Logs:
+    """The logs in a DataFrame with a column of messages. As in any table, its spare columns are features."""
+    reader = Reader(settings, wrappers.Layout(messages), ReadOptions())
+    records = (Record(f"row {number}", row) for number, row in enumerate(records_of(frame)))
+    logs = reader.logs(reader.dialogue(record, {"id": str(number)}) for number, record in enumerate(records))
+    own_id = _id_field(settings.id, tuple(logs.fields))
+    spare = [name for name in logs.fields if name in frame and name not in (messages, own_id)]
+    return without_credentials(
+        replace(logs, format="chat", candidates=tuple(dict.fromkeys([*logs.candidates, *spare])))
+    )
 
 
 def messages_column(frame: pd.DataFrame) -> str | None:
@@ -81,19 +75,19 @@ def messages_column(frame: pd.DataFrame) -> str | None:
 
 @dataclass
 class Reader:
-    dataset: Dataset
+    settings: DatasetSettings
     layout: wrappers.Layout
     options: ReadOptions
 
-    def logs(self, entries: Iterable[Dialogue | Notice | Gathering]) -> Logs:
+    def logs(self, entries: Iterable[LoggedDialogue | Notice | Gathering]) -> Logs:
         logs = gather(entries)
         if "system" in logs.fields and all(map(wrappers.is_prompt, logs.fields["system"].dropna().unique())):
             logs = replace(logs, fields=logs.fields.drop(columns="system"))
         candidates = tuple(name for name in MEASURES if name in logs.fields and name not in logs.turns)
         logs = replace(logs, candidates=candidates, task_field=TASK_FIELD if TASK_FIELD in logs.fields else None)
-        return with_times_read(logs, self.dataset.calendar)
+        return with_times_read(logs, dates.Calendar.of(self.settings))
 
-    def in_file(self, file: str, source: Source, root: PurePath) -> Iterator[Dialogue | Notice | Gathering]:
+    def in_file(self, file: str, source: Source, root: PurePath) -> Iterator[LoggedDialogue | Notice | Gathering]:
         """`root` is the path that the user gave. Under a folder, a file's name may be all that tells its task."""
         path, count = PurePath(source.name), 0
         is_inside = path != root and path.is_relative_to(root)
@@ -122,7 +116,7 @@ class Reader:
         counts = list(accumulate((isinstance(record, Record) for record in records), initial=0))
         return Gathering(map(self._numbered, records, repeat(origin), counts[1:])), counts[-1]
 
-    def _numbered(self, record: Record | Notice, origin: Origin, number: int) -> Dialogue | Notice:
+    def _numbered(self, record: Record | Notice, origin: Origin, number: int) -> LoggedDialogue | Notice:
         index, more = {"id": f"{origin.name}:{number}", "file": origin.file}, {"file_name": origin.name}
         return self.dialogue(record, index, more if origin.is_inside else {}) if isinstance(record, Record) else record
 
@@ -142,7 +136,9 @@ class Reader:
                 [document] if isinstance(document, Notice) else wrappers.records_in(document, self.layout.messages)
             )
 
-    def dialogue(self, record: Record, index: dict[str, str], more: dict[str, str] | None = None) -> Dialogue | Notice:
+    def dialogue(
+        self, record: Record, index: dict[str, str], more: dict[str, str] | None = None
+    ) -> LoggedDialogue | Notice:
         """The id in `index` stands in where the record has none. `more` are further fields."""
         try:
             conversation, fields = wrappers.conversation_in(record.value, self.layout), _fields(record.value)
@@ -154,12 +150,12 @@ class Reader:
         crash = wrappers.crash_of(record.value)
         facts = {"id": id or index["id"], "numbered": not id, "place": record.place}
         ending = {"crashed": crash is not None, "crash": crash, "void": wrappers.is_void(record.value)}
-        return Dialogue({**index, **facts, **ending}, (more or {}) | fields, conversation)
+        return LoggedDialogue({**index, **facts, **ending}, (more or {}) | fields, conversation)
 
     def _id(self, fields: dict[str, Any]) -> str | None:
-        name = _id_field(self.dataset.id, tuple(fields))
-        if self.dataset.id and (name is None or fields[name] is None):
-            raise KeyError(self.dataset.id)
+        name = _id_field(self.settings.id, tuple(fields))
+        if self.settings.id and (name is None or fields[name] is None):
+            raise KeyError(self.settings.id)
         if name is not None and fields[name] is not None:
             return cells.spelled(fields[name]).strip()
         return f"{fields[TASK_FIELD]}-{fields['trial']}" if TASK_FIELD in fields and "trial" in fields else None
@@ -189,3 +185,6 @@ def _fields(record: dict[str, Any]) -> dict[str, Any]:
     if usage := wrappers.record_usage(record):
         fields |= {name: count for name, count in usage._asdict().items() if count is not None}
     return fields
+
+
+FORMAT = Format("chat", _parse, JSON_ENDINGS)

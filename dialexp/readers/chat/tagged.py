@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from dialexp.io.json_records import unpacked
 from dialexp.readers.chat.dialects import openai
-from dialexp.readers.chat.message import Call, Message, Piece, Result
+from dialexp.readers.chat.message import Call, Message, Piece, ToolResult
 
 TAGGED = re.compile(r"<(tool_call|tool_response)>\s*(.*?)\s*</\1>", re.DOTALL)
 
@@ -28,7 +28,7 @@ def _pieces(piece: Piece) -> list[Piece]:
     if not isinstance(piece, str) or not (found := TAGGED.findall(piece)):
         return [piece]
     rest: list[Piece] = [*filter(None, [TAGGED.sub("", piece).strip()])]
-    return rest + [Result(text) if tag == "tool_response" else _call(text) for tag, text in found]
+    return rest + [ToolResult(text) if tag == "tool_response" else _call(text) for tag, text in found]
 
 
 def _call(text: str) -> Call:

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from dialexp.dataset.failures import is_set
 from dialexp.errors import DialexpError, listing
 from dialexp.io import cells
 from dialexp.io.json_records import Record, at, lists_in, unpacked
@@ -15,6 +14,7 @@ from dialexp.readers.chat.dialects.openai import CONTENT_KEYS, ROLES
 from dialexp.readers.chat.message import Message, Raw, Usage, error_text
 from dialexp.readers.chat.parsing import read_message, read_reply, result_text, usage_in
 from dialexp.readers.chat.tagged import untagged
+from dialexp.readers.failures import is_set
 
 TRANSCRIPT_KEYS = ("messages", "traj", "trajectory", "conversation", "contents")
 MESSAGE_KEYS = (

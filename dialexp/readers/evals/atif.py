@@ -2,23 +2,24 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from dialexp.dataset.logs import Logs
 from dialexp.io.json_records import JSON_ENDINGS, Record, at, documents
 from dialexp.io.options import MISSHAPEN, Misfit, ReadOptions
 from dialexp.io.paths import natural
 from dialexp.io.sources import Source, sources
 from dialexp.model.notices import Notice, skipped
 from dialexp.readers.chat.conversation import Conversation
-from dialexp.readers.chat.gathering import Dialogue
-from dialexp.readers.chat.message import Raw, Result, Usage, flagged
+from dialexp.readers.chat.gathering import LoggedDialogue
+from dialexp.readers.chat.message import Raw, ToolResult, Usage, flagged
 from dialexp.readers.chat.parsing import read_message
 from dialexp.readers.chat.reader import with_times_read
-from dialexp.readers.exported import Exported, facts
-from dialexp.settings import as_list
+from dialexp.readers.exported import facts, gathered, records_in
+from dialexp.readers.files import Format, LogFiles
+from dialexp.readers.logs import Logs
+from dialexp.settings import FileSettings, as_list
 
 RESULT, REWARDS = "result.json", ("verifier/reward.txt", "verifier/reward.json")  # in a trial's folder
 NOT_THE_AGENTS = ("CancelledError", "EnvironmentStart", "Verifier", "RewardFile")  # such a trial has no outcome
@@ -31,49 +32,49 @@ TOTALS = {
 NEXT = "continued_trajectory_ref"
 
 
-@dataclass(kw_only=True)
-class Atif(Exported):
-    FORMAT, ENDINGS = "atif", ()  # a trial's folder is full of other files
+def _knows(record: Raw) -> bool:
+    is_trajectory = str(record.get("schema_version")).startswith("ATIF") or {"agent", "steps"} <= record.keys()
+    return is_trajectory or {"task_name", "trial_name"} <= record.keys()
 
-    @classmethod
-    def knows(cls, record: Raw) -> bool:
-        is_trajectory = str(record.get("schema_version")).startswith("ATIF") or {"agent", "steps"} <= record.keys()
-        return is_trajectory or {"task_name", "trial_name"} <= record.keys()
 
-    def parse(self, options: ReadOptions) -> Logs:
-        found: dict[str, dict[str, Any]] = {}  # for each path that was given, the documents by their place
-        notices = []
-        for file, source in self._sources(found):
-            for entry in self._documents(source, options):
-                if isinstance(entry, Notice):
-                    notices.append(entry)
-                else:
-                    found.setdefault(file, {})[Path(entry.place).as_posix()] = entry.value
-        logs = self.gathered([*notices, *(run for file, files in found.items() for run in _runs(file, files, options))])
-        repeated = logs.index.duplicated(["file", "id"], keep=False)
-        logs = with_times_read(logs.indexed(id=logs.index["id"].mask(repeated, logs.index["place"])), self.calendar)
-        versions = tuple(f"agent.{key}" for key in ("name", "version", "model_name"))
-        return replace(logs, task_field="task_name" if "task_name" in logs.fields else None, version_fields=versions)
+def _parse(files: LogFiles[FileSettings]) -> Logs:
+    found: dict[str, dict[str, Any]] = {}  # for each path that was given, the documents by their place
+    notices = []
+    for file, source in _sources(files, found):
+        for entry in _documents(source, files.options):
+            if isinstance(entry, Notice):
+                notices.append(entry)
+            else:
+                found.setdefault(file, {})[Path(entry.place).as_posix()] = entry.value
+    logs = gathered(
+        files, [*notices, *(run for file, held in found.items() for run in _runs(file, held, files.options))]
+    )
+    repeated = logs.index.duplicated(["file", "id"], keep=False)
+    logs = with_times_read(logs.indexed(id=logs.index["id"].mask(repeated, logs.index["place"])), files.calendar)
+    versions = tuple(f"agent.{key}" for key in ("name", "version", "model_name"))
+    return replace(logs, task_field="task_name" if "task_name" in logs.fields else None, version_fields=versions)
 
-    def _sources(self, found: dict[str, dict[str, Any]]) -> Iterator[tuple[str, Source]]:
-        """A trajectory that is named by itself brings its trial's result, and what it is `found` to go on in."""
-        yield from self.sources((*JSON_ENDINGS, "reward.txt"))
-        for file, path in self._named_paths:
-            read, last = found.get(file, {}), path.as_posix()
-            for name in (RESULT, *REWARDS) if last in read else ():
-                yield from ((file, source) for source in _if_there(f"{_trial_of(last)}/{name}"))
-            while (name := at(read.get(last), NEXT)) and (last := _beside(last, name)) not in read:
-                yield from ((file, source) for source in _if_there(last))
 
-    def _documents(self, source: Source, options: ReadOptions) -> Iterator[Record | Notice]:
-        name = Path(source.name).as_posix()
-        if name.endswith(REWARDS[0]):
-            yield Record(name, source.read().decode(errors="replace").strip())
-        elif name.endswith((RESULT, REWARDS[1])) or "trajectory" in Path(name).name or b'"steps"' in source.head():
-            for document in documents(source, options):
-                for record in [document] if isinstance(document, Notice) else self.records_in(document):
-                    if isinstance(record, Notice) or name.endswith(REWARDS[1]) or self.knows(record.value):
-                        yield record
+def _sources(files: LogFiles[FileSettings], found: dict[str, dict[str, Any]]) -> Iterator[tuple[str, Source]]:
+    """A trajectory that is named by itself brings its trial's result, and what it is `found` to go on in."""
+    yield from files.sources((*JSON_ENDINGS, "reward.txt"))
+    for file, path in files.named_paths:
+        read, last = found.get(file, {}), path.as_posix()
+        for name in (RESULT, *REWARDS) if last in read else ():
+            yield from ((file, source) for source in _if_there(f"{_trial_of(last)}/{name}"))
+        while (name := at(read.get(last), NEXT)) and (last := _beside(last, name)) not in read:
+            yield from ((file, source) for source in _if_there(last))
+
+
+def _documents(source: Source, options: ReadOptions) -> Iterator[Record | Notice]:
+    name = Path(source.name).as_posix()
+    if name.endswith(REWARDS[0]):
+        yield Record(name, source.read().decode(errors="replace").strip())
+    elif name.endswith((RESULT, REWARDS[1])) or "trajectory" in Path(name).name or b'"steps"' in source.head():
+        for document in documents(source, options):
+            for record in [document] if isinstance(document, Notice) else records_in(FORMAT, document):
+                if isinstance(record, Notice) or name.endswith(REWARDS[1]) or _knows(record.value):
+                    yield record
 
 
 def _if_there(name: str) -> Iterator[Source]:
@@ -89,7 +90,7 @@ def _beside(place: str, name: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(place), name))
 
 
-def _runs(file: str, files: dict[str, Any], options: ReadOptions) -> Iterator[Dialogue | Notice]:
+def _runs(file: str, files: dict[str, Any], options: ReadOptions) -> Iterator[LoggedDialogue | Notice]:
     trajectories = {place: value for place, value in files.items() if isinstance(value, dict) and "steps" in value}
     continuations = {_beside(place, value[NEXT]) for place, value in trajectories.items() if value.get(NEXT)}
     helpers = {
@@ -128,7 +129,7 @@ def _conversation(firsts: list[str], files: dict[str, Any]) -> Conversation:
     return conversation
 
 
-def _dialogue(file: str, place: str, firsts: list[str], files: dict[str, Any]) -> Dialogue:
+def _dialogue(file: str, place: str, firsts: list[str], files: dict[str, Any]) -> LoggedDialogue:
     """`place` is that of the trial's result, or else of the trajectory."""
     conversation, first = _conversation(firsts, files), files[firsts[0]] if firsts else {}
     result, *written = (files.get(posixpath.normpath(f"{_trial_of(place)}/{name}")) for name in (RESULT, *REWARDS))
@@ -157,7 +158,7 @@ def _dialogue(file: str, place: str, firsts: list[str], files: dict[str, Any]) -
         "void": crash.startswith(NOT_THE_AGENTS),
         "unlogged": not firsts,
     }
-    return Dialogue(
+    return LoggedDialogue(
         index | ending | {"scores": ("reward",) if "reward" in rewards else tuple(rewards)}, fields, conversation
     )
 
@@ -175,10 +176,14 @@ def _add(conversation: Conversation, step: Raw) -> None:
         results = [results[0] | {"is_error": True}]
     for result in results:
         if result.get("source_call_id"):
-            conversation.answer(Result(result["content"], flagged(result), result["source_call_id"]))
+            conversation.answer(ToolResult(result["content"], flagged(result), result["source_call_id"]))
     # A terminal shows its output once, after the last command.
     unnamed = [result for result in results if not result.get("source_call_id")]
     waiting = [call for call in conversation.calls[made_before:] if not call.answered]
     for call, result in zip(reversed(waiting), reversed(unnamed), strict=False):
-        call.answer(Result(result["content"], flagged(result)))
+        call.answer(ToolResult(result["content"], flagged(result)))
     conversation.unknown += ["observations of no call"] * len(unnamed[len(waiting) :])
+
+
+# Without endings, since a trial's folder is full of other files, which are not worth a warning.
+FORMAT = Format("atif", _parse, (), _knows)

@@ -1,84 +1,83 @@
 """Inspect AI's logs: one JSON document, or a zip with a header and a file per sample."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-from dialexp.dataset.logs import Logs
 from dialexp.io.dates import instant
-from dialexp.io.json_records import Record, at, documents
+from dialexp.io.json_records import JSON_ENDINGS, Record, at, documents
 from dialexp.io.options import MISSHAPEN, ReadOptions
 from dialexp.model.notices import Notice, warning
 from dialexp.readers.chat.conversation import Conversation
-from dialexp.readers.chat.gathering import Dialogue
+from dialexp.readers.chat.gathering import LoggedDialogue
 from dialexp.readers.chat.message import Raw, Usage, error_text
 from dialexp.readers.chat.parsing import read_message
-from dialexp.readers.exported import Exported, facts
+from dialexp.readers.exported import facts, gathered
+from dialexp.readers.files import Format, LogFiles
+from dialexp.readers.logs import Logs
+from dialexp.settings import FileSettings
 
 GRADES = {"C": 1, "I": 0, "P": 0.5, "N": 0}  # correct, incorrect, partial, no answer
 CACHED = ("input_tokens_cache_read", "input_tokens_cache_write")
 ATTACHMENT = "attachment://"
 
 
-@dataclass(kw_only=True)
-class Inspect(Exported):
-    FORMAT = "inspect"
+def _knows(record: Raw) -> bool:
+    return _is_header(record) or {"id", "epoch", "target", "messages"} <= record.keys()
 
-    @classmethod
-    def knows(cls, record: Raw) -> bool:
-        return _is_header(record) or {"id", "epoch", "target", "messages"} <= record.keys()
 
-    def parse(self, options: ReadOptions) -> Logs:
-        headers: dict[str, Raw] = {}
-        samples: dict[tuple[str, Any, Any], Dialogue | Notice] = {}  # one that was run again is in a zip twice
-        notices, evaluations = [], dict[str, set[str]]()
-        for file, log, entry in self._parts(options):
-            if isinstance(entry, Notice):
-                notices.append(entry)
-            elif _is_header(entry.value):
-                headers[log] = headers.get(log, {}) | entry.value
-                evaluations.setdefault(file, set()).add(entry.value["eval"].get("task"))
-            else:
-                samples[log, entry.value["id"], entry.value["epoch"]] = _dialogue(entry, file, options)
-        several_tasks = any(len(names) > 1 for names in evaluations.values())
-        dialogues = [
-            _with_header(entry, log, headers.get(log, {}), several_tasks=several_tasks)
-            if isinstance(entry, Dialogue)
-            else entry
-            for (log, *_), entry in samples.items()
-        ]
-        for log, header in headers.items():
-            if header.get("status") != "success":
-                said = f"{log} has the status {header.get('status', 'started')}, so samples may be lacking."
-                notices.append(warning("unfinished_log", said))
-        logs = self.gathered([*notices, *dialogues])
-        # A folder may hold several logs of one model.
-        repeated = logs.index.duplicated(["file", "id"], keep=False)
-        logs = logs.indexed(id=logs.index["id"].mask(repeated, logs.index["id"] + " in " + logs.fields["log"]))
-        return replace(logs, task_field="task", version_fields=("model", "log"))
+def _parse(files: LogFiles[FileSettings]) -> Logs:
+    headers: dict[str, Raw] = {}
+    samples: dict[tuple[str, Any, Any], LoggedDialogue | Notice] = {}  # one that was run again is in a zip twice
+    notices, evaluations = [], dict[str, set[str]]()
+    for file, log, entry in _parts(files):
+        if isinstance(entry, Notice):
+            notices.append(entry)
+        elif _is_header(entry.value):
+            headers[log] = headers.get(log, {}) | entry.value
+            evaluations.setdefault(file, set()).add(entry.value["eval"].get("task"))
+        else:
+            samples[log, entry.value["id"], entry.value["epoch"]] = _dialogue(entry, file, files.options)
+    several_tasks = any(len(names) > 1 for names in evaluations.values())
+    dialogues = [
+        _with_header(entry, log, headers.get(log, {}), several_tasks=several_tasks)
+        if isinstance(entry, LoggedDialogue)
+        else entry
+        for (log, *_), entry in samples.items()
+    ]
+    for log, header in headers.items():
+        if header.get("status") != "success":
+            said = f"{log} has the status {header.get('status', 'started')}, so samples may be lacking."
+            notices.append(warning("unfinished_log", said))
+    logs = gathered(files, [*notices, *dialogues])
+    # A folder may hold several logs of one model.
+    repeated = logs.index.duplicated(["file", "id"], keep=False)
+    logs = logs.indexed(id=logs.index["id"].mask(repeated, logs.index["id"] + " in " + logs.fields["log"]))
+    return replace(logs, task_field="task", version_fields=("model", "log"))
 
-    def _parts(self, options: ReadOptions) -> Iterator[tuple[str, str, Record | Notice]]:
-        """Headers and samples, each with its path's name and its log. A zip's other members sum them up again."""
-        for file, source in self.sources(self.ENDINGS):
-            log, is_zip, member = source.name.partition(".eval/")
-            if is_zip and not member.startswith(("samples/", "header.json", "_journal/start")):
-                continue
-            for document in documents(source, options):
-                if isinstance(document, Notice):
-                    yield file, log, document
-                elif isinstance(document.value, dict) and self.knows(document.value):
-                    held = document.value.pop("samples", None) or []
-                    yield file, log, document
-                    yield from ((file, log, Record(f"{log} sample {k}", sample)) for k, sample in enumerate(held, 1))
-                elif not source.name.endswith(("logs.json", "eval-set.json", "listing.json")):  # a folder's index
-                    yield file, log, options.broken(document.place, "it is no log of Inspect's")
+
+def _parts(files: LogFiles[FileSettings]) -> Iterator[tuple[str, str, Record | Notice]]:
+    """Headers and samples, each with its path's name and its log. A zip's other members sum them up again."""
+    for file, source in files.sources():
+        log, is_zip, member = source.name.partition(".eval/")
+        if is_zip and not member.startswith(("samples/", "header.json", "_journal/start")):
+            continue
+        for document in documents(source, files.options):
+            if isinstance(document, Notice):
+                yield file, log, document
+            elif isinstance(document.value, dict) and _knows(document.value):
+                held = document.value.pop("samples", None) or []
+                yield file, log, document
+                yield from ((file, log, Record(f"{log} sample {k}", sample)) for k, sample in enumerate(held, 1))
+            elif not source.name.endswith(("logs.json", "eval-set.json", "listing.json")):  # a folder's index
+                yield file, log, files.options.broken(document.place, "it is no log of Inspect's")
 
 
 def _is_header(record: Raw) -> bool:
     return isinstance(record.get("eval"), dict) and "model" in record["eval"]
 
 
-def _with_header(dialogue: Dialogue, log: str, header: Raw, *, several_tasks: bool) -> Dialogue:
+def _with_header(dialogue: LoggedDialogue, log: str, header: Raw, *, several_tasks: bool) -> LoggedDialogue:
     """Samples of different evaluations are numbered alike."""
     about = header.get("eval", {})
     task = f"{about.get('task')}/{dialogue.fields['task']}" if several_tasks else dialogue.fields["task"]
@@ -89,7 +88,7 @@ def _with_header(dialogue: Dialogue, log: str, header: Raw, *, several_tasks: bo
     return replace(dialogue, index=index, fields=fields | dialogue.fields | {"task": task})
 
 
-def _dialogue(record: Record, file: str, options: ReadOptions) -> Dialogue | Notice:
+def _dialogue(record: Record, file: str, options: ReadOptions) -> LoggedDialogue | Notice:
     sample, conversation = record.value, Conversation()
     try:
         # A grader's model calls are among the events too, but its messages are not the sample's.
@@ -115,7 +114,9 @@ def _dialogue(record: Record, file: str, options: ReadOptions) -> Dialogue | Not
     )
     index = {"place": record.place, "file": file, "time": instant(stamp) if stamp else None, "scores": tuple(scores)}
     ending = {"crashed": bool(sample.get("error")), "crash": error_text(sample.get("error"))}
-    return Dialogue(index | ending, fields | {"task": sample["id"], "epoch": sample["epoch"]} | scores, conversation)
+    return LoggedDialogue(
+        index | ending, fields | {"task": sample["id"], "epoch": sample["epoch"]} | scores, conversation
+    )
 
 
 def _resolved(value: Any, attachments: dict[str, str]) -> Any:
@@ -144,3 +145,6 @@ def _usage(tokens: Raw) -> Usage:
     )
     is_included = tokens.get("total_tokens") == given + made and cached <= given
     return Usage(given + cached * (not is_included), made, tokens.get("total_cost"))
+
+
+FORMAT = Format("inspect", _parse, JSON_ENDINGS, _knows)

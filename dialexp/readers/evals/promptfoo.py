@@ -1,50 +1,49 @@
 """promptfoo's results. One file holds all providers and prompts, with a row per test for each."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from dialexp.dataset.calls import as_json
-from dialexp.dataset.logs import Logs
-from dialexp.io.json_records import Record, at, unpacked
+from dialexp.io.json_records import JSON_ENDINGS, Record, at, unpacked
 from dialexp.io.options import MISSHAPEN, ReadOptions
 from dialexp.model.notices import Notice, note
+from dialexp.readers.calls import as_json
 from dialexp.readers.chat.conversation import Conversation
-from dialexp.readers.chat.gathering import Dialogue
+from dialexp.readers.chat.gathering import LoggedDialogue
 from dialexp.readers.chat.message import Message, Raw, Usage
 from dialexp.readers.chat.parsing import read_message
-from dialexp.readers.exported import Exported, facts
-from dialexp.settings import as_list
+from dialexp.readers.exported import facts, gathered, own_records
+from dialexp.readers.files import Format, LogFiles
+from dialexp.readers.logs import Logs
+from dialexp.settings import FileSettings, as_list
 
 PROVIDER_FAILED = 2  # as failureReason; 1 is an assertion that failed
 LONGEST_LABEL = 40  # characters; a prompt without a label of its own is labelled with its text
 CALL_TYPES = ("function", "function_call", "tool_use")
 
 
-@dataclass(kw_only=True)
-class Promptfoo(Exported):
-    FORMAT, WRAPPERS = "promptfoo", ("results.results", "results")
+def _knows(record: Raw) -> bool:
+    return None not in (record.get("promptIdx"), record.get("testIdx")) and bool(
+        record.keys() & {"prompt", "provider", "response"}
+    )
 
-    @classmethod
-    def knows(cls, record: Raw) -> bool:
-        return None not in (record.get("promptIdx"), record.get("testIdx")) and bool(
-            record.keys() & {"prompt", "provider", "response"}
+
+def _parse(files: LogFiles[FileSettings]) -> Logs:
+    entries = own_records(files)
+    logs = gathered(
+        files, (entry if isinstance(entry, Notice) else _dialogue(*entry, files.options) for entry in entries)
+    )
+    logs = logs.take(np.lexsort((logs.fields["promptIdx"].astype(int), pd.factorize(logs.index["file"])[0])))
+    logs = replace(logs, fields=logs.fields.assign(version=_versions(logs.fields)))
+    if cached := int(logs.fields["cached"].sum()):
+        logs = logs.noting(
+            [note("cached", f"{cached:,} responses were cached, so their latency, tokens and cost do not count.")]
         )
-
-    def parse(self, options: ReadOptions) -> Logs:
-        entries = self.own_records(options)
-        logs = self.gathered(entry if isinstance(entry, Notice) else _dialogue(*entry, options) for entry in entries)
-        logs = logs.take(np.lexsort((logs.fields["promptIdx"].astype(int), pd.factorize(logs.index["file"])[0])))
-        logs = replace(logs, fields=logs.fields.assign(version=_versions(logs.fields)))
-        if cached := int(logs.fields["cached"].sum()):
-            logs = logs.noting(
-                [note("cached", f"{cached:,} responses were cached, so their latency, tokens and cost do not count.")]
-            )
-        tests = _tests(logs)
-        task = "testIdx" if tests.equals(logs.fields["testIdx"].astype("str")) else "test"
-        logs = replace(logs, fields=logs.fields.assign(**{task: tests}))
-        return replace(logs, task_field=task, version_fields=("version",), oldest_first=True)
+    tests = _tests(logs)
+    task = "testIdx" if tests.equals(logs.fields["testIdx"].astype("str")) else "test"
+    logs = replace(logs, fields=logs.fields.assign(**{task: tests}))
+    return replace(logs, task_field=task, version_fields=("version",), oldest_first=True)
 
 
 def _tests(logs: Logs) -> pd.Series:
@@ -67,7 +66,7 @@ def _versions(fields: pd.DataFrame) -> pd.Series:
     return named if named.nunique() == numbered.nunique() else numbered
 
 
-def _dialogue(file: str, record: Record, options: ReadOptions) -> Dialogue | Notice:
+def _dialogue(file: str, record: Record, options: ReadOptions) -> LoggedDialogue | Notice:
     row, conversation = record.value, Conversation()
     response = row.get("response") or {}
     is_cached, tokens = bool(response.get("cached")), response.get("tokenUsage") or {}
@@ -90,7 +89,9 @@ def _dialogue(file: str, record: Record, options: ReadOptions) -> Dialogue | Not
     crashed = row.get("failureReason") == PROVIDER_FAILED
     index = {"id": f"{row['promptIdx']}-{row['testIdx']}", "place": record.place, "file": file, "scores": ("success",)}
     index["test"] = as_json([at(row, "testCase.description"), row.get("vars") or at(row, "testCase.vars")])
-    return Dialogue(index | {"crashed": crashed, "crash": row.get("error") if crashed else None}, fields, conversation)
+    return LoggedDialogue(
+        index | {"crashed": crashed, "crash": row.get("error") if crashed else None}, fields, conversation
+    )
 
 
 def _asked(prompt: str | None) -> list[Message]:
@@ -117,3 +118,6 @@ def _answered(output: object) -> list[Message]:
         if output is None
         else [Message("assistant", pieces=[output if isinstance(output, str) else as_json(output)])]
     )
+
+
+FORMAT = Format("promptfoo", _parse, JSON_ENDINGS, _knows, ("results.results", "results"))

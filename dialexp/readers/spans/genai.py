@@ -6,7 +6,7 @@ from typing import Any
 
 from dialexp.io.json_records import parse_json, parse_start, unpacked
 from dialexp.io.options import MISSHAPEN
-from dialexp.readers.chat.message import Call, Raw, Result, Usage
+from dialexp.readers.chat.message import Call, Raw, ToolResult, Usage
 from dialexp.readers.chat.parsing import read_message
 from dialexp.readers.spans.logged import LoggedSpan
 from dialexp.readers.spans.tree import Span
@@ -54,7 +54,7 @@ def span_of(logged: LoggedSpan) -> Span | None:
             del span.outputs[1:]  # each is a choice, and the first is the one that is used
     elif (tool := attributes.get("gen_ai.tool.name", "unnamed")) != MERGED:
         span.call = Call(tool, logged.first(*ARGUMENTS), attributes.get("gen_ai.tool.call.id"))
-        span.result = Result(logged.first(*RESULTS), logged.failed or "error.type" in attributes)
+        span.result = ToolResult(logged.first(*RESULTS), logged.failed or "error.type" in attributes)
     return span
 
 

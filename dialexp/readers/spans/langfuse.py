@@ -6,19 +6,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from dialexp.dataset.logs import Logs
 from dialexp.io.dates import instant
 from dialexp.io.json_records import JSON_ENDINGS, at, unpacked
 from dialexp.io.names import find, squeezed
 from dialexp.io.options import MISSHAPEN, ReadOptions
 from dialexp.model.notices import Notice, separate, skipped
-from dialexp.readers.chat.gathering import Dialogue
+from dialexp.readers.chat.gathering import LoggedDialogue
 from dialexp.readers.chat.message import Usage
-from dialexp.readers.exported import Exported, by_version, facts
+from dialexp.readers.exported import by_version, facts, gathered, own_records
+from dialexp.readers.files import Format, LogFiles
+from dialexp.readers.logs import Logs
 from dialexp.readers.spans.payloads import fill
 from dialexp.readers.spans.replay import crash_of, replay
 from dialexp.readers.spans.tree import Span, nested
-from dialexp.settings import as_list
+from dialexp.settings import FileSettings, as_list
 
 Row = dict[str, Any]  # with keys that are squeezed, since the API writes traceId and the blob export trace_id
 KINDS: dict[str, Any] = {"GENERATION": "model", "TOOL": "tool"}
@@ -44,45 +45,42 @@ class Trace:
         return facts(**own, **prompt, model=model, tags=" ".join(sorted(map(str, as_list(tags)))) or None)
 
 
-@dataclass(kw_only=True)
-class Langfuse(Exported):
-    FORMAT, ENDINGS, WRAPPERS = "langfuse", (*JSON_ENDINGS, ".csv", ".parquet"), ("data", "traces")
+def _knows(record: Row) -> bool:
+    return _table_of(_squeezed(record)) is not None
 
-    @classmethod
-    def knows(cls, record: Row) -> bool:
-        return _table_of(_squeezed(record)) is not None
 
-    def parse(self, options: ReadOptions) -> Logs:
-        records, notices = separate(self.own_records(options))
-        traces: dict[tuple[str, str], Trace] = defaultdict(Trace)
-        scores: dict[tuple[str, str], list[Row]] = defaultdict(list)  # by their trace or session
-        for file, (place, record) in records:
-            try:
-                for table, row in _rows(record):
-                    _file_away(table, row, file, place, traces, scores)
-            except MISSHAPEN as error:
-                notices.append(options.broken(place, error))
-        sessions: dict[tuple[str, str], list[tuple[str, Trace]]] = defaultdict(list)
-        for (file, id), trace in traces.items():
-            sessions[file, trace.stated("sessionid") or id].append((id, trace))
-        dialogues = []
-        for (file, session), held in sessions.items():
-            parts = list(by_version(session, held, lambda entry: self._version_of(entry[1])))
-            for name, turns in parts:
-                # A score of a session that two versions share is neither's.
-                owners = {*dict(turns), *([session] if len(parts) == 1 else [])}
-                own_scores = [row for id in owners for row in scores.pop((file, id), [])]
-                dialogues.append(_dialogue(file, name, dict(turns), own_scores, options))
-        stray = skipped(
-            "stray_scores", "scores that belong to no one dialogue of the export", sum(map(len, scores.values()))
-        )
-        logs = self.gathered([*notices, *dialogues, stray])
-        return replace(logs, version_fields=("release", "version", "promptVersion"))
+def _parse(files: LogFiles[FileSettings]) -> Logs:
+    records, notices = separate(own_records(files))
+    traces: dict[tuple[str, str], Trace] = defaultdict(Trace)
+    scores: dict[tuple[str, str], list[Row]] = defaultdict(list)  # by their trace or session
+    for file, (place, record) in records:
+        try:
+            for table, row in _rows(record):
+                _file_away(table, row, file, place, traces, scores)
+        except MISSHAPEN as error:
+            notices.append(files.options.broken(place, error))
+    sessions: dict[tuple[str, str], list[tuple[str, Trace]]] = defaultdict(list)
+    for (file, id), trace in traces.items():
+        sessions[file, trace.stated("sessionid") or id].append((id, trace))
+    dialogues = []
+    for (file, session), held in sessions.items():
+        parts = list(by_version(session, held, lambda entry: _version_of(files.settings, entry[1])))
+        for name, turns in parts:
+            # A score of a session that two versions share is neither's.
+            owners = {*dict(turns), *([session] if len(parts) == 1 else [])}
+            own_scores = [row for id in owners for row in scores.pop((file, id), [])]
+            dialogues.append(_dialogue(file, name, dict(turns), own_scores, files.options))
+    stray = skipped(
+        "stray_scores", "scores that belong to no one dialogue of the export", sum(map(len, scores.values()))
+    )
+    logs = gathered(files, [*notices, *dialogues, stray])
+    return replace(logs, version_fields=("release", "version", "promptVersion"))
 
-    def _version_of(self, trace: Trace) -> Any:
-        fields = trace.fields()
-        named = find(self.system, fields) if self.system else None
-        return fields[named] if named else " ".join(str(fields[key]) for key in ("release", "version") if key in fields)
+
+def _version_of(settings: FileSettings, trace: Trace) -> Any:
+    fields = trace.fields()
+    named = find(settings.system, fields) if settings.system else None
+    return fields[named] if named else " ".join(str(fields[key]) for key in ("release", "version") if key in fields)
 
 
 def _file_away(
@@ -144,7 +142,7 @@ def _rows(record: Row) -> Iterator[tuple[str, Row]]:
 
 def _dialogue(
     file: str, name: str, traces: dict[str, Trace], scores: list[Row], options: ReadOptions
-) -> Dialogue | Notice:
+) -> LoggedDialogue | Notice:
     place = next(iter(traces.values())).place
     try:
         trees = sorted(((_tree(id, trace), trace) for id, trace in traces.items()), key=lambda pair: pair[0][0].start)
@@ -158,7 +156,7 @@ def _dialogue(
     for _, trace in reversed(trees):
         fields |= trace.fields()
     index = {"id": name, "place": place, "file": file, "time": spans[0].start, "scores": tuple(judged)}
-    return Dialogue(index | crash_of(spans), fields | judged, conversation)
+    return LoggedDialogue(index | crash_of(spans), fields | judged, conversation)
 
 
 def _value(score: Row) -> Any:
@@ -233,3 +231,6 @@ def _span(trace: str, row: Row) -> Span:
         given, made = (sum(filter(None, listed)) if listed else None for listed in counts)
         span.usage = Usage(given, made, cost or None)
     return fill(span, row.get("input"), row.get("output"), tool, at(attributes, "gen_ai.tool.call.id"))
+
+
+FORMAT = Format("langfuse", _parse, (*JSON_ENDINGS, ".csv", ".parquet"), _knows, ("data", "traces"))

@@ -1,22 +1,25 @@
 """LangSmith's runs: a thread is a dialogue, a trace is a turn, and feedback is the outcome."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from dialexp.dataset.logs import Logs
 from dialexp.io.dates import instant
 from dialexp.io.json_records import JSON_ENDINGS, at, unpacked
 from dialexp.io.names import find
 from dialexp.io.options import MISSHAPEN, ReadOptions
 from dialexp.model.notices import Notice, separate
-from dialexp.readers.chat.gathering import Dialogue
+from dialexp.readers.chat.gathering import LoggedDialogue
 from dialexp.readers.chat.message import Usage
 from dialexp.readers.chat.parsing import usage_in
-from dialexp.readers.exported import Exported, by_version, facts
+from dialexp.readers.exported import by_version, facts, gathered, own_records
+from dialexp.readers.files import Format, LogFiles
+from dialexp.readers.logs import Logs
 from dialexp.readers.spans.payloads import fill
 from dialexp.readers.spans.replay import crash_of, replay
 from dialexp.readers.spans.tree import Span, nested
+from dialexp.settings import FileSettings
 
 Run = dict[str, Any]
 KINDS: dict[str, Any] = {"llm": "model", "tool": "tool"}
@@ -24,52 +27,49 @@ THREAD_KEYS = ("thread_id", "session_id", "conversation_id")  # in the metadata;
 TASK_FIELD = "reference_example_id"
 
 
-@dataclass(kw_only=True)
-class Langsmith(Exported):
-    FORMAT, ENDINGS, WRAPPERS = "langsmith", (*JSON_ENDINGS, ".parquet"), ("runs",)
+def _knows(record: Run) -> bool:
+    return "id" in record and ("dotted_order" in record or "run_type" in record or record.get("operation") == "patch")
 
-    @classmethod
-    def knows(cls, record: Run) -> bool:
-        return "id" in record and (
-            "dotted_order" in record or "run_type" in record or record.get("operation") == "patch"
+
+def _parse(files: LogFiles[FileSettings]) -> Logs:
+    records, notices = separate(own_records(files))
+    runs: dict[tuple[str, str], Run] = defaultdict(dict)
+    for file, (place, record) in records:
+        waiting = [record]
+        while waiting:  # a run may come as a post and a patch, and may hold its children
+            run = waiting.pop()
+            waiting += [child for child in run.get("child_runs") or [] if at(child, "id")]
+            runs[file, run["id"]] |= {key: value for key, value in run.items() if value is not None} | {"place": place}
+    traces: dict[tuple[str, str], list[Run]] = defaultdict(list)
+    for (file, id), run in runs.items():
+        root, seen = id, set()
+        while (parent := runs.get((file, root), {}).get("parent_run_id")) and parent not in seen:
+            seen.add(root := parent)
+        traces[file, run.setdefault("trace_id", root)].append(run)
+    threads: dict[tuple[str, str], list[list[Run]]] = defaultdict(list)
+    for (file, id), of_trace in traces.items():
+        of_trace.sort(key=lambda run: "parent_run_id" in run)
+        named = (
+            _metadata(run).get(key)
+            for run in of_trace
+            for key in ([files.settings.id] if files.settings.id else THREAD_KEYS)
         )
+        threads[file, str(next(filter(None, named), id))].append(of_trace)
+    parts = (
+        (file, *part)
+        for (file, name), thread in threads.items()
+        for part in by_version(name, thread, partial(_version_of, files.settings))
+    )
+    logs = gathered(files, [*notices, *(_dialogue(*part, files.options) for part in parts)])
+    task = TASK_FIELD if TASK_FIELD in logs.fields else None
+    return replace(logs, task_field=task, version_fields=("session_name", "project", "metadata.revision_id"))
 
-    def parse(self, options: ReadOptions) -> Logs:
-        records, notices = separate(self.own_records(options))
-        runs: dict[tuple[str, str], Run] = defaultdict(dict)
-        for file, (place, record) in records:
-            waiting = [record]
-            while waiting:  # a run may come as a post and a patch, and may hold its children
-                run = waiting.pop()
-                waiting += [child for child in run.get("child_runs") or [] if at(child, "id")]
-                runs[file, run["id"]] |= {key: value for key, value in run.items() if value is not None} | {
-                    "place": place
-                }
-        traces: dict[tuple[str, str], list[Run]] = defaultdict(list)
-        for (file, id), run in runs.items():
-            root, seen = id, set()
-            while (parent := runs.get((file, root), {}).get("parent_run_id")) and parent not in seen:
-                seen.add(root := parent)
-            traces[file, run.setdefault("trace_id", root)].append(run)
-        threads: dict[tuple[str, str], list[list[Run]]] = defaultdict(list)
-        for (file, id), of_trace in traces.items():
-            of_trace.sort(key=lambda run: "parent_run_id" in run)
-            named = (_metadata(run).get(key) for run in of_trace for key in ([self.id] if self.id else THREAD_KEYS))
-            threads[file, str(next(filter(None, named), id))].append(of_trace)
-        parts = (
-            (file, *part)
-            for (file, name), thread in threads.items()
-            for part in by_version(name, thread, self._version_of)
-        )
-        logs = self.gathered([*notices, *(_dialogue(*part, options) for part in parts)])
-        task = TASK_FIELD if TASK_FIELD in logs.fields else None
-        return replace(logs, task_field=task, version_fields=("session_name", "project", "metadata.revision_id"))
 
-    def _version_of(self, runs: list[Run]) -> str:
-        """An evaluation may give every example the same thread."""
-        fields = _fields(runs[0])
-        keys = [find(self.system, fields) if self.system else None, "project", TASK_FIELD]
-        return " ".join(str(fields[key]) for key in keys if key in fields)
+def _version_of(settings: FileSettings, runs: list[Run]) -> str:
+    """An evaluation may give every example the same thread."""
+    fields = _fields(runs[0])
+    keys = [find(settings.system, fields) if settings.system else None, "project", TASK_FIELD]
+    return " ".join(str(fields[key]) for key in keys if key in fields)
 
 
 def _fields(root: Run) -> dict[str, Any]:
@@ -81,7 +81,7 @@ def _metadata(run: Run) -> dict[str, Any]:
     return at(unpacked(run.get("extra")), "metadata") or unpacked(run.get("metadata")) or {}
 
 
-def _dialogue(file: str, name: str, traces: list[list[Run]], options: ReadOptions) -> Dialogue | Notice:
+def _dialogue(file: str, name: str, traces: list[list[Run]], options: ReadOptions) -> LoggedDialogue | Notice:
     try:
         traces = sorted(traces, key=lambda runs: instant(runs[0]["start_time"]))
         spans = [span for runs in traces for span in _tree(runs)]
@@ -96,7 +96,7 @@ def _dialogue(file: str, name: str, traces: list[list[Run]], options: ReadOption
         return options.broken(traces[0][0]["place"], error)
     root = traces[0][0]
     index = {"id": name, "place": root["place"], "file": file, "time": spans[0].start, "scores": tuple(feedback)}
-    return Dialogue(index | crash_of(spans), _fields(root) | feedback, conversation)
+    return LoggedDialogue(index | crash_of(spans), _fields(root) | feedback, conversation)
 
 
 def _value(stats: dict[str, Any]) -> Any:
@@ -130,3 +130,6 @@ def _span(run: Run) -> Span:
         stated = usage_in(returned, _metadata(run)) or next((m.usage for m in span.outputs if m.usage), stated)
     span.usage = stated._replace(cost=run.get("total_cost") or None)
     return span
+
+
+FORMAT = Format("langsmith", _parse, (*JSON_ENDINGS, ".parquet"), _knows, ("runs",))

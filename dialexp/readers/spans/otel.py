@@ -2,25 +2,25 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from dialexp.dataset.file_dataset import FileDataset
-from dialexp.dataset.logs import Logs
 from dialexp.errors import DialexpError
 from dialexp.io.json_records import JSON_ENDINGS, unpacked
 from dialexp.io.options import MISSHAPEN, ReadOptions
 from dialexp.model.notices import Notice, separate, skipped
-from dialexp.readers.chat.gathering import Dialogue, gather
+from dialexp.readers.chat.gathering import LoggedDialogue, gather
 from dialexp.readers.exported import LONGEST_FIELD, documents_or_rows
+from dialexp.readers.files import Format, LogFiles
+from dialexp.readers.logs import Logs
 from dialexp.readers.spans import grouping
 from dialexp.readers.spans.conventions import is_known, tree_of
 from dialexp.readers.spans.exports import spans_in
 from dialexp.readers.spans.logged import CONVERSATION, Event, LoggedSpan, link
 from dialexp.readers.spans.replay import crash_of, replay
-from dialexp.settings import dotted
+from dialexp.settings import FileSettings, dotted
 
 CONTENT = re.compile(
     r"gen_ai\.(prompt(\.\d|$)|completion|input|output(\.m|$)|tool)|llm\.(request\.f|\w+_messages|tools|prompts)"
@@ -29,49 +29,47 @@ CONTENT = re.compile(
 EVALUATION = "gen_ai.evaluation.result"
 
 
-@dataclass(kw_only=True)
-class Otel(FileDataset):
-    FORMAT, ENDINGS = "otel", JSON_ENDINGS
+def _parse(files: LogFiles[FileSettings]) -> Logs:
+    spans, notices = separate(_spans(files))
+    logs = gather(_dialogue(group, files.options) for group in _conversations(files.settings, spans)).noting(notices)
+    if logs.index.empty:
+        raise DialexpError(
+            "dataset.path holds no span with gen_ai attributes or OpenInference's. Export the agent's traces "
+            "with one of those conventions, or its messages for dataset=chat."
+        )
+    scores = {_evaluation_name(event) for span in spans for event in span.events if event.name == EVALUATION}
+    logs = replace(logs, score_fields=tuple(sorted(scores)), version_fields=("gen_ai.prompt.name",))
+    return logs.indexed(time=files.calendar.read(pd.to_datetime(logs.index["time"], unit="s", utc=True)))
 
-    def parse(self, options: ReadOptions) -> Logs:
-        spans, notices = separate(self._spans(options))
-        logs = gather(_dialogue(group, options) for group in self._conversations(spans)).noting(notices)
-        if logs.index.empty:
-            raise DialexpError(
-                "dataset.path holds no span with gen_ai attributes or OpenInference's. Export the agent's traces "
-                "with one of those conventions, or its messages for dataset=chat."
-            )
-        scores = {_evaluation_name(event) for span in spans for event in span.events if event.name == EVALUATION}
-        logs = replace(logs, score_fields=tuple(sorted(scores)), version_fields=("gen_ai.prompt.name",))
-        return logs.indexed(time=self.calendar.read(pd.to_datetime(logs.index["time"], unit="s", utc=True)))
 
-    def _spans(self, options: ReadOptions) -> Iterator[LoggedSpan | Notice]:
-        for file, source in self.sources(JSON_ENDINGS):
-            for document in documents_or_rows(source, options):
-                if isinstance(document, Notice):
-                    yield document
-                    continue
-                try:
-                    yield from list(spans_in(document.value, document.place, file))
-                except MISSHAPEN as error:
-                    yield options.broken(document.place, error)
+def _spans(files: LogFiles[FileSettings]) -> Iterator[LoggedSpan | Notice]:
+    for file, source in files.sources():
+        for document in documents_or_rows(source, files.options):
+            if isinstance(document, Notice):
+                yield document
+                continue
+            try:
+                yield from list(spans_in(document.value, document.place, file))
+            except MISSHAPEN as error:
+                yield files.options.broken(document.place, error)
 
-    def _conversations(self, spans: list[LoggedSpan]) -> list[grouping.Group]:
-        files = {file: place for place, file in enumerate(dict.fromkeys(span.file for span in spans))}
-        traces = grouping.by_trace(link(spans), [self.id] if self.id else [CONVERSATION, "session.id"])
+
+def _conversations(settings: FileSettings, spans: list[LoggedSpan]) -> list[grouping.Group]:
+    files = {file: place for place, file in enumerate(dict.fromkeys(span.file for span in spans))}
+    traces = grouping.by_trace(link(spans), [settings.id] if settings.id else [CONVERSATION, "session.id"])
+    for trace in traces:
+        trace.version = trace.stated(settings.system or "system")
+    # A conversation may go on in the next file, unless the files are the versions.
+    by_file = settings.split_at is None and settings.system in (None, "system")
+    by_file = by_file and len({trace.version for trace in traces} - {None}) < 2
+    if by_file and (not settings.join or grouping.share_most_ids(traces)):
+        traces.sort(key=lambda trace: files[trace.file])
         for trace in traces:
-            trace.version = trace.stated(self.system or "system")
-        # A conversation may go on in the next file, unless the files are the versions.
-        by_file = self.split_at is None and self.system in (None, "system")
-        by_file = by_file and len({trace.version for trace in traces} - {None}) < 2
-        if by_file and (not self.join or grouping.share_most_ids(traces)):
-            traces.sort(key=lambda trace: files[trace.file])
-            for trace in traces:
-                trace.version = trace.file if any(map(is_known, trace.spans)) else None
-        return sorted(grouping.conversations(traces), key=lambda group: files[group.file])
+            trace.version = trace.file if any(map(is_known, trace.spans)) else None
+    return sorted(grouping.conversations(traces), key=lambda group: files[group.file])
 
 
-def _dialogue(group: grouping.Group, options: ReadOptions) -> Dialogue | Notice:
+def _dialogue(group: grouping.Group, options: ReadOptions) -> LoggedDialogue | Notice:
     genai = list(filter(is_known, group.spans))
     if not genai:
         return skipped("not_genai", "traces without GenAI spans")
@@ -82,7 +80,7 @@ def _dialogue(group: grouping.Group, options: ReadOptions) -> Dialogue | Notice:
     except MISSHAPEN as error:
         return options.broken(genai[0].place, error)
     index = {"id": group.name, "place": genai[0].place, "file": genai[0].file, "time": genai[0].start}
-    return Dialogue(index | crash_of(spans), fields, conversation)
+    return LoggedDialogue(index | crash_of(spans), fields, conversation)
 
 
 def _fields(genai: list[LoggedSpan], spans: list[LoggedSpan]) -> dict[str, Any]:
@@ -106,3 +104,6 @@ def _fields(genai: list[LoggedSpan], spans: list[LoggedSpan]) -> dict[str, Any]:
 
 def _evaluation_name(event: Event) -> str:
     return str(event.fields.get("gen_ai.evaluation.name", "evaluation"))
+
+
+FORMAT = Format("otel", _parse, JSON_ENDINGS)

@@ -4,9 +4,9 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from dialexp.dataset.calls import as_json
 from dialexp.io.json_records import at, unpacked
-from dialexp.readers.chat.message import Call, Message, Result, Role, flagged
+from dialexp.readers.calls import as_json
+from dialexp.readers.chat.message import Call, Message, Role, ToolResult, flagged
 from dialexp.readers.chat.parsing import read_message, read_reply
 from dialexp.readers.spans.tree import Span
 
@@ -33,7 +33,7 @@ def fill(span: Span, given: Any, returned: Any, tool: str = "", call_id: Any = N
         is_message = isinstance(returned, dict) and "content" in returned and returned.keys() & {"tool_call_id", "type"}
         span.call = Call(tool, given, call_id or (returned.get("tool_call_id") if is_message else None))
         failed = span.failed or bool(is_message and flagged(returned))
-        span.result = Result(returned["content"] if is_message else returned, failed)
+        span.result = ToolResult(returned["content"] if is_message else returned, failed)
         return span
     # Bedrock's invoke_model wraps the provider's own request and response.
     given, returned = (

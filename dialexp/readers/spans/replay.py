@@ -4,9 +4,9 @@ from dataclasses import replace
 from itertools import takewhile
 from math import isnan
 
-from dialexp.dataset.calls import arguments_text
+from dialexp.readers.calls import arguments_text
 from dialexp.readers.chat.conversation import Conversation
-from dialexp.readers.chat.message import Message, Result, Usage
+from dialexp.readers.chat.message import Message, ToolResult, Usage
 from dialexp.readers.spans.tree import Span
 from dialexp.readers.spans.usage import Meter
 
@@ -147,6 +147,6 @@ def _add_tool(conversation: Conversation, span: Span) -> None:
     # A span's clock may be late, so that the model's next input has told of its result already.
     told = (call for call in conversation.calls if span.call.id and call.id == span.call.id and isnan(call.start))
     call = call or next(told, None) or conversation.call(span.call)
-    result = span.result or Result(None, span.failed)
+    result = span.result or ToolResult(None, span.failed)
     call.answer(result._replace(content=span.error or None) if result.content is None and result.failed else result)
     call.start, call.end = span.start, span.end

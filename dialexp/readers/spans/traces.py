@@ -2,21 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from dialexp.dataset.file_dataset import FileDataset
-from dialexp.dataset.logs import Logs
 from dialexp.errors import DialexpError, explained, suggestion
 from dialexp.io.mlflow_schema import unchanged
 from dialexp.io.mlflow_store import Store, mlflow_settings
 from dialexp.io.names import find, first_of
-from dialexp.io.options import MISSHAPEN, ReadOptions
-from dialexp.io.paths import expand
-from dialexp.readers.chat.gathering import Dialogue, gather
+from dialexp.io.options import MISSHAPEN
+from dialexp.readers.chat.gathering import LoggedDialogue, gather
 from dialexp.readers.exported import LONGEST_FIELD
+from dialexp.readers.files import Format, LogFiles
+from dialexp.readers.logs import Logs
 from dialexp.readers.spans.mlflow_spans import tree_of
 from dialexp.readers.spans.replay import replay
 from dialexp.readers.spans.tree import Span
@@ -34,85 +32,75 @@ class Session:
     judged: dict[str, int] = field(default_factory=dict)  # when each feedback was given
 
 
-@dataclass(kw_only=True)
-class MlflowTraces(TracesSettings, FileDataset):
-    FORMAT = "mlflow_traces"
-
-    def parse(self, options: ReadOptions) -> Logs:
-        broken, versions = [], dict[tuple[str, str], str | None]()
-        sessions: dict[tuple[str, str], Session] = {}
-        for origin, trace in self._traces():
-            info = trace.info
-            labels = info.trace_metadata | info.tags
-            name = labels.get(self.id or SESSION) or info.trace_id
-            # Two versions may use the same ids.
-            version = labels.get(find(self.system or "system", labels) or first_of(["version", "release"], labels))
-            if (known := versions.setdefault((origin, name), version) or version) != (version or known):
-                name = f"{name} ({version})"
-            index = {"id": name, "place": f"trace {info.trace_id}", "file": origin, "time": info.request_time}
-            session = sessions.setdefault((origin, name), Session(index))
-            session.fields = {
-                key: value for key, value in labels.items() if len(value) < LONGEST_FIELD
-            } | session.fields
-            session.index["crashed"] = info.state == "ERROR"
-            try:
-                session.spans += tree_of(info, trace.data.spans)
-            except MISSHAPEN as error:
-                broken.append(options.broken(index["place"], error))
-            # Unlike `info.assessments`, this leaves out feedback that was overridden.
-            for feedback in trace.search_assessments(type="feedback"):
-                if feedback.value is not None and feedback.create_time_ms >= session.judged.get(feedback.name, 0):
-                    session.fields[feedback.name] = feedback.value
-                    session.judged[feedback.name] = feedback.create_time_ms
-        if not sessions:
-            raise DialexpError("That MLflow experiment has no traces. Check dataset.path and dataset.experiment.")
-        logs = gather(Dialogue(session.index, session.fields, replay(session.spans)) for session in sessions.values())
-        logs = replace(
-            logs, score_fields=tuple({name: None for session in sessions.values() for name in session.judged})
+def _parse(files: LogFiles[TracesSettings]) -> Logs:
+    broken, versions = [], dict[tuple[str, str], str | None]()
+    sessions: dict[tuple[str, str], Session] = {}
+    for origin, trace in _traces(files.settings):
+        info = trace.info
+        labels = info.trace_metadata | info.tags
+        name = labels.get(files.settings.id or SESSION) or info.trace_id
+        # Two versions may use the same ids.
+        version = labels.get(
+            find(files.settings.system or "system", labels) or first_of(["version", "release"], labels)
         )
-        started = pd.to_datetime(logs.index["time"], unit="ms", utc=True)
-        return logs.indexed(time=self.calendar.read(started)).noting(broken)
+        if (known := versions.setdefault((origin, name), version) or version) != (version or known):
+            name = f"{name} ({version})"
+        index = {"id": name, "place": f"trace {info.trace_id}", "file": origin, "time": info.request_time}
+        session = sessions.setdefault((origin, name), Session(index))
+        session.fields = {key: value for key, value in labels.items() if len(value) < LONGEST_FIELD} | session.fields
+        session.index["crashed"] = info.state == "ERROR"
+        try:
+            session.spans += tree_of(info, trace.data.spans)
+        except MISSHAPEN as error:
+            broken.append(files.options.broken(index["place"], error))
+        # Unlike `info.assessments`, this leaves out feedback that was overridden.
+        for feedback in trace.search_assessments(type="feedback"):
+            if feedback.value is not None and feedback.create_time_ms >= session.judged.get(feedback.name, 0):
+                session.fields[feedback.name] = feedback.value
+                session.judged[feedback.name] = feedback.create_time_ms
+    if not sessions:
+        raise DialexpError("That MLflow experiment has no traces. Check dataset.path and dataset.experiment.")
+    logs = gather(LoggedDialogue(session.index, session.fields, replay(session.spans)) for session in sessions.values())
+    logs = replace(logs, score_fields=tuple({name: None for session in sessions.values() for name in session.judged}))
+    started = pd.to_datetime(logs.index["time"], unit="ms", utc=True)
+    return logs.indexed(time=files.calendar.read(started)).noting(broken)
 
-    def inputs(self) -> list[Path]:
-        """The store may be the one that the sweep logs to, so its jobs share the first one's view of it."""
-        return expand(self.join, "dataset.join")
 
-    def _traces(self) -> Iterator[tuple[str, Any]]:
-        """In order of time, each with the name of its experiment, or of its store if there are several."""
-        paths = [str(path) for path in as_list(self.path)]
-        for path in paths:
-            store = Store.at(path, "dataset.path")
-            if store.database and not store.database.is_file():
-                raise DialexpError(
-                    f"dataset.path: there is no MLflow store at {store.database}. Give its folder, file or URI."
-                )
-            try:
-                with mlflow_settings(), unchanged(store, "dataset.path") as uri:
-                    from mlflow import MlflowClient
+def _traces(settings: TracesSettings) -> Iterator[tuple[str, Any]]:
+    """In order of time, each with the name of its experiment, or of its store if there are several."""
+    paths = [str(path) for path in as_list(settings.path)]
+    for path in paths:
+        store = Store.at(path, "dataset.path")
+        if store.database and not store.database.is_file():
+            raise DialexpError(
+                f"dataset.path: there is no MLflow store at {store.database}. Give its folder, file or URI."
+            )
+        try:
+            with mlflow_settings(), unchanged(store, "dataset.path") as uri:
+                from mlflow import MlflowClient
 
-                    client = MlflowClient(uri)
-                    for name, number in self._experiments(client).items():
-                        yield from ((path if len(paths) > 1 else name, trace) for trace in _in_order(client, number))
-            except DialexpError:
-                raise
-            except Exception as error:
-                raise DialexpError(f"MLflow at {store.uri} failed: {explained(error)} Check dataset.path.") from error
+                client = MlflowClient(uri)
+                for name, number in _experiments(settings, client).items():
+                    yield from ((path if len(paths) > 1 else name, trace) for trace in _in_order(client, number))
+        except DialexpError:
+            raise
+        except Exception as error:
+            raise DialexpError(f"MLflow at {store.uri} failed: {explained(error)} Check dataset.path.") from error
 
-    def _experiments(self, client: Any) -> dict[str, str]:
-        numbers = {
-            experiment.name: experiment.experiment_id for experiment in client.search_experiments(max_results=50_000)
-        }
-        names = [str(name) for name in as_list(self.experiment)]
-        for name in names:
-            if name not in numbers:
-                raise DialexpError(f"dataset.experiment: there is no experiment '{name}'. {suggestion(name, numbers)}")
-        if not names:
-            names = [
-                n for n in numbers if client.search_traces(locations=[numbers[n]], max_results=1, include_spans=False)
-            ]
-            if len(names) > 1:
-                raise DialexpError(f"Several experiments have traces; set dataset.experiment. {suggestion('', names)}")
-        return {name: numbers[name] for name in names}
+
+def _experiments(settings: TracesSettings, client: Any) -> dict[str, str]:
+    numbers = {
+        experiment.name: experiment.experiment_id for experiment in client.search_experiments(max_results=50_000)
+    }
+    names = [str(name) for name in as_list(settings.experiment)]
+    for name in names:
+        if name not in numbers:
+            raise DialexpError(f"dataset.experiment: there is no experiment '{name}'. {suggestion(name, numbers)}")
+    if not names:
+        names = [n for n in numbers if client.search_traces(locations=[numbers[n]], max_results=1, include_spans=False)]
+        if len(names) > 1:
+            raise DialexpError(f"Several experiments have traces; set dataset.experiment. {suggestion('', names)}")
+    return {name: numbers[name] for name in names}
 
 
 def _in_order(client: Any, experiment: str) -> Iterator[Any]:
@@ -125,3 +113,6 @@ def _in_order(client: Any, experiment: str) -> Iterator[Any]:
         yield from (whole.get(trace.info.trace_id, trace) for trace in listed)
         if not (token := listed.token):
             return
+
+
+FORMAT = Format("mlflow_traces", _parse)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from dialexp.readers.chat.message import Call, Message, Result, Usage
+from dialexp.readers.chat.message import Call, Message, ToolResult, Usage
 
 
 @dataclass(eq=False)
@@ -26,7 +26,7 @@ class Span:
     inputs: list[Message] = field(default_factory=list)
     outputs: list[Message] = field(default_factory=list)
     call: Call | None = None
-    result: Result | None = None
+    result: ToolResult | None = None
     usage: Usage = field(default_factory=Usage)
     parent: "Span | None" = None
     children: list["Span"] = field(default_factory=list)

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from dialexp.dataset.calls import calls_from_rows
 from dialexp.model.corpus import TEXTS, TIMES, no_calls
+from dialexp.readers.calls import calls_from_rows
 
 # Several utterances of one turn add up in these properties, and are averaged in all others.
 ADDED = ("input_tokens", "output_tokens", "cost", "tool_calls", "tool_errors", "repeated_calls", "malformed_arguments")

@@ -1,20 +1,22 @@
 """What the platforms share: a call as timed utterances, and nothing of it that is secret."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from typing import Any
 
 import pandas as pd
 
-from dialexp.dataset.calls import arguments_text
-from dialexp.dataset.logs import Logs
-from dialexp.io.options import MISSHAPEN, ReadOptions
+from dialexp.io.options import MISSHAPEN
 from dialexp.model.notices import Notice, separate, skipped
-from dialexp.readers.chat.message import Call, Raw, Result
+from dialexp.readers.calls import arguments_text
+from dialexp.readers.chat.message import Call, Raw, ToolResult
 from dialexp.readers.chat.parsing import result_text
-from dialexp.readers.exported import Exported
+from dialexp.readers.exported import finished, own_records
+from dialexp.readers.files import LogFiles
+from dialexp.readers.logs import Logs
 from dialexp.readers.tables.folding import fold
+from dialexp.settings import FileSettings
 
 PRIVATE_NAME = re.compile(r"(?i)secret|token(?!s)|key|password|auth|credential|phone|number|mobile|mail|url|sip")
 PHONE_NUMBER = re.compile(r"\+\d[\d ()-]{6,}\d")
@@ -49,70 +51,66 @@ class PhoneCall:
         made = {"tool": call.tool, "arguments": arguments_text(call.arguments), "id": call.id}
         self.rows.append({"speaker": "tool", "text": "", "state": self.state, **made})
 
-    def answer(self, result: Result) -> None:
+    def answer(self, result: ToolResult) -> None:
         waiting = (row for row in self.rows if "tool" in row and not row["text"] and row["id"] == result.id)
         if row := next(waiting, None):
             row |= {"text": result_text(result.content) or "", "failed": 1 if result.failed else None}
 
 
-@dataclass(kw_only=True)
-class VoicePlatform(Exported):
-    VERSION_FIELDS: ClassVar[tuple[str, ...]] = ()
+def parse_calls(
+    phone_call: Callable[[Raw], PhoneCall | None], version_fields: tuple[str, ...], files: LogFiles[FileSettings]
+) -> Logs:
+    """The calls of a platform. `phone_call` reads one of its records, and gives None if nobody was reached."""
+    logged, notices = separate(_calls(phone_call, files))
+    # A log of webhooks tells of a call more than once, and last with its analysis.
+    calls = list({(call.index["file"], call.index["id"]): call for call in logged}.values())
+    for call in calls:
+        call.unknown += [] if call.rows or call.index["crashed"] else ["calls without a transcript"]
+    rows = pd.DataFrame(
+        [{"dialogue": k} | row for k, call in enumerate(calls) for row in call.rows], columns=list(COLUMNS)
+    )
+    rows = rows.astype(COLUMNS)
+    for name in ("text", "arguments"):
+        rows[name] = rows[name].str.replace(PHONE_NUMBER, "[phone number]", regex=True)
+    spoken = rows[rows["speaker"] != "tool"]
+    system_first = bool((spoken.groupby("dialogue")["speaker"].first() == "system").mean() > 0.5)
+    turns, made = fold(rows.dropna(axis=1, how="all") if len(rows) else rows, rows[[]], system_first)
+    index = pd.DataFrame(
+        call.index
+        | {
+            "unread": len(call.unknown),
+            "unread_kinds": call.unknown,
+        }
+        for call in calls
+    )
+    fields = pd.DataFrame([_public(call.fields) for call in calls], dtype=object)
+    callers = pd.Series([call.caller for call in calls], dtype="str")
+    # Only who called again matters, so callers are numbered.
+    fields["caller"] = pd.factorize(callers.fillna(callers.index.to_series().astype("str")))[0] + 1
+    logs = finished(files, Logs(fields, index, turns, made, system_first=system_first, notices=tuple(notices)))
+    returning = (
+        "caller" if 2 * fields["caller"].value_counts().max() < len(fields) and not fields["caller"].is_unique else None
+    )
+    return replace(logs, group_field=returning, version_fields=version_fields)
 
-    def phone_call(self, record: Raw) -> PhoneCall | None:
-        """None if nobody was reached."""
-        raise NotImplementedError
 
-    def parse(self, options: ReadOptions) -> Logs:
-        logged, notices = separate(self._calls(options))
-        # A log of webhooks tells of a call more than once, and last with its analysis.
-        calls = list({(call.index["file"], call.index["id"]): call for call in logged}.values())
-        for call in calls:
-            call.unknown += [] if call.rows or call.index["crashed"] else ["calls without a transcript"]
-        rows = pd.DataFrame(
-            [{"dialogue": k} | row for k, call in enumerate(calls) for row in call.rows], columns=list(COLUMNS)
-        )
-        rows = rows.astype(COLUMNS)
-        for name in ("text", "arguments"):
-            rows[name] = rows[name].str.replace(PHONE_NUMBER, "[phone number]", regex=True)
-        spoken = rows[rows["speaker"] != "tool"]
-        system_first = bool((spoken.groupby("dialogue")["speaker"].first() == "system").mean() > 0.5)
-        turns, made = fold(rows.dropna(axis=1, how="all") if len(rows) else rows, rows[[]], system_first)
-        index = pd.DataFrame(
-            call.index
-            | {
-                "unread": len(call.unknown),
-                "unread_kinds": call.unknown,
-            }
-            for call in calls
-        )
-        fields = pd.DataFrame([_public(call.fields) for call in calls], dtype=object)
-        callers = pd.Series([call.caller for call in calls], dtype="str")
-        # Only who called again matters, so callers are numbered.
-        fields["caller"] = pd.factorize(callers.fillna(callers.index.to_series().astype("str")))[0] + 1
-        logs = self.finished(Logs(fields, index, turns, made, system_first=system_first, notices=tuple(notices)))
-        returning = (
-            "caller"
-            if 2 * fields["caller"].value_counts().max() < len(fields) and not fields["caller"].is_unique
-            else None
-        )
-        return replace(logs, group_field=returning, version_fields=self.VERSION_FIELDS)
-
-    def _calls(self, options: ReadOptions) -> Iterator[PhoneCall | Notice]:
-        for entry in self.own_records(options):
-            if isinstance(entry, Notice):
-                yield entry
-                continue
-            file, (place, record) = entry
-            try:
-                call = self.phone_call(record)
-            except MISSHAPEN as error:
-                yield options.broken(place, error)
-                continue
-            if call is None:
-                yield skipped("not_reached", "calls that reached voicemail or nobody, or had not ended")
-            else:
-                yield replace(call, index=call.index | {"place": place, "file": file})
+def _calls(
+    phone_call: Callable[[Raw], PhoneCall | None], files: LogFiles[FileSettings]
+) -> Iterator[PhoneCall | Notice]:
+    for entry in own_records(files):
+        if isinstance(entry, Notice):
+            yield entry
+            continue
+        file, (place, record) = entry
+        try:
+            call = phone_call(record)
+        except MISSHAPEN as error:
+            yield files.options.broken(place, error)
+            continue
+        if call is None:
+            yield skipped("not_reached", "calls that reached voicemail or nobody, or had not ended")
+        else:
+            yield replace(call, index=call.index | {"place": place, "file": file})
 
 
 def _public(fields: dict[str, Any]) -> dict[str, Any]:

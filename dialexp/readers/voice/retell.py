@@ -1,11 +1,12 @@
 """Retell's calls, as its API and its webhooks give them."""
 
-from dataclasses import dataclass
+from functools import partial
 
-from dialexp.io.json_records import at
-from dialexp.readers.chat.message import Call, Raw, Result
+from dialexp.io.json_records import JSON_ENDINGS, at
+from dialexp.readers.chat.message import Call, Raw, ToolResult
 from dialexp.readers.exported import facts
-from dialexp.readers.voice.calls import PhoneCall, VoicePlatform
+from dialexp.readers.files import Format
+from dialexp.readers.voice.calls import PhoneCall, parse_calls
 
 NOT_REACHED = (
     "voicemail_reached",
@@ -27,44 +28,36 @@ FIELDS = (
 )
 
 
-@dataclass(kw_only=True)
-class Retell(VoicePlatform):
-    FORMAT, WRAPPERS, VERSION_FIELDS = "retell", ("call", "items", "calls", "data"), ("agent_version", "agent_id")
+def _knows(record: Raw) -> bool:
+    own = record.keys() & {*TRANSCRIPTS, "call_status", "call_analysis", "disconnection_reason"}
+    return "call_id" in record and bool(own) and bool(record.keys() & {"agent_id", "agent_version"})
 
-    @classmethod
-    def knows(cls, record: Raw) -> bool:
-        own = record.keys() & {*TRANSCRIPTS, "call_status", "call_analysis", "disconnection_reason"}
-        return "call_id" in record and bool(own) and bool(record.keys() & {"agent_id", "agent_version"})
 
-    def phone_call(self, record: Raw) -> PhoneCall | None:
-        reason, analysis = record.get("disconnection_reason") or "", record.get("call_analysis") or {}
-        crashed = reason.startswith("error_") or record.get("call_status") == "error"
-        is_open = record.get("call_status") in ("registered", "ongoing", "not_connected") and not crashed
-        if is_open or reason.startswith(NOT_REACHED) or analysis.get("in_voicemail"):
-            return None
-        cents, started = at(record, "call_cost.combined_cost"), record.get("start_timestamp")
-        fields = facts(
-            **{key: record.get(key) for key in FIELDS},
-            call_analysis={
-                key: analysis.get(key) for key in ("call_successful", "user_sentiment", "custom_analysis_data")
-            },
-            cost=None if cents is None else cents / 100,
-        )
-        index = {
-            "id": record["call_id"],
-            "time": started and started / 1000,
-            "scores": ("call_analysis.call_successful",),
-        }
-        caller = record.get("to_number" if record.get("direction") == "outbound" else "from_number")
-        call = PhoneCall(index | {"crashed": crashed, "crash": reason if crashed else None}, fields, caller)
-        entries: list[Raw] = next((record[key] for key in TRANSCRIPTS if record.get(key)), [])
-        call.state = next(
-            (entry.get("former_node_name") for entry in entries if entry["role"] == "node_transition"), None
-        )
-        for entry in entries:
-            _add(call, entry)
-        call.read_plain(None if entries else record.get("transcript"))
-        return call
+def _phone_call(record: Raw) -> PhoneCall | None:
+    reason, analysis = record.get("disconnection_reason") or "", record.get("call_analysis") or {}
+    crashed = reason.startswith("error_") or record.get("call_status") == "error"
+    is_open = record.get("call_status") in ("registered", "ongoing", "not_connected") and not crashed
+    if is_open or reason.startswith(NOT_REACHED) or analysis.get("in_voicemail"):
+        return None
+    cents, started = at(record, "call_cost.combined_cost"), record.get("start_timestamp")
+    fields = facts(
+        **{key: record.get(key) for key in FIELDS},
+        call_analysis={key: analysis.get(key) for key in ("call_successful", "user_sentiment", "custom_analysis_data")},
+        cost=None if cents is None else cents / 100,
+    )
+    index = {
+        "id": record["call_id"],
+        "time": started and started / 1000,
+        "scores": ("call_analysis.call_successful",),
+    }
+    caller = record.get("to_number" if record.get("direction") == "outbound" else "from_number")
+    call = PhoneCall(index | {"crashed": crashed, "crash": reason if crashed else None}, fields, caller)
+    entries: list[Raw] = next((record[key] for key in TRANSCRIPTS if record.get(key)), [])
+    call.state = next((entry.get("former_node_name") for entry in entries if entry["role"] == "node_transition"), None)
+    for entry in entries:
+        _add(call, entry)
+    call.read_plain(None if entries else record.get("transcript"))
+    return call
 
 
 def _add(call: PhoneCall, entry: Raw) -> None:
@@ -79,8 +72,17 @@ def _add(call: PhoneCall, entry: Raw) -> None:
         case "tool_call_invocation":
             call.call(Call(entry["name"], entry.get("arguments"), entry.get("tool_call_id")))
         case "tool_call_result":
-            call.answer(Result(entry.get("content"), entry.get("successful") is False, entry.get("tool_call_id")))
+            call.answer(ToolResult(entry.get("content"), entry.get("successful") is False, entry.get("tool_call_id")))
         case "node_transition":
             call.state = entry.get("new_node_name") or entry.get("new_node_id")
         case other:
             call.unknown.append(other)
+
+
+FORMAT = Format(
+    "retell",
+    partial(parse_calls, _phone_call, ("agent_version", "agent_id")),
+    JSON_ENDINGS,
+    _knows,
+    ("call", "items", "calls", "data"),
+)

@@ -1,59 +1,55 @@
 """Vapi's calls, as its API and its end-of-call reports give them."""
 
 import re
-from dataclasses import dataclass
+from functools import partial
 
 from dialexp.io.dates import instant
-from dialexp.io.json_records import at
+from dialexp.io.json_records import JSON_ENDINGS, at
 from dialexp.io.names import squeezed
 from dialexp.readers.chat.dialects import openai
-from dialexp.readers.chat.message import Raw, Result
+from dialexp.readers.chat.message import Raw, ToolResult
 from dialexp.readers.exported import facts
-from dialexp.readers.voice.calls import PhoneCall, VoicePlatform
+from dialexp.readers.files import Format
+from dialexp.readers.voice.calls import PhoneCall, parse_calls
 
 NOT_REACHED = re.compile(
     "voicemail|customer-did-not|customer-busy|before-call-connect|failed-to-connect|outbound-sip|misdialed|rejected|deleted|no-call-received"
 )
+VERSION_FIELDS = ("assistantId", "squadId", "workflowId")
 FAILED = re.compile("error|failed|worker-shutdown|assistant-not-")
 
 
-@dataclass(kw_only=True)
-class Vapi(VoicePlatform):
-    FORMAT, WRAPPERS = "vapi", ("message", "results", "calls", "data")
-    VERSION_FIELDS = ("assistantId", "squadId", "workflowId")
+def _knows(record: Raw) -> bool:
+    keys = set(map(squeezed, record))
+    is_event = "type" in record and at(record, "call.orgId") is not None
+    is_call = bool(keys & {"endedreason", "artifact"} or ("orgId" in record and "assistantId" in record))
+    return is_event or (is_call and len(keys & {"assistantid", "orgid", "endedreason", "artifact"}) > 1)
 
-    @classmethod
-    def knows(cls, record: Raw) -> bool:
-        keys = set(map(squeezed, record))
-        is_event = "type" in record and at(record, "call.orgId") is not None
-        is_call = bool(keys & {"endedreason", "artifact"} or ("orgId" in record and "assistantId" in record))
-        return is_event or (is_call and len(keys & {"assistantid", "orgid", "endedreason", "artifact"}) > 1)
 
-    def phone_call(self, record: Raw) -> PhoneCall | None:
-        if "call" in record and record.get("type") not in (None, "end-of-call-report"):
-            return None
-        record = _in_camel_case((record.get("call") or {}) | record)  # a report holds the call as it began
-        reason = record.get("endedReason") or ""
-        if NOT_REACHED.search(reason) or (not reason and record.get("status") not in (None, "ended")):
-            return None
-        crashed, started = bool(FAILED.search(reason)), record.get("startedAt") or record.get("createdAt")
-        fields = facts(
-            **{key: record.get(key) for key in (*self.VERSION_FIELDS, "endedReason", "cost", "metadata")},
-            analysis={key: at(record, f"analysis.{key}") for key in ("successEvaluation", "structuredData")},
-            assistant={"name": at(record, "assistant.name")},
-            structuredOutputs={
-                output["name"]: output.get("result")
-                for output in (at(record, "artifact.structuredOutputs") or {}).values()
-            },
-        )
-        index = {"id": record["id"], "time": started and instant(started), "scores": ("analysis.successEvaluation",)}
-        call = PhoneCall(
-            index | {"crashed": crashed, "crash": reason if crashed else None}, fields, at(record, "customer.number")
-        )
-        for message in at(record, "artifact.messages") or record.get("messages") or []:
-            _add(call, _in_camel_case(message))
-        call.read_plain(None if call.rows else at(record, "artifact.transcript") or record.get("transcript"))
-        return call
+def _phone_call(record: Raw) -> PhoneCall | None:
+    if "call" in record and record.get("type") not in (None, "end-of-call-report"):
+        return None
+    record = _in_camel_case((record.get("call") or {}) | record)  # a report holds the call as it began
+    reason = record.get("endedReason") or ""
+    if NOT_REACHED.search(reason) or (not reason and record.get("status") not in (None, "ended")):
+        return None
+    crashed, started = bool(FAILED.search(reason)), record.get("startedAt") or record.get("createdAt")
+    fields = facts(
+        **{key: record.get(key) for key in (*VERSION_FIELDS, "endedReason", "cost", "metadata")},
+        analysis={key: at(record, f"analysis.{key}") for key in ("successEvaluation", "structuredData")},
+        assistant={"name": at(record, "assistant.name")},
+        structuredOutputs={
+            output["name"]: output.get("result") for output in (at(record, "artifact.structuredOutputs") or {}).values()
+        },
+    )
+    index = {"id": record["id"], "time": started and instant(started), "scores": ("analysis.successEvaluation",)}
+    call = PhoneCall(
+        index | {"crashed": crashed, "crash": reason if crashed else None}, fields, at(record, "customer.number")
+    )
+    for message in at(record, "artifact.messages") or record.get("messages") or []:
+        _add(call, _in_camel_case(message))
+    call.read_plain(None if call.rows else at(record, "artifact.transcript") or record.get("transcript"))
+    return call
 
 
 def _in_camel_case(record: Raw) -> Raw:
@@ -72,7 +68,7 @@ def _add(call: PhoneCall, message: Raw) -> None:
                 call.call(openai.call(raw))
         case "tool_call_result":
             call.answer(
-                Result(
+                ToolResult(
                     message.get("result") or message.get("error"), bool(message.get("error")), message.get("toolCallId")
                 )
             )
@@ -80,3 +76,12 @@ def _add(call: PhoneCall, message: Raw) -> None:
             pass  # the prompt, into which a caller's details may have been filled
         case other:
             call.unknown.append(other)
+
+
+FORMAT = Format(
+    "vapi",
+    partial(parse_calls, _phone_call, VERSION_FIELDS),
+    JSON_ENDINGS,
+    _knows,
+    ("message", "results", "calls", "data"),
+)

@@ -1,6 +1,6 @@
 """Anthropic's blocks. Its messages are like OpenAI's."""
 
-from dialexp.readers.chat.message import Call, Piece, Raw, Result, Usage, flagged
+from dialexp.readers.chat.message import Call, Piece, Raw, ToolResult, Usage, flagged
 
 CACHED = ("cache_read_input_tokens", "cache_creation_input_tokens")
 
@@ -12,7 +12,7 @@ def part(raw: Raw) -> list[Piece] | None:
     if kind.endswith("tool_result"):
         # A tool that Anthropic runs tells of its failure in the type of its content.
         failed = flagged(raw) or (isinstance(content, dict) and str(content.get("type")).endswith("_error"))
-        return [Result(content, failed, raw.get("tool_use_id") or raw.get("id"), raw.get("name"))]
+        return [ToolResult(content, failed, raw.get("tool_use_id") or raw.get("id"), raw.get("name"))]
     return None
 
 

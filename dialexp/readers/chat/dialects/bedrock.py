@@ -1,6 +1,6 @@
 """Amazon Bedrock's Converse API, whose parts have no type: their one key tells what they are."""
 
-from dialexp.readers.chat.message import Call, Piece, Raw, Result, Usage, flagged
+from dialexp.readers.chat.message import Call, Piece, Raw, ToolResult, Usage, flagged
 
 CACHED = ("cacheReadInputTokens", "cacheWriteInputTokens")
 
@@ -11,7 +11,7 @@ def part(raw: Raw) -> list[Piece] | None:
     if result := raw.get("toolResult"):
         blocks = result.get("content") or []
         content = blocks[0]["json"] if len(blocks) == 1 and "json" in blocks[0] else blocks
-        return [Result(content, flagged(result), result.get("toolUseId"))]
+        return [ToolResult(content, flagged(result), result.get("toolUseId"))]
     return [] if "cachePoint" in raw else None
 
 

@@ -2,7 +2,7 @@
 
 from dialexp.io.json_records import at
 from dialexp.io.names import squeezed
-from dialexp.readers.chat.message import Call, Piece, Raw, Result, Usage
+from dialexp.readers.chat.message import Call, Piece, Raw, ToolResult, Usage
 
 
 def part(raw: Raw) -> list[Piece] | None:
@@ -11,11 +11,11 @@ def part(raw: Raw) -> list[Piece] | None:
     if code := raw.get("executableCode") or raw.get("executable_code"):
         return [Call("code_execution", code)]
     if ran := raw.get("codeExecutionResult") or raw.get("code_execution_result"):
-        return [Result(ran.get("output"), ran.get("outcome") != "OUTCOME_OK", None, "code_execution")]
+        return [ToolResult(ran.get("output"), ran.get("outcome") != "OUTCOME_OK", None, "code_execution")]
     if call := raw.get("functionCall") or raw.get("function_call"):
         return [Call(call["name"], call.get("args"), call.get("id"))]
     if result := raw.get("functionResponse") or raw.get("function_response"):
-        return [Result(result.get("response"), False, result.get("id"), result.get("name"))]
+        return [ToolResult(result.get("response"), False, result.get("id"), result.get("name"))]
     return [] if raw.get("thought") is True else None
 
 

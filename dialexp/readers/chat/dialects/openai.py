@@ -5,7 +5,7 @@ from typing import Any
 
 from dialexp.errors import listing
 from dialexp.readers.chat.dialects import ask
-from dialexp.readers.chat.message import Call, Message, Piece, Raw, Result, Role, Usage, error_text, flagged
+from dialexp.readers.chat.message import Call, Message, Piece, Raw, Role, ToolResult, Usage, error_text, flagged
 
 ROLES: dict[str, Role] = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant"}
 ROLES |= {"model": "assistant", "tool": "tool", "function": "tool", "system": "system", "developer": "system"}
@@ -54,12 +54,12 @@ def call(raw: Raw) -> Call:
     return Call(name, _first_in(function, ARGUMENT_KEYS), id)
 
 
-def result(raw: Raw) -> Result:
+def result(raw: Raw) -> ToolResult:
     content = _first_in(raw, RESULT_KEYS)
     id = raw.get("tool_call_id") or raw.get("tool_use_id") or raw.get("call_id") or raw.get("toolCallId")
     if failed := flagged(raw):
         content = content or error_text(raw.get("error")) or content
-    return Result(content, failed, id or raw.get("id"), raw.get("name"))
+    return ToolResult(content, failed, id or raw.get("id"), raw.get("name"))
 
 
 def _first_in(raw: Raw, keys: tuple[str, ...]) -> Any:
@@ -74,7 +74,7 @@ def _results(raw: Raw, content: object) -> list[Piece]:
     if not isinstance(content, list):
         return [result(raw)]
     parts = [part for part in content if isinstance(part, dict)]
-    inner: list[Piece] = [piece for part in parts for piece in ask("part", part) or [] if isinstance(piece, Result)]
+    inner: list[Piece] = [piece for part in parts for piece in ask("part", part) or [] if isinstance(piece, ToolResult)]
     return inner or [result(raw)]
 
 

@@ -1,7 +1,7 @@
 """The parts of a message in OpenTelemetry's GenAI conventions."""
 
 from dialexp.readers.chat.dialects import openai
-from dialexp.readers.chat.message import Call, Piece, Raw, Result
+from dialexp.readers.chat.message import Call, Piece, Raw, ToolResult
 
 
 def part(raw: Raw) -> list[Piece] | None:
@@ -13,5 +13,5 @@ def part(raw: Raw) -> list[Piece] | None:
         case "server_tool_call":
             return [Call(raw["name"], raw.get("server_tool_call"), raw.get("id"))]
         case "server_tool_call_response":
-            return [Result(raw.get("server_tool_call_response"), False, raw.get("id"))]
+            return [ToolResult(raw.get("server_tool_call_response"), False, raw.get("id"))]
     return None

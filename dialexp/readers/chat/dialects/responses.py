@@ -1,6 +1,6 @@
 """The items of OpenAI's Responses API, which have a type and no role."""
 
-from dialexp.readers.chat.message import Call, Message, Piece, Raw, Result, flagged
+from dialexp.readers.chat.message import Call, Message, Piece, Raw, ToolResult, flagged
 
 # OpenAI runs these tools itself, and logs the call and its result as one item.
 HOSTED = ("web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call", "mcp_call")
@@ -24,10 +24,10 @@ def part(raw: Raw) -> list[Piece] | None:
     if kind in HOSTED or kind in BUILT_IN:
         arguments = raw.get("arguments") or {key: raw[key] for key in ARGUMENT_KEYS if key in raw} or None
         call = Call(raw.get("name") or kind.removesuffix("_call"), arguments, id)
-        outcome = Result(raw.get("output") or raw.get("error"), flagged(raw), id, call.tool)
+        outcome = ToolResult(raw.get("output") or raw.get("error"), flagged(raw), id, call.tool)
         return [call, outcome] if kind in HOSTED else [call]
     if kind.endswith("_call_output"):
-        return [Result(raw.get("output"), flagged(raw), id, raw.get("name"))]
+        return [ToolResult(raw.get("output"), flagged(raw), id, raw.get("name"))]
     return [] if kind in SILENT else None
 
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from dialexp.dataset.logs import Logs
 from dialexp.io import cells
 from dialexp.masking.patterns import HINT, NAMES_A_CARD, is_card, secret_name
 from dialexp.masking.secrets import Masker
 from dialexp.model.columns import in_batches, matching
 from dialexp.model.notices import Notice, note
+from dialexp.readers.logs import Logs
 
 # Gives a column's new values by their old ones. It takes the column's name and its texts.
 Changes = Callable[[str, pd.Series], dict[str, str]]

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pandas as pd
 
-from dialexp.dataset.logs import ID_NAMES, Logs
 from dialexp.errors import DialexpError, counted, listing
 from dialexp.io import cells
 from dialexp.io.names import find, first_of, needed
 from dialexp.io.tables import Cells
 from dialexp.model.notices import Notice, skipped, warning
+from dialexp.readers.logs import ID_NAMES, Logs
 from dialexp.settings import FileSettings
 
 

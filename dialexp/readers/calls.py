@@ -9,9 +9,9 @@ from typing import Any
 
 import pandas as pd
 
-from dialexp.dataset import failures
 from dialexp.io.json_records import parse_json
-from dialexp.model.corpus import CALL_TYPES, no_calls
+from dialexp.model.corpus import CALL_TYPES
+from dialexp.readers import failures
 
 # Of a longer result, the characters that are kept. An error's message tends to stand at one of its ends.
 RESULT_HEAD, RESULT_TAIL = 16_000, 4_000
@@ -102,12 +102,3 @@ def calls_from_rows(rows: pd.DataFrame) -> pd.DataFrame:
         answered=results.notna() | flags.notna(),
         failed=(flags > 0).where(flags.notna(), results.fillna("").map(reads_as_error).astype(bool)),
     ).astype(CALL_TYPES)
-
-
-def calls_of_named_tools(turns: pd.DataFrame) -> pd.DataFrame:
-    """From turns whose column `tools` has a line per call, if they have that column."""
-    if "tools" not in turns:
-        return no_calls()
-    rows = turns[["dialogue"]].assign(turn=turns.groupby("dialogue").cumcount())
-    rows = rows.assign(tool=turns["tools"].astype("str").str.split("\n")).explode("tool")
-    return calls_from_rows(rows[rows["tool"].fillna("") != ""])
