@@ -39,5 +39,5 @@ $(READY): pyproject.toml requirements.lock
 	$(BIN)/python -m pip install --quiet --no-compile --no-deps --no-build-isolation --editable .
 	$(BIN)/python -m compileall -qq -j 0 .venv/lib dialexp || true
 	$(BIN)/python -c "from dialexp.solver.path import warm_up; warm_up()"
-	$(BIN)/python -c "from dialexp.masking.patterns import scanner; scanner()"
+	$(BIN)/python -c "from dialexp.masking.forms import scanner; scanner()"
 	touch $@

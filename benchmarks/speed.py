@@ -128,13 +128,13 @@ def campaign(folder, options):
 TIMED_MASKING = """
 import sys, time
 from dialexp import cli
-from dialexp.readers import masking
-started, spent, mask = time.perf_counter(), [], masking.without_credentials
+from dialexp.readers import reading
+started, spent, mask = time.perf_counter(), [], reading.without_credentials
 def timed(logs):
     start, masked = time.perf_counter(), mask(logs)
     spent.append(time.perf_counter() - start)
     return masked
-masking.without_credentials = timed
+reading.without_credentials = timed
 assert cli.execute(sys.argv[1:]) == 0
 print(sum(spent) / (time.perf_counter() - started))
 """

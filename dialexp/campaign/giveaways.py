@@ -1,5 +1,6 @@
 """Which columns of the items participants may get: none that gives the answers away."""
 
+import math
 import re
 
 import pandas as pd
@@ -7,6 +8,7 @@ import pandas as pd
 from dialexp.campaign.items import Items
 from dialexp.campaign.tasks.base import ControlTask
 from dialexp.errors import DialexpError, listing
+from dialexp.features.tokens import tokenise
 from dialexp.io import cells
 from dialexp.io.names import needed
 from dialexp.model.notices import Notice, note, warning
@@ -14,7 +16,8 @@ from dialexp.settings import as_list
 
 ANSWER_NAME = re.compile(r"(?i)(gold|ref|reference|answer|label|target|truth)s?([\W_]?(\d+|text|name|id))?")
 # A column mirrors the labels if knowing it avoids this share of the errors of always guessing the commonest label.
-ERRORS_AVOIDED = 0.9
+ERRORS_AVOIDED = 0.8
+FEW_WORDS = 4  # fewer make no sentence; with more beside a reference, a text is its source
 FEWEST_REPEATS = 6  # items that share their value with another; fewer could agree by chance
 
 
@@ -34,11 +37,19 @@ def public_columns(task: ControlTask, items: Items) -> tuple[list[str], list[Not
     if answers and all(isinstance(answer, frozenset) for answer in answers.values()):
         labels = pd.Series(pd.factorize(pd.Series(list(answers.values())))[0], list(answers))
         telling += [name for name in fields if _mirrors(keyed[name], labels[keyed.index])]
+        sentences = [name for name in fields if _are_sentences(cells.text(keyed[name]))]
+        naming = [
+            name for name in sentences if _holds(keyed[name], [min(answers[item], default="") for item in keyed.index])
+        ]
+        telling += naming if naming != sentences else []  # one of them is the input
         if "id" not in allowed and _mirrors(labels.index.to_series(), labels):
             raise DialexpError(
                 f"The items' ids give the answers away ({listing(labels.index, 3)}). Give them ids that say nothing, "
                 "or, if participants are meant to know this, set task.public=id."
             )
+    elif answers and all(hasattr(answer, "texts") for answer in answers.values()):
+        references = [answers[item].texts[0] for item in keyed.index]
+        telling += [name for name in fields if _holds(keyed[name], references, beside=FEW_WORDS)]
     withheld = [name for name in dict.fromkeys(telling) if name not in allowed]
     columns = [name for name in fields if name not in withheld]
     notices = [note("columns", f"Participants get these columns: {listing(columns, 30)}.")] if columns else []
@@ -49,11 +60,30 @@ def public_columns(task: ControlTask, items: Items) -> tuple[list[str], list[Not
 
 
 def _mirrors(column: pd.Series, labels: pd.Series) -> bool:
-    """As it is, or without the numbers in a name such as clips/cancel/17.wav."""
+    """Whether it tells the labels, or just one of them: as it is, rounded down, or as in clips/cancel/17.wav."""
     values = cells.text(column).fillna("")
-    if (values.str.count(r"\s+") >= 3).mean() > 0.5:  # sentences are the input, unless there is one for each label
+    if _are_sentences(values):  # they are the input, unless there is one for each label
         return values.nunique() <= labels.nunique() and _predicts(values, labels)
-    return _predicts(values, labels) or _predicts(values.str.replace(r"\d+", "", regex=True), labels)
+    views = [values, *(values.str.replace(digits, "", regex=True) for digits in (r"\.\d+$", r"\d+"))]
+    if any(_predicts(view, labels) for view in views):
+        return True
+    rarer = labels[(values == values.value_counts().index[-1]).to_numpy()] if values.nunique() == 2 else labels[:0]
+    return len(rarer) >= FEWEST_REPEATS and _predicts(values, labels == rarer.mode().iloc[0])
+
+
+def _are_sentences(values: pd.Series) -> bool:
+    return bool((values.str.count(r"\s+") + 1 >= FEW_WORDS).mean() > 0.5)
+
+
+def _holds(column: pd.Series, answers: list[str], beside: float = math.inf) -> bool:
+    """Whether nearly all cells hold their item's answer word for word, with at most this many words `beside` it."""
+    held = 0
+    for cell, answer in zip(cells.text(column).fillna(""), answers, strict=True):
+        words, wanted = (tokenise(text.replace("_", " ")) for text in (cell, answer))
+        held += (
+            bool(wanted) and len(words) - len(wanted) <= beside and f" {' '.join(wanted)} " in f" {' '.join(words)} "
+        )
+    return held > ERRORS_AVOIDED * len(answers)
 
 
 def _predicts(values: pd.Series, labels: pd.Series) -> bool:

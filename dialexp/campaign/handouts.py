@@ -53,6 +53,7 @@ def release(
     if unkeyed := sum(item not in key.answers for item in draw.items):
         said = f"The key lacks {counted(unkeyed, 'item')}. {PRIVATE}/to_annotate.csv lists those that are worth having."
         notices.append(note("partial_key", said))
+    RunFolder(folder).clear(only="release/")  # it may hold the open copy of what is now sealed
     return {"release": _write(folder, "release", files), PRIVATE: sorted(private)}, notices
 
 
@@ -75,6 +76,7 @@ def publication(
         "disputed.csv": key.agreement and key.agreement["disputed"],
     }
     files |= {name: as_csv(votes_table(rows)) for name, rows in by_products.items() if rows}
+    RunFolder(folder).clear(only=f"{PUBLICATION}/")
     digests = _write(folder, PUBLICATION, files)
     _write(folder, PUBLICATION, {"SHA256SUMS": "".join(f"{digest}  {name}\n" for name, digest in digests.items())})
     return digests

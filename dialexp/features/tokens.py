@@ -1,6 +1,7 @@
 """Words in any script, counted per text."""
 
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,8 @@ import regex
 from scipy import sparse
 
 from dialexp.arrays import Bools, Matrix
+from dialexp.masking.contacts import contacts_in
+from dialexp.model.columns import matching
 
 # In scripts that are written without spaces each character is a word; a run of katakana is one.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -21,6 +24,7 @@ WORD = regex.compile(
 UNSPACED_CHARACTER = regex.compile(rf"([{UNSPACED}\p{{Katakana}}])")
 COLOUR_CODE = regex.compile(r"\x1b\[[0-9;]*m")
 BATCH = 40_000
+LIKELY_CONTACT = r"\w@\w|\+\d\d|(?:^|[\s(])0\d\d|\d{3}\)?[ .-]\d{3}|(?i:phone|mobile)"
 
 
 def tokenise(text: str) -> list[str]:
@@ -76,6 +80,19 @@ def count_words(texts: pd.Series) -> Counts:
         terms,
         texts.notna().to_numpy(),
     )
+
+
+def without_parts_of_contacts(counts: Counts, texts: pd.Series) -> Counts:
+    """Without the words that occur only within addresses and phone numbers, which could not be masked as words."""
+    likely = texts[matching(texts, LIKELY_CONTACT)].value_counts()
+    parts = Counter[str]()
+    for text, times in likely.items():
+        for word in tokenise(" ".join(contacts_in(text))):
+            parts[word] += times
+    if not parts:
+        return counts
+    kept = np.flatnonzero(counts.matrix.sum(axis=0) > [parts[term] for term in counts.terms])
+    return Counts(counts.matrix[:, kept], [counts.terms[k] for k in kept], counts.logged)
 
 
 def _ones(columns: Matrix, ends: Matrix, width: int) -> Matrix:

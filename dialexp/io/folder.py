@@ -26,6 +26,11 @@ class RunFolder:
         """Those that dialexp wrote, and that nobody has changed since."""
         return [name for name, digest in self._record().items() if self._is_intact(name, digest)]
 
+    def changed(self) -> list[str]:
+        """Those that dialexp wrote, and that somebody has changed since."""
+        record = self._record()
+        return [name for name in record if (self.path / name).is_file() and not self._is_intact(name, record[name])]
+
     def children(self) -> list["RunFolder"]:
         """The folders of a history's comparisons."""
         return [RunFolder(self.path / name) for name in self._record() if name.endswith("/")]
@@ -53,10 +58,14 @@ class RunFolder:
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             write_whole(self.path / name, content)
 
-    def clear(self, but: Collection[str] = ()) -> None:
-        """Removes what dialexp wrote, the summary first, but for what is in these folders within it."""
-        record = self._record()
-        kept = {name: digest for name, digest in record.items() if name.partition("/")[0] in but}
+    def clear(self, but: Collection[str] = (), only: str = "") -> None:
+        """Removes what dialexp wrote, the summary first. `but` and `only` name folders within this one."""
+        record, changed = self._record(), self.changed()
+        kept = {
+            name: digest
+            for name, digest in record.items()
+            if name in changed or name.partition("/")[0] in but or not name.startswith(only)
+        }
         for name in sorted(set(self.files()) - set(kept), key=lambda name: (name != SUMMARY, name == "results.json")):
             (self.path / name).unlink()
         for child in self.children():

@@ -7,7 +7,11 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
-from dialexp.masking.patterns import PLACEHOLDER, is_card, is_cryptic, is_secret_field, spans
+from dialexp.masking import forms, names
+from dialexp.masking.forms import Span, by_form, is_card, is_cryptic
+from dialexp.masking.names import PLACEHOLDER, by_name, is_secret, kind_of_field, names_in
+
+HINT = f"{forms.HINT}|{names.HINT}"  # in RE2's syntax; a text without it holds no credential
 
 # A shorter secret, as card numbers and most passwords are, could be found from its hash by trying. It gets a number.
 UNGUESSABLE = 20  # characters
@@ -20,32 +24,37 @@ class Masker:
         self.placeholders: dict[str, str] = {}
 
     def text(self, text: str) -> str:
-        """Text that is JSON stays JSON."""
-        if not (found := spans(text, self.placeholders.__contains__)):
-            return text
-        if text.lstrip().startswith(("{", "[")):
+        """The text without its credentials. JSON stays JSON."""
+        found = self._spans(text)
+        if text.lstrip().startswith(("{", "[")) and (found or any(names_in(text))):
             with suppress(ValueError, RecursionError):
                 hidden = self.data(parsed := json.loads(text))
                 return text if hidden == parsed else json.dumps(hidden, ensure_ascii=False)
         return _replaced(text, [(start, end, self.placeholder(text[start:end])) for start, end in found])
 
     def data(self, value: Any, name: str = "") -> Any:
-        """For any value that JSON can hold. `name` is that of its field."""
+        """Any value that JSON can hold, without its credentials. `name` is that of its field."""
         if isinstance(value, dict):
-            # Headers and variables also come as {"name": ..., "value": ...}.
-            names = {"value": str(value.get("name", value.get("key", "")))}
-            return {self.data(key): self.data(inner, names.get(key, str(key))) for key, inner in value.items()}
+            # A header, a variable or a form's field may come as {"name": "password", "value": ...}.
+            named = next((text for text in value.values() if _is_a_name(text)), "")
+            within = f"{name}_" if kind_of_field(name) else ""
+            return {
+                self.data(key): self.data(inner, named if named and key in ("value", "text") else f"{within}{key}")
+                for key, inner in value.items()
+            }
         if isinstance(value, list):
-            return [self.data(inner, name) for inner in value]
-        if not isinstance(value, str | int):
+            is_pair = len(value) == 2 and _is_a_name(value[0]) and is_cryptic(str(value[1]))
+            return [value[0], self.data(value[1], value[0])] if is_pair else [self.data(inner, name) for inner in value]
+        if not isinstance(value, str | int | float):
             return value
-        if is_secret_field(name, written := str(value)):
-            return self.placeholder(written.strip())
-        if written.isdigit():  # its name may say that it is an id
-            return self.placeholder(written) if spans(f"{name} {written}", bool) and is_card(written) else value
+        if is_secret(kind_of_field(name), written := str(value).strip()):
+            return self.placeholder(written)
+        if is_card(written):  # unless its name says that it is an id
+            return self.placeholder(written) if any(by_form(f"{name} {written}")) else value
         return self.text(value) if isinstance(value, str) else value
 
     def placeholder(self, secret: str) -> str:
+        """What stands in for this credential."""
         if secret not in self.placeholders:
             is_long = len(secret) >= UNGUESSABLE
             self.placeholders[secret] = hashed(secret) if is_long else f"{PLACEHOLDER}{len(self.placeholders) + 1}"
@@ -74,6 +83,16 @@ class Masker:
 
         return remove
 
+    def _spans(self, text: str) -> list[Span]:
+        """Where the credentials are, in order and without overlap."""
+        merged: list[Span] = []
+        for start, end in sorted([*by_form(text), *by_name(text, self.placeholders.__contains__)]):
+            if merged and start < merged[-1][1]:
+                merged[-1] = merged[-1][0], max(end, merged[-1][1])
+            elif not text.startswith(PLACEHOLDER, start):
+                merged.append((start, end))
+        return merged
+
 
 def hashed(secret: str) -> str:
     """The placeholder of a long credential, which is the same in every run."""
@@ -83,6 +102,10 @@ def hashed(secret: str) -> str:
 def masked(text: str) -> str:
     """One text without its credentials."""
     return Masker().text(text)
+
+
+def _is_a_name(value: object) -> bool:
+    return isinstance(value, str) and len(value) < 60 and " " not in value and kind_of_field(value) is not None
 
 
 def _replaced(text: str, changes: list[tuple[int, int, str]]) -> str:

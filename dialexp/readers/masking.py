@@ -7,30 +7,54 @@ from typing import Any
 
 import pandas as pd
 
+from dialexp.errors import counted
 from dialexp.io import cells
-from dialexp.masking.patterns import HINT, NAMES_A_CARD, is_card, secret_name
-from dialexp.masking.secrets import Masker
+from dialexp.masking.forms import NAMES_A_CARD, is_card
+from dialexp.masking.names import is_secret, kind_of_field, names_in
+from dialexp.masking.secrets import HINT, Masker
 from dialexp.model.columns import in_batches, matching
 from dialexp.model.notices import Notice, note
 from dialexp.readers.logs import Logs
 
 # Gives a column's new values by their old ones. It takes the column's name and its texts.
 Changes = Callable[[str, pd.Series], dict[str, str]]
-LONG_NUMBER = r"\d{13,19}"
+LONG_NUMBER = r"\d{13,19}(?:\.0)?"
+LONGEST_ANSWER, QUESTION = 64, 40  # characters; the second at the end of what the system said
 
 
 def without_credentials(logs: Logs) -> Logs:
     """First those that their form or their name gives away, and then the same ones wherever else they stand."""
     masker = Masker()
     logs = _rewritten(logs, partial(_found, masker), masker.text)
+    logs = _without_answers(logs, masker)
     if remove := masker.echo_remover():
         logs = _rewritten(logs, lambda _, texts: _changes(texts, remove), remove)
-    said = f"Masked {len(masker.placeholders):,} credentials as REDACTED_…; the logs themselves still hold them."
+    said = f"Masked {counted(len(masker.placeholders), 'credential')} as REDACTED_…; the logs themselves are unchanged."
     return logs.noting([note("masked", said)] if masker.placeholders else [])
 
 
+def _without_answers(logs: Logs, masker: Masker) -> Logs:
+    """Masks what a user says in one word, right after the system has asked for a password or a code."""
+    turns = logs.turns
+    if not {"text", "system_text"} <= set(turns):
+        return logs
+    said = turns["text"][turns["text"].str.len().between(3, LONGEST_ANSWER)].astype("str").str.strip(" .")
+    said = said[matching(said, r"^\S*[^\pL\s]\S*$")]
+    asked = said.index - (not logs.system_first)
+    is_same = turns["dialogue"].reindex(asked).to_numpy() == turns["dialogue"][said.index].to_numpy()
+    questions = turns["system_text"][asked[is_same]].fillna("").str.slice(-QUESTION)
+    secrets = {
+        row: masker.placeholder(answer)
+        for (row, answer), question in zip(said[is_same].items(), questions, strict=True)
+        if any(is_secret(name.kind, answer, assigned=False) for name in names_in(question))
+    }
+    if not secrets:
+        return logs
+    return replace(logs, turns=turns.assign(text=pd.Series(secrets, turns.index, "str").fillna(turns["text"])))
+
+
 def _found(masker: Masker, name: str, texts: pd.Series) -> dict[str, str]:
-    if not secret_name(name):
+    if not kind_of_field(name):
         texts = texts[matching(texts, HINT)]
     # One long number in thirty passes for a card's. Where most of a column's do not, they are ids.
     numbers = texts[texts.str.fullmatch(LONG_NUMBER)].drop_duplicates()
@@ -101,7 +125,7 @@ def _as_texts(column: pd.Series) -> pd.Series | None:
     if isinstance(column.dtype, pd.StringDtype):
         return column
     if column.dtype.kind in "iuf":
-        could_be = secret_name(str(column.name)) or column.between(2e12, 7e18).any()
+        could_be = kind_of_field(str(column.name)) or column.between(2e12, 7e18).any()
         return column.map(_spelled, "ignore").astype("str") if could_be else None
     if column.dtype != object or pd.api.types.infer_dtype(column) in ("boolean", "empty"):
         return None

@@ -19,8 +19,7 @@ from dialexp.runner.command import Command
 from dialexp.settings import as_list, dotted
 from dialexp.sweep.job_records import read_records
 
-# A campaign's later steps need these. Each stays until the step that wrote it runs again; private/ always does.
-HANDOUTS = {"example": None, "private": None, "release": "release", "publication": "publish"}
+HANDOUTS = ("example", "private", "release", "publication")  # these stay, since a campaign's later steps need them
 UNFINISHED = "### dialexp: the run has not finished\n\nIt is still going on, or it was killed. There is no answer.\n"
 PRIVATE_ERROR = "The reason may quote the logs, so with report.transcripts=false it is kept in no file."
 CACHE = ".cache-" + "[0-9a-f]" * 32  # a sweep's, after its id
@@ -30,9 +29,8 @@ CACHE = ".cache-" + "[0-9a-f]" * 32  # a sweep's, after its id
 def one_run(path: Path, command: Command, config: DictConfig) -> Iterator[None]:
     """Within it, the folder holds nothing of an earlier run but the jobs that a sweep may resume."""
     is_sweep, folder = command.is_sweep(config), RunFolder(path)
-    lasting = [name for name, step in HANDOUTS.items() if step is None or step != config.get("step")]
     named = _named_paths([*command.program, *command.overrides], config)
-    inputs = [name for name in _ours_among(folder, named) if name.partition("/")[0] not in lasting]
+    inputs = [name for name in _ours_among(folder, named) if name.partition("/")[0] not in HANDOUTS]
     try:
         if inputs:
             raise DialexpError(
@@ -40,7 +38,8 @@ def one_run(path: Path, command: Command, config: DictConfig) -> Iterator[None]:
                 "Give this run another folder in hydra.run.dir."
             )
         if path.is_dir():
-            folder.clear(but=lasting)
+            folder.check_free(name for name in folder.changed() if name.partition("/")[0] not in HANDOUTS)
+            folder.clear(but=HANDOUTS)
             folder.write({SUMMARY: UNFINISHED})
             _remove_saved_config(path, named)
             remove_jobs(path, but=read_sweeps(path) if is_sweep and config.get("resume") else ())
@@ -51,7 +50,7 @@ def one_run(path: Path, command: Command, config: DictConfig) -> Iterator[None]:
     except BaseException as error:
         # What was written before the disk filled up is worth keeping, and so are a sweep's jobs.
         if not (inputs or is_sweep or isinstance(error, OSError)):
-            _empty(folder, lasting, named)
+            _empty(folder, named)
         note_failure(folder, error, quoting=config.get("report", {}).get("transcripts", True))
         raise
 
@@ -68,7 +67,7 @@ def noting_mistakes(arguments: Sequence[str]) -> Iterator[None]:
                 if not _ours_among(folder, named) and not re.search(
                     "(earlier|upstream|released)=", " ".join(arguments)
                 ):
-                    _empty(folder, HANDOUTS, named)
+                    _empty(folder, named)
                 note_failure(folder, error, quoting=True)
         raise
 
@@ -93,7 +92,7 @@ def remove_jobs(path: Path, but: Collection[str] = ()) -> None:
     in_use = {record.folder for record in records if record.sweep in but}
     for record in (record for record in records if record.sweep not in but):
         if record.folder and record.folder not in in_use:
-            _empty(RunFolder(path / record.folder), (), set())
+            _empty(RunFolder(path / record.folder), set())
             with suppress(OSError):
                 (path / record.folder).rmdir()
         (path / ".jobs" / f"{record.number}.json").unlink(missing_ok=True)
@@ -114,9 +113,9 @@ def mask_settings(files: Iterable[Path], *, contacts: bool) -> None:
             write_whole(file, masked)
 
 
-def _empty(folder: RunFolder, lasting: Collection[str], named: set[Path]) -> None:
+def _empty(folder: RunFolder, named: set[Path]) -> None:
     with suppress(OSError):
-        folder.clear(but=lasting)
+        folder.clear(but=HANDOUTS)
         remove_jobs(folder.path)
         _remove_saved_config(folder.path, named)
 

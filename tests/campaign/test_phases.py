@@ -222,7 +222,9 @@ def test_a_column_that_spells_the_labels_in_another_way_is_left_out(truth):
         (lambda k, label: f"{['track', 'cancel', 'refund'][label]}_{'ab'[k % 2]}", False),  # finer than the key
         (lambda k, label: f"clips/{['track', 'cancel', 'refund'][label]}/{k}.wav", False),
         (lambda k, label: ["web", "phone"][(k // 3) % 2], True),
-        (lambda k, label: ["web", "phone"][label == 0], True),  # a clue, but no answer
+        (lambda k, label: ["web", "phone"][label == 0], False),  # one of several columns that spell the key
+        (lambda k, label: ["web", "phone"][label == 0 and k % 2], True),  # a clue, but no answer
+        (lambda k, label: label + k / 200, False),
         (lambda k, label: f"please {['track', 'cancel', 'refund'][label]} my order number {k}", True),
     ],
 )
@@ -231,6 +233,18 @@ def test_only_columns_that_do_not_mirror_the_key_are_released(column, released):
     write("items.csv", "id,extra", *(f"u{k},{column(k, k % 3)}" for k in range(150)))
     release("task=labelling", "task.gold=key.csv", "task.items=items.csv")
     assert ("extra" in pd.read_csv("handout/release/test_items.csv")) == released
+
+
+def test_columns_that_hold_the_answer_among_other_words_are_left_out():
+    labels = [["track", "cancel"][k % 2] for k in range(40)]
+    write("key.csv", "id,label", *(f"u{k},{label}" for k, label in enumerate(labels)))
+    write("items.csv", "id,text,why", *(f"u{k},about my order {k},rater {k} chose {labels[k]}" for k in range(40)))
+    release("task=labelling", "task.gold=key.csv", "task.items=items.csv")
+    assert list(pd.read_csv("handout/release/test_items.csv")) == ["id", "text"]
+    write("key.trn", *(f"bus {k} leaves now (u{k})" for k in range(40)))
+    write("items.csv", "id,audio,file", *(f"u{k},{k}.wav,bus_{k}_leaves_now.wav" for k in range(40)))
+    release("task.gold=key.trn", "task.items=items.csv")
+    assert list(pd.read_csv("handout/release/test_items.csv")) == ["id", "audio"]
 
 
 def test_ids_and_lists_of_documents_that_tell_the_answers_are_refused():

@@ -52,7 +52,7 @@ def planted_log(name):
                     "tool_call_id": "c",
                     "content": f"{'Error: denied' if fails else 'ok'} {at['result']}",
                 },
-                {"role": "assistant", "content": f"I have noted the following: {at['reply']}"},
+                {"role": "assistant", "content": f"I have noted {at['reply']}" + f" Ask {ADDRESS}, {PHONE}" * fails},
             ]
             record = {
                 "id": f"{version}-{k} {at['id']}",
@@ -91,6 +91,7 @@ def test_nothing_leaks_from_a_comparison_a_history_and_a_sweep(cli, store):
     assert not [secret for secret in secrets if secret in written + shown + everything_in("served", "mlruns")]
     assert re.search(r"find\.api_key=redacted_[0-9a-f]{12}", written)
 
+    assert not re.search("word:(jane|quill|0134)", written)
     assert "report.html" in uploaded
     assert messages[0] in written
     assert not [message for message in messages if message in uploaded]

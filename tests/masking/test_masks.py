@@ -11,8 +11,7 @@ from made_up_secrets import MadeUp
 
 import dialexp
 from dialexp.masking.contacts import without_contacts
-from dialexp.masking.patterns import HINT
-from dialexp.masking.secrets import Masker, masked
+from dialexp.masking.secrets import HINT, Masker, hashed, masked
 from dialexp.model.columns import matching
 
 SURROUNDINGS = ["{}", "Order 17 was paid: {}.", "({}), then", "'{}'", "first\n{}\nlast", "失败：{}。", "<b>{}</b>"]
@@ -37,6 +36,32 @@ NAMED = [
     "<password>{}</password>",
     "login(user, password='{}')",
     "我的密码是{}",
+    "My password is now {}",
+    "the password has been set to “{}”",
+    "Password:\n{}",
+    "{} is my password",
+    "pw: {}",
+    "mysql -u root -p{} shop",
+    "root:{}@tcp(db:3306)/shop",
+    "API key {} is invalid",
+    "SECRET_KEY_BASE={}",
+    "api_key=SecretStr('{}')",
+    "next=%2Ffind%3Fapi_key%3D{}",
+    '{{"password": {{"old": "{}"}}}}',
+    '{{"selector": "#password", "text": "{}"}}',
+    '[["x-api-key", "{}"]]',
+]
+LOOSELY_NAMED = [
+    '{{"openai_key": "{}"}}',
+    "stripeKey: {}",
+    "api_key_v2={}",
+    '{{"tokens": {{"access": "{}"}}}}',
+    "token expired: {}",
+    "Authorization: SSWS {}",
+    "[(b'x-api-key', b'{}')]",
+    "Cookie: theme=dark; sessionid={}",
+    "https://{}@git.example/repo",
+    "https://files.example/a?X-Amz-Signature={}&b=1",
 ]
 ORDINARY = [
     f"request {uuid.UUID(int=3**80)} failed",
@@ -51,6 +76,11 @@ ORDINARY = [
     'token = get_token(); password = os.environ["PASSWORD"]; api_key=${API_KEY}',
     "PWD=/home/amy2/work sk-learn-experiment-2024 risk_assessment_v2_final3x",
     "It needs prior authorization [Benefits_2024.pdf#page=63], or the secret Report_2024.pdf",
+    "The password reset ticket is INC0012345; prior authorization PA2024001234; Settings > Password>Reset",
+    '{"reset_password": "completed", "error": {"password": "too short"}, "orders": [4111111111111111]}',
+    '{"cache_key": "3f2a9c07be41d5e6f7a8b9c0", "next_page_token": "Ab3dEf6hIj9k"}',
+    '{"token_id": "3f2a9c07be41d5e6f7a8b9c0"}',
+    "find / -name mysql -print",
     "Basic Economy-class tickets; https://shop.example:8080/amy@example.com",
 ]
 
@@ -79,6 +109,22 @@ def test_a_value_is_masked_after_a_secrets_name(form):
     assert masked(form.format(secret)) == form.format("REDACTED_1")
 
 
+@pytest.mark.parametrize("form", LOOSELY_NAMED)
+def test_a_long_random_value_is_masked_after_a_loose_name(form):
+    secret = MadeUp(form).letters(32, "0123456789abcdef")
+    assert is_hinted(form.format(secret))
+    assert masked(form.format(secret)) == form.format(hashed(secret))
+
+
+def test_a_one_word_answer_to_a_question_for_a_secret_is_masked():
+    asked = ["Hello", "And the CVV?", "What is your password, please?", "How many?", "What is your password?", "Bye"]
+    said = ["hi", "ok", "739", password := MadeUp(0).letters(9), "739", "Sorry?"]
+    dialogues = pd.DataFrame({"id": range(4), "system": [0, 0, 1, 1], "success": [0, 1, 0, 1]})
+    turns = pd.DataFrame({"dialogue": 0, "text": said, "system_text": asked})
+    shown = dialexp.make_corpus(dialogues, turns).turns["text"].tolist()
+    assert (shown, password in shown) == (["hi", "ok", "REDACTED_1", "REDACTED_2", "739", "Sorry?"], False)
+
+
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_text_stays(text):
     assert masked(text) == text
@@ -95,7 +141,7 @@ def test_a_card_is_masked_however_it_is_written_and_json_stays_json():
     card, masker = MadeUp(0).card()[0], Masker()
     grouped = " ".join(card[k : k + 4] for k in range(0, 16, 4))
     assert masker.text(f"{grouped} or {grouped.replace(' ', '-')}") == "REDACTED_1 or REDACTED_2"
-    shown = masker.text(json.dumps({"number": int(card), "cvv": 123, "order_id": int(card)}))
+    shown = masker.text(json.dumps({"number": float(card), "cvv": 123, "order_id": int(card)}))
     assert json.loads(shown) == {"number": "REDACTED_3", "cvv": "REDACTED_4", "order_id": int(card)}
 
 
@@ -133,10 +179,22 @@ def test_a_column_is_judged_by_its_name_and_by_its_other_values():
         "06.12.34.56.78",
         "090-1234-5678",
         "138 0013 8000",
+        "415 555-0134",
+        "(11) 91234-5678",
+        "612 34 56 78",
+        "+44\u00a020\u00a07946\u00a00958",
     ],
 )
 def test_a_phone_number_is_masked(phone):
+    assert "[phone 1]" in without_contacts(f"'{phone}'")
     assert without_contacts(f"Reach me on {phone}, or not.") == "Reach me on [phone 1], or not."
+
+
+def test_contacts_are_masked_in_quotes_and_beside_other_numbers():
+    text = "KeyError: 'amy@example.com' old-0-+14155550100,+14155550177 order 12345 415-555-0123"
+    assert (
+        without_contacts(text) == "KeyError: '[person 1]@example.com' old-0-[phone 2],[phone 3] order 12345 [phone 4]"
+    )
 
 
 def test_addresses_keep_their_domain_and_stay_apart():
@@ -157,6 +215,8 @@ def test_addresses_keep_their_domain_and_stay_apart():
         "0.1.0+0123456789",
         "192.168.100.200",
         "caller since 2026-03-04",
+        "support-bot@v1.stable",
+        "find.sku=012345678905",
     ],
 )
 def test_other_numbers_stay(text):

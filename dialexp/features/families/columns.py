@@ -8,7 +8,7 @@ import pandas as pd
 
 from dialexp.features.material import PER_DIALOGUE, Material
 from dialexp.features.matrix import Block, Column, Terms
-from dialexp.features.tokens import count_labels, count_words
+from dialexp.features.tokens import count_labels, count_words, without_parts_of_contacts
 from dialexp.model.feature import SHARE_OF_DIALOGUES, TERM, Feature, Scope, Stage
 
 ORDER = 20
@@ -23,7 +23,10 @@ def extract(material: Material) -> Iterator[Block]:
     for name, column in properties.items():
         feature = _feature(material, name)
         if name in texts:
-            words, scope = count_words(column), Scope("all" if len(texts) == 1 else name)
+            words, scope = (
+                without_parts_of_contacts(count_words(column), column),
+                Scope("all" if len(texts) == 1 else name),
+            )
             pattern = feature._replace(family="word", wording=f"the word “{TERM}” in {name}", unit=PER_DIALOGUE)
             yield Terms(
                 pattern._replace(scope=scope, spoken=True, traffic=False, tier="text", stage=Stage.WORD),

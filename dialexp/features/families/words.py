@@ -9,7 +9,7 @@ import pandas as pd
 from dialexp.arrays import Ints
 from dialexp.features.material import PER_TURN, Material
 from dialexp.features.matrix import Block
-from dialexp.features.tokens import tokenise
+from dialexp.features.tokens import tokenise, without_parts_of_contacts
 from dialexp.model.feature import SHARE_OF_DIALOGUES, TERM, Feature, Marker, Marks, Stage
 
 ORDER = 30
@@ -22,11 +22,12 @@ MEASURES = (
 
 def extract(material: Material) -> Iterator[Block]:
     """A system greets once per dialogue. Averaged over the turns, such a word would only measure the length."""
+    words = {name: without_parts_of_contacts(counts, material.turns[name]) for name, counts in material.words.items()}
     for window in material.windows:
-        if counts := material.words.get("text"):
+        if counts := words.get("text"):
             pattern = USER._replace(marker=_marker(material.turns["text"]))
             yield material.per_term(pattern, counts, window, "input", "mean")
-        if counts := material.words.get("system_text"):
+        if counts := words.get("system_text"):
             pattern = SYSTEM._replace(marker=_marker(material.turns["system_text"]))
             yield material.per_term(pattern, counts, window, "reply", "any")
 
