@@ -16,11 +16,10 @@ from scipy import special
 import dialexp
 from dialexp.comparison import Comparison
 from dialexp.dataset.roles import choose_sides
-from dialexp.features import FeatureSet
-from dialexp.model.stored import strict
 from dialexp.readers import Simulated, read
-from dialexp.report.gap_sentences import opening, verdict
-from dialexp.selection import CalibratedTests, Folds, Jedi, PaperTests, RelativeGrid
+from dialexp.report.gap_sentences import opening
+from dialexp.selection import CalibratedTests, PaperTests
+from dialexp.selection.experiment import Experiment
 
 FEATURES = 300
 
@@ -100,7 +99,7 @@ def compare(frame, seed, *tests):
 
 
 def run(contrast, seed, *tests):
-    return strict(Comparison(FeatureSet(), Jedi(), "jedi", RelativeGrid(), Folds(), tests, seed, 0.05).run(contrast))
+    return dialexp.Result(Comparison(experiment=Experiment(tests=tests), seed=seed).run(contrast).result)
 
 
 def false_finding(name, seed):
@@ -198,7 +197,7 @@ TRAPS = {
 def trapped(name, seed):
     frame, settings = TRAPS[name](np.random.default_rng([5, seed]))
     result = run(dialexp.make_corpus(frame, **settings), seed)
-    gap, finding = verdict(result["gaps"][0]) in ("better", "worse"), bool(result["findings"])
+    gap, finding = result["gaps"][0]["verdict"] in ("better", "worse"), bool(result["findings"])
     return {"a false gap": gap, "a false finding": finding, "either": gap or finding}
 
 
@@ -210,7 +209,7 @@ def segment_named(name, seed):
     rng, side, channel = np.random.default_rng([6, seed]), halves(2400), np.tile(["app", "mail", "phone", "web"], 600)
     success = rng.random(2400) < 0.75 - FALLS[name] * side * (channel == "phone")
     result = compare(table(side, np.empty((2400, 0)), success, channel=channel), seed)
-    said = " ".join(opening(result, result["gaps"][0]))
+    said = " ".join(opening(result.record, result.record.gaps[0]))
     return {"that segment is named": "where channel is phone" in said, "any is named": "where channel is" in said}
 
 

@@ -21,10 +21,11 @@ from threadpoolctl import threadpool_limits
 
 from dialexp.dataset.roles import choose_sides
 from dialexp.explain.explanation import Explanation
+from dialexp.explain.policy import AGENT
 from dialexp.features import FeatureSet
 from dialexp.features.screen import screen
 from dialexp.readers import Chat, read
-from dialexp.selection.stability import Choice
+from dialexp.verdict import measure
 
 SOURCES = [["airline_gpt4o.json"], ["retail_tool_calling.json", "retail_preconditions.json"]]
 HIT, FAILS = 0.3, 0.8  # the share of a side's runs that a regression hits, and the chance that such a run fails
@@ -75,7 +76,7 @@ def explain(old, new):
         settings = Chat(path=[f"{folder}/old.json", f"{folder}/new.json"], outcome="reward")
         contrast = choose_sides(read(settings), settings)
         features = screen(FeatureSet().extract(contrast), contrast)
-        return Explanation(contrast, features, "reward", Choice([], []), 0.05, 0)
+        return Explanation(contrast, features, measure(contrast).gaps[0], AGENT, 0.05, 0)
 
 
 def marks(explanation, entry, hit):

@@ -18,6 +18,7 @@ defaults:
 
 seed: 0 # of the phases, the baseline and the checks of coherence
 alpha: 0.05 # the level of tests; intervals cover 1 - alpha
+policy: null # how findings are chosen: agent or plain; null takes agent if the logs hold tool calls or replies
 step: score # or release (what participants get), validate (check submissions, also without a key), or publish (the keys)
 phase: all # the items to score: all, training, dry_run or test
 splits: # each phase's share of the items

@@ -16,6 +16,7 @@ defaults:
 
 seed: 0 # of the folds, samples, permutations and simulated data
 alpha: 0.05 # the level of tests, and the false discovery rate; intervals cover 1 - alpha
+policy: null # how findings are chosen: agent or plain; null takes agent if the logs hold tool calls or replies
 gate: null # exit with 3 if an outcome is significantly worse by more than this; 0.02 is 2 points
 resume: false # in a sweep, reuse the jobs that an earlier one finished on the same data, settings and code
 report:

@@ -16,6 +16,7 @@ defaults:
 
 seed: 0 # of the simulations behind a change's p-value, and of the comparisons
 alpha: 0.05 # the chance of any false change, for each outcome
+policy: null # how findings are chosen: agent or plain; null takes agent if the logs hold tool calls or replies
 by: null # time or version; null takes the versions if the logs have several
 order: null # of the versions: natural, paths or time; null takes the first that applies of time, paths and natural
 size: null # if a row sums up a day, the field with its number of dialogues

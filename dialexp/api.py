@@ -14,12 +14,12 @@ from dialexp.errors import DialexpError, suggestion
 from dialexp.io.names import find
 from dialexp.masking.secrets import Masker
 from dialexp.model.corpus import Corpus
-from dialexp.model.stored import strict
 from dialexp.readers import read
 from dialexp.readers.auto import advising
 from dialexp.readers.chat.reader import messages_column, read_chat_frame
 from dialexp.readers.frames import read_frames
 from dialexp.result import Result
+from dialexp.results.records import as_json
 from dialexp.runner.checks import check, plain
 from dialexp.runner.command import Command, importable
 from dialexp.runner.folders import noting_mistakes
@@ -65,13 +65,13 @@ def compare(
     choices = dict(config.hydra.runtime.choices)
     arguments = {"system": system, "outcome": outcome, "baseline": baseline, "group": group}
     keys = {key: plain(OmegaConf.select(config.dataset, key)) for key in asdict(DatasetSettings()) if key != "_target_"}
-    keys |= {key: strict(value) for key, value in arguments.items() if not isinstance(value, _Default | None)}
+    keys |= {key: as_json(value) for key, value in arguments.items() if not isinstance(value, _Default | None)}
     with open_dict(config):
         del config["hydra"]
         config.dataset = None
     check(config)
     about = describe(config, choices, None)
-    about["config"]["dataset"] = Masker().data(keys)
+    about.config["dataset"] = Masker().data(keys)
     messages = messages_column(frame) if isinstance(frame, pd.DataFrame) else None
     roles = DatasetSettings(**keys)
     logs = read_chat_frame(frame, messages, roles) if messages else read_frames(frame, None, None, roles)
@@ -91,7 +91,7 @@ def load(path: Paths, format: str = "auto", **keys: Any) -> Corpus:
     for key in ["path", *keys]:
         if key not in defaults:
             raise DialexpError(f"The format {format} has no setting '{key}'. {suggestion(key, defaults)}")
-    settings = defaults | strict(keys) | {"path": paths[0] if len(paths) == 1 else paths}
+    settings = defaults | as_json(keys) | {"path": paths[0] if len(paths) == 1 else paths}
     if "columns" in keys:
         settings["columns"] = defaults["columns"] | keys["columns"]
     dataset = kind(**settings)

@@ -16,6 +16,7 @@ _interrupted = threading.Event()
 
 
 def main() -> None:
+    """Run the command line, and exit with its status."""
     signal.signal(signal.SIGTERM, _interrupt)
     if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
         signal.signal(signal.SIGINT, _interrupt)

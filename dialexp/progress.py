@@ -32,6 +32,7 @@ _current: ContextVar[_Step | None] = ContextVar("step", default=None)
 
 @contextmanager
 def shown(*, animated: bool = True) -> Iterator[None]:
+    """Within it, the steps of long work are printed."""
     token = _style.set("spinner" if animated and sys.stderr.isatty() else "lines")
     try:
         yield
@@ -58,6 +59,7 @@ def reached(done: float, total: float, unit: str) -> None:
 
 
 def counting(items: Iterable[Item], total: int, unit: str) -> Iterator[Item]:
+    """The same items, while the current step shows how many are done."""
     reached(0, total, unit)
     for number, item in enumerate(items, 1):
         yield item

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 
 from dialexp.errors import printable
-from dialexp.model.stored import StoredResult
 from dialexp.report import notebook, views
+from dialexp.results.stored import StoredResult
 
 
 class Result(StoredResult):
@@ -18,7 +18,7 @@ class Result(StoredResult):
 
     def to_markdown(self) -> str:
         """The content of summary.md."""
-        return views.as_markdown(self)
+        return views.as_markdown(self.record)
 
     def find(self, *, of: str | None = None, text: str | None = None, **filters: Any) -> pd.DataFrame:
         """The rows of `dialogues` that fit all filters, as in explore.html: `find(tasks="lost", side="alternate")`.
@@ -33,7 +33,7 @@ class Result(StoredResult):
         return notebook.show(self, id, side, task)
 
     def __repr__(self) -> str:
-        return printable(f"<Result {self.name}: {views.as_sentences(self)}>")
+        return printable(f"<Result {self.name}: {views.as_sentences(self.record)}>")
 
     def _repr_html_(self) -> str:
         return notebook.framed(views.as_html(self, in_folder=False))

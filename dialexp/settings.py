@@ -13,6 +13,7 @@ from dialexp.errors import DialexpError
 
 
 def require(holds: bool, key: str, value: object, wanted: str) -> None:
+    """Refuse a setting unless its condition holds, and say what is wanted."""
     if not holds:
         raise DialexpError(f"{key} is {value!r}, but must be {wanted}.")
 
@@ -260,6 +261,7 @@ class TrackingSettings:
 class RunSettings:
     seed: int = 0
     alpha: float = 0.05
+    policy: str | None = None
     dataset: Any = None
     features: Any = None
     selector: Any = None
@@ -272,6 +274,7 @@ class RunSettings:
     def __post_init__(self) -> None:
         require(0 <= self.seed < 2**32, "seed", self.seed, "from 0 to 4294967295")
         require(0 < self.alpha <= 0.5, "alpha", self.alpha, "above 0 and at most 0.5, such as 0.05")
+        require(self.policy in (None, "agent", "plain"), "policy", self.policy, "agent or plain")
 
 
 @dataclass(kw_only=True)

@@ -16,6 +16,7 @@ from dialexp.io import cells
 from dialexp.io.names import first_of, needed
 from dialexp.io.paths import files_in
 from dialexp.io.sources import unpacked_name
+from dialexp.results.campaign import Coefficient, Vote
 from dialexp.stats.agreement import Agreement, distances, kappa, krippendorff
 
 RATER_NAMES = ("annotator", "rater", "judge", "listener", "coder")
@@ -69,8 +70,8 @@ def read_annotations(
 
 def agreement(
     labels: pd.DataFrame, about: str, scale: Sequence[Any] | None, alpha: float, seed: int
-) -> list[dict[str, Any]]:
-    """Weighted coefficients need labels that are numbers, or a `scale` that orders them."""
+) -> list[Coefficient]:
+    """Krippendorff's alpha and Cohen's kappas; weighted ones too if the labels are numbers or have a `scale`."""
     codes, names = pd.factorize(labels.to_numpy(dtype=object).ravel())
     if len(names) > MAX_LABELS:
         raise DialexpError(
@@ -86,11 +87,13 @@ def agreement(
     nominal = distances(np.arange(len(names), dtype=float), 0)
     ordered = not np.isnan(places).any() and len(names) > 2
 
-    def row(coefficient: str, raters: str, given: Any, found: Agreement) -> dict[str, Any]:
+    def row(coefficient: str, raters: str, given: Any, found: Agreement) -> Coefficient:
         given = given[(given >= 0).sum(axis=1) > 1]
         same = ((given == given.max(axis=1, initial=-1)[:, None]) | (given < 0)).all(axis=1)
-        facts = {"about": about, "coefficient": coefficient, "raters": raters, "items": len(given)}
-        return facts | {"agreement": same.mean() if len(given) else None, **found._asdict()}
+        share = same.mean() if len(given) else None
+        return Coefficient(
+            about=about, coefficient=coefficient, raters=raters, items=len(given), agreement=share, **found._asdict()
+        )
 
     kinds = {"alpha": nominal} | ({"alpha, interval": distances(places, 2)} if ordered else {})
     rows = [row(name, "all", ratings, krippendorff(ratings, distance, alpha, seed)) for name, distance in kinds.items()]
@@ -107,33 +110,23 @@ def agreement(
     return rows
 
 
-def vote(items: Sequence[str], labels: Sequence[Sequence[str | None]]) -> list[dict[str, Any]]:
+def vote(items: Sequence[str], labels: Sequence[Sequence[str | None]]) -> list[Vote]:
     """For each item, the labels with the most votes, and the votes. `labels` has a row per item."""
     rows = []
     for item, ballots in zip(items, labels, strict=True):
         votes = Counter(filter(None, ballots))
         most = max(votes.values(), default=0)
-        rows.append(
-            {
-                "item": item,
-                "labels": sorted(label for label in votes if votes[label] == most),
-                "votes": dict(votes.most_common()),
-            }
-        )
+        winners = sorted(label for label in votes if votes[label] == most)
+        rows.append(Vote(item=item, labels=winners, votes=dict(votes.most_common())))
     return rows
 
 
-def adjudicate(labels: pd.DataFrame, decided: dict[str, Any]) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+def adjudicate(labels: pd.DataFrame, decided: dict[str, Any]) -> tuple[dict[str, Any], list[Vote]]:
     """The key, in which a tie that nobody decided accepts each tied label, and the items with any disagreement."""
     rows = vote(labels.index.tolist(), labels.fillna("").to_numpy().tolist())
-    answers = {row["item"]: frozenset(row["labels"]) for row in rows} | decided
-    disputed = [
-        row
-        | {
-            "labels": sorted(answers[row["item"]]),
-            "settled_by": "task.gold" if row["item"] in decided else "vote" if len(row["labels"]) == 1 else "nobody",
-        }
-        for row in rows
-        if len(row["votes"]) > 1
-    ]
+    answers = {row.item: frozenset(row.labels) for row in rows} | decided
+    disputed = [row for row in rows if len(row.votes) > 1]
+    for row in disputed:
+        row.settled_by = "task.gold" if row.item in decided else "vote" if len(row.labels) == 1 else "nobody"
+        row.labels = sorted(answers[row.item])
     return answers, disputed

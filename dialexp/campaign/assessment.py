@@ -1,36 +1,29 @@
 """From measures to ratings, marks and an optional summary: the blueprint's Formulas 1 to 3."""
 
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
 from dialexp.campaign.measure import Measure
 from dialexp.errors import DialexpError, suggestion
+from dialexp.results.campaign import Assessment, Capacity, Rating
 from dialexp.settings import require
 
 MARKS = {"good": 0.8, "fair": 0.5, "poor": 0.0}
 
 
-@dataclass(frozen=True)
-class Capacity:
-    measure: str
-    worst: float  # the score that is rated 0
-    best: float  # and 1
-    marks: dict[str, float]  # each with the lowest rating that earns it
-    weight: float = 1.0
-
-    def judge(self, score: float | None) -> dict[str, Any]:
-        """A score that is not defined is rated 0."""
-        rating = 0.0 if score is None else float(np.clip((score - self.worst) / (self.best - self.worst), 0, 1))
-        earned = [mark for mark, lowest in self.marks.items() if rating >= lowest - 1e-12]
-        return {"score": score, "rating": rating, "mark": max(earned, key=self.marks.__getitem__, default=None)}
+def rate(capacity: Capacity, score: float | None) -> Rating:
+    """The rating and the mark that a score earns. One that is not defined is rated 0."""
+    rating = 0.0 if score is None else float(np.clip((score - capacity.worst) / (capacity.best - capacity.worst), 0, 1))
+    earned = [mark for mark, lowest in capacity.marks.items() if rating >= lowest - 1e-12]
+    return Rating(score=score, rating=rating, mark=max(earned, key=capacity.marks.__getitem__, default=None))
 
 
 def capacities_from(
     declared: dict[str, Any] | None, measures: dict[str, Measure], marks: dict[str, float] | None
 ) -> dict[str, Capacity]:
-    """If none is declared, each measure is one."""
+    """The declared capacities, checked; if there are none, one for each measure."""
     capacities, keys = {}, [attribute.name for attribute in fields(Capacity)]
     for name, given in (declared or {name: {} for name in measures}).items():
         key = f"capacities.{name}"
@@ -64,13 +57,14 @@ def capacities_from(
     return capacities
 
 
-def assess(scores: dict[str, float | None], capacities: dict[str, Capacity], summary: str | None) -> dict[str, Any]:
-    judged = {name: capacity.judge(scores.get(capacity.measure)) for name, capacity in capacities.items()}
-    ratings = np.array([verdict["rating"] for verdict in judged.values()])
+def assess(scores: dict[str, float | None], capacities: dict[str, Capacity], summary: str | None) -> Assessment:
+    """One participant's rating in each capacity, and their `summary` if one is asked for."""
+    judged = {name: rate(capacity, scores.get(capacity.measure)) for name, capacity in capacities.items()}
+    ratings = np.array([verdict.rating for verdict in judged.values()])
     weights = [capacity.weight for capacity in capacities.values()]
     summaries = {
         "minimum": ratings.min(),
         "arithmetic": np.average(ratings, weights=weights),
         "harmonic": 1 / np.average(1 / ratings, weights=weights) if ratings.all() else 0.0,
     }
-    return {"capacities": judged, "summary": summaries.get(summary or "")}
+    return Assessment(capacities=judged, summary=summaries.get(summary or ""))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -31,9 +31,27 @@ from dialexp.io.dates import Calendar
 from dialexp.io.names import needed
 from dialexp.io.paths import expand
 from dialexp.model.notices import Notice, note, quotes_in, skip_counts, texts, warning
-from dialexp.model.results import Compared
-from dialexp.model.stored import StoredResult
 from dialexp.progress import step
+from dialexp.results.campaign import (
+    Baseline,
+    CampaignData,
+    CampaignResult,
+    Chain,
+    Checksums,
+    ExplainedPair,
+    KeyRow,
+    LanguageRule,
+    MeasureFacts,
+    Pair,
+    Participant,
+    Published,
+    Released,
+    Scored,
+    Validated,
+    Vote,
+)
+from dialexp.results.comparison import Compared
+from dialexp.results.stored import StoredResult
 from dialexp.settings import CampaignSettings, as_list
 
 MAX_GROUPS = 50  # in a breakdown
@@ -46,11 +64,11 @@ class Campaign:
     folder: Path
     comparison: Comparison | None = None  # explains how dialogue systems differ
     notices: list[Notice] = field(default_factory=list)  # as its steps return them
-    participants: list[people.Participant] = field(default_factory=list)
-    comparisons: dict[str, Compared] = field(default_factory=dict)  # each system against the reference
+    participants: list[Participant] = field(default_factory=list)
+    comparisons: dict[str, Compared] = field(default_factory=dict)  # each system against the reference, by page
 
-    def run(self) -> dict[str, Any]:
-        """The content of a `Result`."""
+    def run(self) -> CampaignResult:
+        """Carry out the step that the settings name."""
         task, settings = self.task, self.settings
         earlier = StoredResult.load(settings.earlier) if settings.earlier else None
         self.upstream = StoredResult.load(settings.upstream) if settings.upstream else None
@@ -61,93 +79,75 @@ class Campaign:
         self.aliases = people.Aliases(
             self.entrants, [str(name) for name in as_list(settings.anonymous)] if self.entrants else []
         )
-        of_key = task.digest(items.key) if task.has_key() else None
-        content: dict[str, Any] = {
-            "step": settings.step,
-            "phase": settings.phase,
-            "alpha": settings.alpha,
-            "scores": {},
-        }
         steps = {"release": self._release, "validate": self._validate, "score": self._score, "publish": self._publish}
         with threadpool_limits(1):
-            content |= steps[settings.step]()
+            result = steps[settings.step]()
+        if earlier and isinstance(result, Scored):
+            result.impact = impact(result, earlier.record, self.aliases.names)
+        return result
 
-        data = {
-            "simulated": items.key.simulated,
-            "fingerprint": items.fingerprint(of_key or ""),
-            "items": len(items.scored),
-        }
-        content["data"] = data | {
-            "item": task.item_name(),
-            "phases": {phase: len(members) for phase, members in items.phases.items()},
-            "split": fingerprint(items.phases) if items.phases else None,
-        }
-        content["participants"] = [
-            asdict(participant) for participant in sorted(self.participants, key=lambda participant: participant.name)
-        ]
-        content["checksums"] = {
-            "key": of_key,
-            "items": checksum(expand(task.items, "task.items")) if task.items else None,
-        }
-        content |= self._key()
-        content["task"] = type(task).__name__.lower()
-        if earlier and settings.step == "score":
-            content["impact"] = impact(content, earlier, self.aliases.names)
-        public = self.aliases.within
-        content["data"]["skipped"] = {public(reason): count for reason, count in skip_counts(self.notices).items()}
-        remarks = [
-            line
-            for participant in sorted(self.participants, key=lambda participant: participant.name)
-            for line in people.remark_on(participant)
-        ]
-        return content | {
-            "warnings": remarks + list(map(public, texts(self.notices, "warning"))),
-            "notes": list(map(public, texts(self.notices, "note"))),
-            "quotes": list(map(public, quotes_in(self.notices))),
-        }
+    def _common(self, **more: Any) -> dict[str, Any]:
+        """The fields that every step's result has, once its work is done."""
+        task, items, settings, public = self.task, self.items, self.settings, self.aliases.within
+        of_key = task.digest(items.key) if task.has_key() else None
+        participants = sorted(self.participants, key=lambda participant: participant.name)
+        remarks = [line for participant in participants for line in people.remark_on(participant)]
+        # Results get published, so they tell nothing of the items that later phases need.
+        agreement, adjudicated, shown = items.key.agreement, items.key.adjudicated, set(items.scored)
+        key = (
+            [KeyRow(id=item, label=adjudicated[item]) for item in items.scored if item in adjudicated]
+            if agreement and adjudicated
+            else None
+        )
+        common = CampaignResult(
+            data=CampaignData(
+                simulated=items.key.simulated,
+                fingerprint=items.fingerprint(of_key or ""),
+                items=len(items.scored),
+                item=task.item_name(),
+                phases={phase: len(members) for phase, members in items.phases.items()},
+                split=fingerprint(items.phases) if items.phases else None,
+                skipped={public(reason): count for reason, count in skip_counts(self.notices).items()},
+            ),
+            task=type(task).__name__.lower(),
+            step=settings.step,
+            phase=settings.phase,
+            alpha=settings.alpha,
+            participants=participants,
+            checksums=Checksums(key=of_key, items=checksum(expand(task.items, "task.items")) if task.items else None),
+            agreement=agreement
+            and replace(agreement, disputed=[row for row in agreement.disputed if row.item in shown]),
+            key=key,
+            warnings=remarks + list(map(public, texts(self.notices, "warning"))),
+            notes=list(map(public, texts(self.notices, "note"))),
+            quotes=list(map(public, quotes_in(self.notices))),
+        )
+        return vars(common) | more
 
-    def _release(self) -> dict[str, Any]:
-        content, notices = release(self.task, self.items, self.settings, self.folder)
+    def _release(self) -> CampaignResult:
+        handed_out, private, notices = release(self.task, self.items, self.settings, self.folder)
         self.notices += notices
-        return content
+        return Released(release=handed_out, private=private, **self._common())
 
-    def _validate(self) -> dict[str, Any]:
+    def _validate(self) -> CampaignResult:
         list(self._responses())
         if not self.items.scored:
             said = "Whether every item is answered was not checked. Add the phase's list of items: task.items=FILE."
             self.notices.append(warning("completeness_unchecked", said))
-        return {"completeness_checked": bool(self.items.scored)}
+        return Validated(completeness_checked=bool(self.items.scored), **self._common())
 
-    def _publish(self) -> dict[str, Any]:
+    def _publish(self) -> CampaignResult:
         """The participants' vote covers all items that they answered, so it annotates those without a key too."""
         ballots = [self.task.ballot(responses) for _, responses in self._responses()] if self.entrants else []
         for participant in self.participants:
             participant.missing = 0  # they answered one phase of many
-        votes = [row for row in self._vote(ballots) or [] if row["votes"]]
-        return {"publication": publication(self.task, self.items, self.settings, votes, self.folder)}
+        votes = [row for row in self._vote(ballots) or [] if row.votes]
+        files = publication(self.task, self.items, self.settings, votes, self.folder)
+        return Published(publication=files, **self._common())
 
-    def _vote(self, ballots: list[list[str | None] | None]) -> list[dict[str, Any]] | None:
+    def _vote(self, ballots: list[list[str | None] | None]) -> list[Vote] | None:
         cast = list(filter(None, ballots))
         return self.task.merge(self.items.scored, list(zip(*cast, strict=True))) if len(cast) > 1 else None
-
-    def _key(self) -> dict[str, Any]:
-        """Results get published, so a scoring tells nothing of the items that later phases need."""
-        key, shown = self.items.key, set(self.items.scored)
-        if not key.agreement:
-            return {"agreement": None}
-        disputed = [row for row in key.agreement["disputed"] if row["item"] in shown]
-        adjudicated = (
-            {
-                "key": [
-                    {"id": item, "label": key.adjudicated[item]}
-                    for item in self.items.scored
-                    if item in key.adjudicated
-                ]
-            }
-            if key.adjudicated
-            else {}
-        )
-        return {"agreement": key.agreement | {"disputed": disputed}, **adjudicated}
 
     def _responses(self) -> Iterator[tuple[str, list[Any]]]:
         """Each valid submission's responses to the scored items, one at a time to save memory."""
@@ -158,12 +158,11 @@ class Campaign:
         people.known_to(self.entrants, received, "received")
         known = dict.fromkeys(items.units.index.tolist()) | items.inputs.answers | items.key.answers
         for entrant in self.entrants:
-            participant = people.Participant(
-                self.aliases.of(entrant.name), anonymous=entrant.name in self.aliases.names
-            )
-            participant.checksum = checksum([entrant.file, *entrant.more_files]) if entrant.file else None
-            participant.late = people.is_late(
-                entrant, settings.deadline, received, Calendar(settings.timezone, prefix="")
+            participant = Participant(
+                name=self.aliases.of(entrant.name),
+                anonymous=entrant.name in self.aliases.names,
+                checksum=checksum([entrant.file, *entrant.more_files]) if entrant.file else None,
+                late=people.is_late(entrant, settings.deadline, received, Calendar(settings.timezone, prefix="")),
             )
             self.participants.append(participant)
             answers, notices = people.validate(self.task, entrant, known, participant)
@@ -174,7 +173,7 @@ class Campaign:
                 participant.languages = items.languages_in(answers)
                 yield participant.name, [answers.get(item, self.task.EMPTY) for item in items.scored]
 
-    def _score(self) -> dict[str, Any]:
+    def _score(self) -> CampaignResult:
         task, settings, items, measures = self.task, self.settings, self.items, self.task.scoring()
         capacities_from(settings.capacities, measures, settings.marks)  # a mistake here should not wait for the scoring
         breakdowns = self._breakdowns()
@@ -202,7 +201,7 @@ class Campaign:
             board = Scoreboard(measures, statistics, items.groups, settings.alpha)
             estimates, tests = board.scores(), board.tests()
             ranks = board.ranks(tests)
-        found = {(row["participant"], row["measure"]): row["value"] for row in estimates}
+        found = {(row.participant, row.measure): row.value for row in estimates}
         scores = {
             who: {key: found.get((who, key)) for key in measures}
             for who in dict.fromkeys([*ranks, *sorted(statistics)])
@@ -220,25 +219,25 @@ class Campaign:
             coherence = check_coherence(
                 task, measures, keys, settings.coherence.tries, settings.coherence.low, settings.seed
             )
-        return {
-            "scores": scores,
-            "measures": {name: _about(measure, keys) for name, measure in measures.items()},
-            "baseline": {"name": baseline, "description": description},
-            "estimates": estimates,
-            "tests": tests,
-            "ranks": ranks,
-            "beaten_by": beaten_everywhere(tests),
-            "capacities": {name: asdict(capacity) for name, capacity in capacities.items()},
-            "assessment": {who: assess(achieved, capacities, settings.summary) for who, achieved in scores.items()},
-            "breakdowns": [row for name, values in breakdowns.items() for row in board.breakdown(name, values)]
+        return Scored(
+            measures={name: _about(measure, keys) for name, measure in measures.items()},
+            baseline=Baseline(name=baseline, description=description),
+            estimates=estimates,
+            tests=tests,
+            ranks=ranks,
+            beaten_by=beaten_everywhere(tests),
+            capacities=capacities,
+            assessment={who: assess(achieved, capacities, settings.summary) for who, achieved in scores.items()},
+            breakdowns=[row for name, values in breakdowns.items() for row in board.breakdown(name, values)]
             + by_part.rows(items.groups, settings.alpha),
-            "language_rules": self._language_rules(),
-            "coherence": coherence,
-            "per_item": board.per_item(list(map(self.aliases.within, items.scored))) if task.LISTS_ITEMS else None,
-            "vote": self._vote(ballots),
-            "explanations": self._explanations(),
-            **chained,
-        }
+            language_rules=self._language_rules(),
+            coherence=coherence,
+            per_item=board.per_item(list(map(self.aliases.within, items.scored))) if task.LISTS_ITEMS else None,
+            vote=self._vote(ballots),
+            explanations=self._explanations(),
+            chain=chained,
+            **self._common(scores=scores),
+        )
 
     def _baseline(self, keys: list[Any]) -> tuple[str, list[Any]]:
         """Its description and responses. It learns from the training key, if there is one."""
@@ -251,7 +250,7 @@ class Campaign:
 
     def _chain(
         self, measures: dict[str, Measure], statistics: dict[str, dict[str, Floats]], keys: list[Any]
-    ) -> dict[str, Any]:
+    ) -> Chain | None:
         """Keeps what a later stage needs of this one, and relates this one to the stage before."""
         task, (name, measure) = self.task, next(iter(measures.items()))
         ranked = {who: tables[name] for who, tables in statistics.items()}
@@ -261,15 +260,15 @@ class Campaign:
             wrong = {who: wrong_items(measure, table, perfect) for who, table in ranked.items()}
             keep_wrong_items(pd.DataFrame(wrong, items), self.folder)
         if self.upstream is None:
-            return {}
+            return None
         found = chain(self.upstream, items, ranked, perfect, (name, measure), self.aliases.names.values())
-        if found["unmatched"]:
-            said = f"Not found by name in the stage before, so not in the chain: {listing(found['unmatched'], 6)}."
+        if found.unmatched:
+            said = f"Not found by name in the stage before, so not in the chain: {listing(found.unmatched, 6)}."
             self.notices.append(warning("not_upstream", said))
-        if found["items"] < len(items):
-            said = f"The chain is on the {found['items']:,} of {len(items):,} items that both stages scored."
+        if found.items < len(items):
+            said = f"The chain is on the {found.items:,} of {len(items):,} items that both stages scored."
             self.notices.append(note("chain_items", said))
-        return {"chain": found}
+        return found
 
     def _defined(self, measures: dict[str, Measure], statistics: dict[str, dict[str, Floats]]) -> dict[str, Measure]:
         """Without those that nobody has a score on, such as cross-entropy, unless a capacity needs them."""
@@ -295,7 +294,7 @@ class Campaign:
                 )
         return {name: fields[name] for name in names}
 
-    def _language_rules(self) -> list[dict[str, Any]]:
+    def _language_rules(self) -> list[LanguageRule]:
         valid = sorted(
             (participant for participant in self.participants if not participant.errors),
             key=lambda participant: participant.name,
@@ -306,13 +305,13 @@ class Campaign:
             else []
         )
         self.notices += [
-            warning("language_rule", f"Annex A4 asks that {rule['rule']}; not met: {', '.join(rule['breaches'])}.")
+            warning("language_rule", f"Annex A4 asks that {rule.rule}; not met: {', '.join(rule.breaches)}.")
             for rule in rules
-            if not rule["met"]
+            if not rule.met
         ]
         return rules
 
-    def _explanations(self) -> list[dict[str, Any]] | None:
+    def _explanations(self) -> list[ExplainedPair | Pair] | None:
         if not isinstance(self.task, Dialogue) or self.comparison is None:
             return None
         reference = str(self.task.first if self.task.reference is None else self.task.reference)
@@ -324,9 +323,8 @@ class Campaign:
         return rows
 
 
-def _about(measure: Measure, keys: list[Any]) -> dict[str, Any]:
-    """A user's measure may use the names `title` and `signature` for something else."""
-    about: dict[str, Any] = {"lower_is_better": measure.best < measure.worst, "best": measure.best}
-    with suppress(AttributeError, TypeError):
-        about |= {"title": measure.title(), "signature": measure.signature(keys)}
+def _about(measure: Measure, keys: list[Any]) -> MeasureFacts:
+    about = MeasureFacts(lower_is_better=measure.best < measure.worst, best=measure.best, title=None, signature=None)
+    with suppress(AttributeError, TypeError):  # a user's measure may use these two names for something else
+        about.title, about.signature = measure.title(), measure.signature(keys)
     return about

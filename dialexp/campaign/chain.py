@@ -12,7 +12,8 @@ from dialexp.arrays import Bools, Floats
 from dialexp.campaign.measure import Measure
 from dialexp.errors import DialexpError, listing
 from dialexp.io.folder import RunFolder
-from dialexp.model.stored import StoredResult
+from dialexp.results.campaign import Chain, ChainRow, Scored
+from dialexp.results.stored import StoredResult
 
 WRONG_FILE = ".wrong.parquet"  # in a scoring's folder: a row per item, and a column per participant
 
@@ -27,32 +28,38 @@ def wrong_items(measure: Measure, statistics: Floats, perfect: Floats) -> Bools:
 
 
 def keep_wrong_items(wrong: pd.DataFrame, folder: Path) -> None:
+    """Store which items each participant got wrong, for a later stage."""
     RunFolder(folder).write({WRONG_FILE: wrong.to_parquet()})
 
 
-def _read_wrong_items(upstream: StoredResult) -> pd.DataFrame:
-    if upstream.get("scores") and upstream.folder and (upstream.folder / WRONG_FILE).is_file():
-        return pd.read_parquet(upstream.folder / WRONG_FILE)
-    if not upstream.get("per_item"):
+def _read_wrong_items(stored: StoredResult) -> tuple[Scored, pd.DataFrame]:
+    """A stage's result, and which items each of its participants got wrong."""
+    upstream = stored.record
+    if isinstance(upstream, Scored) and stored.folder and (stored.folder / WRONG_FILE).is_file():
+        return upstream, pd.read_parquet(stored.folder / WRONG_FILE)
+    if not isinstance(upstream, Scored) or not upstream.per_item:
         raise DialexpError(
-            f"upstream: {upstream.folder} does not say which items were wrong. Give the folder of a campaign "
+            f"upstream: {stored.folder} does not say which items were wrong. Give the folder of a campaign "
             "that was scored against a key, or score it again."
         )
-    name, measure = next(iter(upstream["measures"].items()))
-    scores = pd.DataFrame(upstream["per_item"]).pivot(index="item", columns="participant", values=name).astype(float)
-    return (scores - measure.get("best", 0 if measure["lower_is_better"] else 1)).abs() > 1e-9
+    name, measure = next(iter(upstream.measures.items()))
+    scores = pd.DataFrame(upstream.per_item).pivot(index="item", columns="participant", values=name).astype(float)
+    return upstream, (scores - measure.best).abs() > 1e-9
 
 
 def chain(
-    upstream: StoredResult,
+    stored: StoredResult,
     items: list[str],
     statistics: dict[str, Floats],
     perfect: Floats,
     measure: tuple[str, Measure],
     anonymous: Collection[str],
-) -> dict[str, Any]:
-    """`statistics` are each participant's on the ranking measure. A number is not the same participant twice."""
-    wrong, (name, scorer) = _read_wrong_items(upstream), measure
+) -> Chain:
+    """This stage beside the `stored` one. `statistics` are each participant's on the ranking measure.
+
+    The `anonymous` are not matched, since they are numbered anew in each stage.
+    """
+    (upstream, wrong), (name, scorer) = _read_wrong_items(stored), measure
     shared = pd.Index(items).isin(wrong.index)
     if not shared.any():
         raise DialexpError(
@@ -60,26 +67,28 @@ def chain(
             "Score both stages with the same ids, phase and released."
         )
     wrong, perfect = wrong.loc[pd.Index(items)[shared]], perfect[shared]
-    before = [entrant["name"] for entrant in upstream["participants"] if not entrant["errors"]]
-    named = [
-        entrant["name"] for entrant in upstream["participants"] if not entrant["errors"] and not entrant["anonymous"]
-    ]
+    before = [entrant.name for entrant in upstream.participants if not entrant.errors]
+    named = [entrant.name for entrant in upstream.participants if not entrant.errors and not entrant.anonymous]
     common = before[0] if len(before) == 1 and before[0] not in statistics else None  # one system fed them all
     feeds = {who: common or who for who in statistics if common or (who in named and who not in anonymous)}
-    upstream_measure = next(iter(upstream["measures"]))
+    upstream_measure = next(iter(upstream.measures))
     rows = [
-        {"participant": who, "upstream": feed, "upstream_score": upstream["scores"][feed][upstream_measure]}
-        | _split_loss(scorer, statistics[who][shared], perfect, wrong[feed].to_numpy())
+        ChainRow(
+            participant=who,
+            upstream=feed,
+            upstream_score=upstream.scores[feed][upstream_measure],
+            **_split_loss(scorer, statistics[who][shared], perfect, wrong[feed].to_numpy()),
+        )
         for who, feed in sorted(feeds.items())
     ]
-    return {
-        "task": upstream["run"]["choices"]["task"],
-        "upstream_measure": upstream_measure,
-        "measure": name,
-        "items": int(shared.sum()),
-        "participants": rows,
-        "unmatched": sorted(statistics.keys() - feeds.keys()),
-    }
+    return Chain(
+        task=upstream.run.choices["task"],
+        upstream_measure=upstream_measure,
+        measure=name,
+        items=int(shared.sum()),
+        participants=rows,
+        unmatched=sorted(statistics.keys() - feeds.keys()),
+    )
 
 
 def _split_loss(measure: Measure, statistics: Floats, perfect: Floats, wrong: Bools) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from dialexp.campaign.measure import Measure
 from dialexp.campaign.tasks.base import ControlTask
+from dialexp.results.campaign import Coherence, CoherenceCheck, Indulgence
 
 SHARES = np.linspace(0, 1, 11)  # of damage
 HALF = len(SHARES) // 2
@@ -19,7 +20,8 @@ Tried = tuple[str, dict[str, float]]  # a response's description, and its score 
 
 def check_coherence(
     task: ControlTask, measures: dict[str, Measure], answers: Sequence[Any], tries: int, low: float, seed: int
-) -> dict[str, Any]:
+) -> Coherence:
+    """Score perfect, unskilled and ever more damaged responses, and check each measure on them."""
     answers = _sample(task, answers, seed)
     perfect = task.damaged(answers, task.DAMAGES[0], 0, np.random.default_rng(seed))
 
@@ -46,11 +48,11 @@ def check_coherence(
     poor = [tried(name, responses) for name, responses in unskilled if responses != perfect]
     drawn, every = chains[task.DAMAGES[0]], [chain for kind in chains.values() for chain in kind]
     everything = poor + [step for chain in every for step in chain]
-    return {
-        "items": len(answers),
-        "low": low,
-        "checks": [
-            {"measure": name, **check}
+    return Coherence(
+        items=len(answers),
+        low=low,
+        checks=[
+            check
             for name, measure in measures.items()
             for check in (
                 _upper(name, measure, drawn[0][0], poor + spoilt),
@@ -58,16 +60,16 @@ def check_coherence(
                 _regular(name, measure, every),
             )
         ],
-        "indulgence": [_indulgence(pair, measures, everything) for pair in combinations(measures, 2)],
-        "damage": task.DAMAGES[0],
-        "curves": {
+        indulgence=[_indulgence(pair, measures, everything) for pair in combinations(measures, 2)],
+        damage=task.DAMAGES[0],
+        curves={
             name: [
-                (1 - share, np.mean([measure.merit(chain[k][1][name]) for chain in drawn]))
+                (1 - share, float(np.mean([measure.merit(chain[k][1][name]) for chain in drawn])))
                 for k, share in enumerate(SHARES)
             ]
             for name, measure in measures.items()
         },
-    }
+    )
 
 
 def _sample(task: ControlTask, answers: Sequence[Any], seed: int) -> list[Any]:
@@ -82,19 +84,21 @@ def _sample(task: ControlTask, answers: Sequence[Any], seed: int) -> list[Any]:
     return chosen or list(answers[:3])
 
 
-def _verdict(criterion: str, tries: int, counterexamples: list[str]) -> dict[str, Any]:
-    return {"criterion": criterion, "tries": tries, "counterexample": "; ".join(counterexamples) or None}
+def _check(measure: str, criterion: str, tries: int, counterexamples: list[str]) -> CoherenceCheck:
+    return CoherenceCheck(
+        measure=measure, criterion=criterion, tries=tries, counterexample="; ".join(counterexamples) or None
+    )
 
 
-def _upper(name: str, measure: Measure, perfect: Tried, poor: list[Tried]) -> dict[str, Any]:
+def _upper(name: str, measure: Measure, perfect: Tried, poor: list[Tried]) -> CoherenceCheck:
     """The perfect response, and no other, gets the best score."""
     found = [f"{what} gets the best score" for what, scores in poor if measure.merit(scores[name]) > 1 - CLOSE]
     if not measure.merit(perfect[1][name]) > 1 - CLOSE:
         found.append(f"a perfect response scores only {perfect[1][name]:.3g}")
-    return _verdict("upper limit", 1 + len(poor), list(dict.fromkeys(found)))
+    return _check(name, "upper limit", 1 + len(poor), list(dict.fromkeys(found)))
 
 
-def _lower(name: str, measure: Measure, poor: list[Tried], low: float) -> dict[str, Any]:
+def _lower(name: str, measure: Measure, poor: list[Tried], low: float) -> CoherenceCheck:
     """Responses without skill score low."""
     high = sorted(
         (
@@ -105,10 +109,10 @@ def _lower(name: str, measure: Measure, poor: list[Tried], low: float) -> dict[s
     )
     highest = {what: score for _, what, score in high}  # of each kind of response
     ranked = sorted(highest, key=lambda what: -measure.merit(highest[what]))
-    return _verdict("lower limit", len(poor), [f"{what} scores {highest[what]:.3g}" for what in ranked])
+    return _check(name, "lower limit", len(poor), [f"{what} scores {highest[what]:.3g}" for what in ranked])
 
 
-def _regular(name: str, measure: Measure, chains: list[list[Tried]]) -> dict[str, Any]:
+def _regular(name: str, measure: Measure, chains: list[list[Tried]]) -> CoherenceCheck:
     """More damage never scores better."""
     steps = [
         ((b[1][name] - a[1][name]) / (measure.best - measure.worst), a, b)
@@ -117,10 +121,10 @@ def _regular(name: str, measure: Measure, chains: list[list[Tried]]) -> dict[str
     ]
     rises = sorted((step for step in steps if step[0] > CLOSE), key=lambda step: -step[0])
     found = [f"{b[0]} scores {b[1][name]:.3g}, better than {a[1][name]:.3g} for {a[0]}" for _, a, b in rises[:1]]
-    return _verdict("regularity", len(steps), found)
+    return _check(name, "regularity", len(steps), found)
 
 
-def _indulgence(pair: tuple[str, str], measures: dict[str, Measure], tried: list[Tried]) -> dict[str, Any]:
+def _indulgence(pair: tuple[str, str], measures: dict[str, Measure], tried: list[Tried]) -> Indulgence:
     """One measure is more indulgent if it rated no response lower than the other did, and some higher."""
     leads = [
         (measures[pair[0]].merit(scores[pair[0]]) - measures[pair[1]].merit(scores[pair[1]]), what)
@@ -132,9 +136,9 @@ def _indulgence(pair: tuple[str, str], measures: dict[str, Measure], tried: list
         for name, lead, sign in zip(pair, (max(leads), min(leads)), (1, -1), strict=True)
         if sign * lead[0] > CLOSE
     }
-    return {
-        "measures": pair,
-        "tries": len(leads),
-        "more_indulgent": next(iter(higher)) if len(higher) == 1 else None,
-        "higher_on": higher,
-    }
+    return Indulgence(
+        measures=pair,
+        tries=len(leads),
+        more_indulgent=next(iter(higher)) if len(higher) == 1 else None,
+        higher_on=higher,
+    )

@@ -10,7 +10,8 @@ import pandas as pd
 
 from dialexp.campaign.phases import HIDDEN, Phases, hidden_subset
 from dialexp.errors import DialexpError
-from dialexp.model.stored import StoredResult
+from dialexp.results.campaign import Released
+from dialexp.results.stored import StoredResult
 
 PRIVATE, PUBLICATION, DRAW = "private", "publication", "draw.json"
 
@@ -44,16 +45,16 @@ class Draw:
         return hidden_subset(units, share, self.secret, keyed)
 
 
-def read_release(path: str) -> Draw | StoredResult:
+def read_release(path: str) -> Draw | Released:
     """Its draw. The first release of dialexp kept none, so for a folder of that time, its result."""
     folder = Path(path).expanduser()
     if draw := Draw.kept_in(folder.parent if folder.is_file() else folder):
         return draw
     result = StoredResult.load(folder) if folder.is_file() or (folder / "results.json").is_file() else None
-    if result is None or "release" not in result:
+    if result is None or not isinstance(result.record, Released):
         raise DialexpError(f"released: {folder} is no release. Give the folder of step=release, which holds release/.")
-    if PRIVATE in result:
+    if result.record.private:
         raise DialexpError(
             f"released: {result.folder} has lost {PRIVATE}/{DRAW}, which says what is scored. Restore it."
         )
-    return result
+    return result.record

@@ -17,8 +17,10 @@ from dialexp.campaign.tasks.base import ControlTask
 from dialexp.errors import DialexpError, counted
 from dialexp.io import cells
 from dialexp.io.folder import RunFolder
-from dialexp.model.flat import as_csv, votes_table
 from dialexp.model.notices import Notice, note, warning
+from dialexp.results.campaign import Vote
+from dialexp.results.spreadsheet import as_csv
+from dialexp.results.tables import votes_table
 from dialexp.settings import CampaignSettings
 
 Files = dict[str, str | bytes]  # by name
@@ -26,8 +28,8 @@ Files = dict[str, str | bytes]  # by name
 
 def release(
     task: ControlTask, items: Items, settings: CampaignSettings, folder: Path
-) -> tuple[dict[str, Any], list[Notice]]:
-    """Writes release/ for the participants, and private/ for the organiser. Gives the result's fields."""
+) -> tuple[dict[str, str], list[str], list[Notice]]:
+    """Writes release/ for the participants, and private/ for the organiser. Gives the files of each."""
     key, draw = items.key, items.draw
     assert draw is not None
     if key.answers and key.written is None and key.rows is None:
@@ -54,11 +56,11 @@ def release(
         said = f"The key lacks {counted(unkeyed, 'item')}. {PRIVATE}/to_annotate.csv lists those that are worth having."
         notices.append(note("partial_key", said))
     RunFolder(folder).clear(only="release/")  # it may hold the open copy of what is now sealed
-    return {"release": _write(folder, "release", files), PRIVATE: sorted(private)}, notices
+    return _write(folder, "release", files), sorted(private), notices
 
 
 def publication(
-    task: ControlTask, items: Items, settings: CampaignSettings, votes: list[dict[str, Any]] | None, folder: Path
+    task: ControlTask, items: Items, settings: CampaignSettings, votes: list[Vote], folder: Path
 ) -> dict[str, str]:
     """Writes publication/: all that anyone needs to score again, and the by-products. Gives the files' checksums."""
     draw, key = items.draw, items.key
@@ -72,8 +74,8 @@ def publication(
         )
     by_products = {
         "vote.csv": votes,
-        "disagreements.csv": [row for row in votes or [] if len(row["votes"]) > 1],
-        "disputed.csv": key.agreement and key.agreement["disputed"],
+        "disagreements.csv": [row for row in votes if len(row.votes) > 1],
+        "disputed.csv": key.agreement.disputed if key.agreement else [],
     }
     files |= {name: as_csv(votes_table(rows)) for name, rows in by_products.items() if rows}
     RunFolder(folder).clear(only=f"{PUBLICATION}/")

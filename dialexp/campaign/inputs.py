@@ -66,6 +66,7 @@ class Checking:
 
 
 def is_table(path: Path) -> bool:
+    """Whether the file's name ends like a table's."""
     return unpacked_name(path).suffix.lower() in TABLE_ENDINGS
 
 
@@ -79,6 +80,7 @@ def lines_of(path: Path, checking: Checking, *, blank: bool = False) -> Iterator
 
 
 def cells_of(path: Path, checking: Checking, expected: Iterable[str]) -> Cells:
+    """The cells of a table; its notices go to `checking`."""
     files = (("", source) for source in sources(path, TABLE_ENDINGS))
     table = load_tables(files, checking.options, list(expected))
     checking.take_over(table.notices)

@@ -18,7 +18,7 @@ from dialexp.io import cells
 from dialexp.io.names import find, first_of, needed
 from dialexp.io.paths import expand
 from dialexp.model.notices import Notice, note, skipped, warning
-from dialexp.model.stored import StoredResult
+from dialexp.results.campaign import Released
 from dialexp.settings import CampaignSettings
 
 OTHER_PHASES = "The phases differ from those that were released, so participants may hold the key of scored items."
@@ -61,7 +61,7 @@ class Items:
     def phases(self) -> dict[str, list[str]]:
         return self.draw.phases if self.draw else {}
 
-    def _draw_phases(self, task: ControlTask, settings: CampaignSettings, released: Draw | StoredResult | None) -> None:
+    def _draw_phases(self, task: ControlTask, settings: CampaignSettings, released: Draw | Released | None) -> None:
         if settings.phase == "all" and settings.step in ("score", "validate"):
             if task.phase or first_of(["phase"], self.fields):
                 self._doubt_all_phases(task)
@@ -85,9 +85,9 @@ class Items:
         groups = self.units[self.units != self.units.index].to_dict()
         phases = own or split(self.units, settings.splits, settings.seed)
         self.draw = Draw(self.units.index.tolist(), phases, stand_in, groups, {} if own else chosen_by)
-        if released is not None and released["data"]["split"] != fingerprint(phases):
+        if released is not None and released.data.split != fingerprint(phases):
             raise DialexpError(
-                f"{OTHER_PHASES} Use that release's items, seed, splits and task.group: {released['run']['command']}"
+                f"{OTHER_PHASES} Use that release's items, seed, splits and task.group: {released.run.command}"
             )
         if released is None and settings.step in ("score", "publish"):
             self.notices += _without_release(
@@ -175,7 +175,7 @@ def _read_inputs(task: ControlTask) -> Key:
 
 
 def _orders_before_the_key(
-    task: ControlTask, settings: CampaignSettings, inputs: Key, released: Draw | StoredResult | None
+    task: ControlTask, settings: CampaignSettings, inputs: Key, released: Draw | Released | None
 ) -> list[list[str]]:
     """The lists of items that a key without ids may follow: all of them, or those of the phase that is named."""
     everything, phases = list(inputs.answers), None
@@ -199,9 +199,9 @@ def _read_key(task: ControlTask, settings: CampaignSettings, inputs: Key) -> Key
     return key
 
 
-def _all_ids(inputs: Key, key: Key, released: Draw | StoredResult | None) -> tuple[pd.Index, list[Notice]]:
+def _all_ids(inputs: Key, key: Key, released: Draw | Released | None) -> tuple[pd.Index, list[Notice]]:
     """The first release of dialexp released the key's items only."""
-    ids = list(key.answers if isinstance(released, StoredResult) else inputs.answers | key.answers)
+    ids = list(key.answers if isinstance(released, Released) else inputs.answers | key.answers)
     notices = []
     if inputs.answers and (lacking := len(key.answers.keys() - inputs.answers.keys())):
         notices.append(warning("no_inputs", f"task.items has no row for {counted(lacking, 'item')} of the key."))

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -13,18 +12,7 @@ from dialexp.campaign.tasks.base import Answers, ControlTask, Entrant
 from dialexp.errors import DialexpError, counted, explained, listing, suggestion
 from dialexp.io.dates import Calendar
 from dialexp.model.notices import Notice
-
-
-@dataclass
-class Participant:
-    name: str
-    checksum: str | None = None
-    anonymous: bool = False
-    late: bool = False
-    errors: list[str] = field(default_factory=list)
-    missing: int = 0  # scored items without a response
-    unknown: int = 0  # responses to items that are unknown
-    languages: list[str] = field(default_factory=list)
+from dialexp.results.campaign import LanguageRule, Participant
 
 
 class Aliases:
@@ -52,6 +40,7 @@ class Aliases:
 
 
 def known_to(entrants: list[Entrant], names: Collection[str], key: str) -> None:
+    """Refuse the setting `key` if any of these names is no participant's."""
     present = [entrant.name for entrant in entrants]
     for name in names:
         if name not in present:
@@ -81,6 +70,7 @@ def validate(
 
 
 def remark_on(participant: Participant) -> list[str]:
+    """The warnings about one submission."""
     name, said = participant.name, []
     if participant.errors:
         said.append(f"{name} is not scored: {participant.errors[0]}")
@@ -111,8 +101,8 @@ def is_late(entrant: Entrant, deadline: Any, received: dict[str, Any], calendar:
     return bool(moment(came, "received") > limit)
 
 
-def language_rules(participants: list[Participant]) -> list[dict[str, Any]]:
-    """The blueprint's annex A4."""
+def language_rules(participants: list[Participant]) -> list[LanguageRule]:
+    """Which rules of the blueprint's annex A4 the participants meet."""
     spoken = Counter(language for participant in participants for language in participant.languages)
     common = [language for language, count in spoken.items() if count == len(participants)]
     breaches = {
@@ -122,4 +112,4 @@ def language_rules(participants: list[Participant]) -> list[dict[str, Any]]:
         "one language is common to all": [] if common else ["none is"],
         "each language has two participants": [language for language, count in spoken.items() if count < 2],
     }
-    return [{"rule": rule, "met": not names, "breaches": names} for rule, names in breaches.items()]
+    return [LanguageRule(rule=rule, met=not names, breaches=names) for rule, names in breaches.items()]

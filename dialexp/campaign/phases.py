@@ -92,4 +92,5 @@ def _shuffled(units: pd.Series, salt: str) -> list[str]:
 
 
 def fingerprint(phases: Phases) -> str:
+    """A digest that is equal for equal phases."""
     return hashlib.sha256(repr(phases).encode()).hexdigest()[:32]

@@ -1,6 +1,7 @@
 """Scores with their intervals, paired tests, and ranks that show ties."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
@@ -11,10 +12,10 @@ import pandas as pd
 from dialexp.arrays import Floats, Ints
 from dialexp.campaign.measure import Measure
 from dialexp.io import cells
+from dialexp.results.campaign import DetailedScore, GroupScore, PairedTest, Score
 from dialexp.stats.estimates import ScoreEstimate
 from dialexp.stats.multiplicity import holm
 
-Row = dict[str, Any]
 MAX_ITEM_ROWS = 20_000
 MAX_EXPONENT = 700  # of e, in a float
 
@@ -29,51 +30,62 @@ class Scoreboard:
     def __post_init__(self) -> None:
         self.estimates = {name: self._estimates(name, slice(None)) for name in self.measures}
 
-    def scores(self) -> list[Row]:
+    def scores(self) -> list[DetailedScore]:
+        """Each participant's score on each measure."""
         return [
-            self._row(name, who, estimate)
-            | {"error": estimate.error, "details": self.measures[name].details(estimate.statistics.sum(axis=0))}
+            DetailedScore(
+                **vars(self._score(name, who, estimate)),
+                error=estimate.error,
+                details=dict(self.measures[name].details(estimate.statistics.sum(axis=0))),
+            )
             for name, estimates in self.estimates.items()
             for who, estimate in estimates.items()
         ]
 
-    def tests(self) -> list[Row]:
-        """Every pair, with Holm's correction within each measure."""
+    def tests(self) -> list[PairedTest]:
+        """A test of every pair, with Holm's correction within each measure."""
         rows = []
         for name, estimates in self.estimates.items():
             pairs = list(combinations(sorted(estimates, key=lambda who: self._order(name, who)), 2))
             tested = {who: _on_its_scale(self.measures[name], estimate) for who, estimate in estimates.items()}
             p = np.array([tested[better].against(tested[worse]) for better, worse in pairs])
             for (better, worse), raw, adjusted in zip(pairs, p, holm(p), strict=True):
-                pair = {
-                    "measure": name,
-                    "first": better,
-                    "second": worse,
-                    "difference": estimates[better].value - estimates[worse].value,
-                }
-                rows.append(pair | {"p": raw, "adjusted_p": adjusted, "significant": adjusted < self.alpha})
+                difference = estimates[better].value - estimates[worse].value
+                rows.append(
+                    PairedTest(
+                        measure=name,
+                        first=better,
+                        second=worse,
+                        difference=difference,
+                        p=raw,
+                        adjusted_p=adjusted,
+                        significant=adjusted < self.alpha,
+                    )
+                )
         return rows
 
-    def ranks(self, tests: list[Row]) -> dict[str, dict[str, tuple[int, int]]]:
+    def ranks(self, tests: list[PairedTest]) -> dict[str, dict[str, Sequence[int]]]:
         """The best and the worst place that the significant differences leave open."""
-        ranks: dict[str, dict[str, tuple[int, int]]] = {}
+        ranks: dict[str, dict[str, Sequence[int]]] = {}
         for name, estimates in self.estimates.items():
-            won = [test for test in tests if test["measure"] == name and test["significant"]]
+            won = [test for test in tests if test.measure == name and test.significant]
             for who in sorted(estimates, key=lambda who: self._order(name, who)):
-                above, below = (sum(test[side] == who for test in won) for side in ("second", "first"))
+                above, below = sum(test.second == who for test in won), sum(test.first == who for test in won)
                 ranks.setdefault(who, {})[name] = (1 + above, len(estimates) - below)
         return ranks
 
-    def breakdown(self, name_of_field: str, values: pd.Series) -> list[Row]:
+    def breakdown(self, name_of_field: str, values: pd.Series) -> list[GroupScore]:
+        """The scores on the items with each value of a field."""
         labels = cells.labels(values).fillna("(none)").to_numpy()
         return [
-            {"field": name_of_field, "group": label, "items": len(rows)} | self._row(name, who, estimate)
+            GroupScore(field=name_of_field, group=label, items=len(rows), **vars(self._score(name, who, estimate)))
             for label, rows in sorted(pd.Series(labels).groupby(labels).indices.items())
             for name in self.measures
             for who, estimate in self._estimates(name, rows).items()
         ]
 
-    def per_item(self, items: list[str]) -> list[Row] | None:
+    def per_item(self, items: list[str]) -> list[dict[str, Any]] | None:
+        """Each participant's scores on each item; None if those are too many."""
         if len(items) * len(self.statistics) > MAX_ITEM_ROWS:
             return None
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -93,7 +105,7 @@ class Scoreboard:
             estimates[who] = ScoreEstimate.of(table, self.measures[name].value)
         return {who: estimate for who, estimate in sorted(estimates.items()) if math.isfinite(estimate.value)}
 
-    def _row(self, name: str, who: str, estimate: ScoreEstimate) -> Row:
+    def _score(self, name: str, who: str, estimate: ScoreEstimate) -> Score:
         measure = self.measures[name]
         if measure.logarithmic:
             ends = _on_its_scale(measure, estimate).interval(self.alpha, None)
@@ -102,7 +114,7 @@ class Scoreboard:
             interval = estimate.interval_of_rate(self.alpha, measure.worst)
         else:
             interval = estimate.interval(self.alpha, measure.bounds)
-        return {"participant": who, "measure": name, "value": estimate.value, "interval": interval}
+        return Score(participant=who, measure=name, value=estimate.value, interval=interval)
 
     def _order(self, name: str, who: str) -> tuple[float, str]:
         measure = self.measures[name]
@@ -123,11 +135,12 @@ class PartScores:
             for *_, measures in self.parts
         ]
 
-    def rows(self, groups: Ints | None, alpha: float) -> list[Row]:
+    def rows(self, groups: Ints | None, alpha: float) -> list[GroupScore]:
+        """Each participant's scores on each part."""
         rows = []
         for place, (name, value, items, measures) in enumerate(self.parts):
             board = Scoreboard(measures, {who: parts[place] for who, parts in self.statistics.items()}, groups, alpha)
-            rows += [{"field": name, "group": value, "items": items} | row for row in board.scores()]
+            rows += [GroupScore(field=name, group=value, items=items, **vars(row)) for row in board.scores()]
         return rows
 
 
@@ -137,13 +150,13 @@ def _on_its_scale(measure: Measure, estimate: ScoreEstimate) -> ScoreEstimate:
     return ScoreEstimate.of(estimate.statistics, lambda totals: math.log(measure.value(totals)))
 
 
-def beaten_everywhere(tests: list[Row]) -> dict[str, list[str]]:
+def beaten_everywhere(tests: list[PairedTest]) -> dict[str, list[str]]:
     """Who is significantly worse than whom on every measure on which the two differ at all."""
     verdicts: dict[frozenset[str], set[tuple[str, str] | None]] = {}
     for test in tests:
-        if abs(test["difference"]) > 1e-12:
-            pair = test["first"], test["second"]
-            verdicts.setdefault(frozenset(pair), set()).add(pair if test["significant"] else None)
+        if abs(test.difference) > 1e-12:
+            pair = test.first, test.second
+            verdicts.setdefault(frozenset(pair), set()).add(pair if test.significant else None)
     beaten: dict[str, list[str]] = {}
     for found in verdicts.values():
         if len(found) == 1 and (verdict := found.pop()):

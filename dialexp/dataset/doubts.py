@@ -21,12 +21,14 @@ PIECES = 0.15  # a larger difference in the share of unanswered inputs looks lik
 
 
 def direction(outcomes: pd.DataFrame, settings: DatasetSettings) -> Iterator[Notice]:
+    """A warning for each outcome whose name suggests that less is better, unless the direction is set."""
     if settings.lower_is_better is None and not settings.success_labels:
         for name in filter(USUALLY_BAD.search, outcomes):
             yield warning("direction", f"More {name} counts as better. If less is, set dataset.lower_is_better={name}.")
 
 
 def ungrouped(logs: Logs, unit_fields: Collection[str]) -> Iterator[Notice]:
+    """A warning if a field seems to name callers or tasks that dialogues share, and has no such role."""
     for name in [] if unit_fields else logs.fields:
         if usual := USUALLY_SHARED.search(squeezed(name)):
             values = cells.text(logs.fields[name]).dropna()

@@ -31,6 +31,7 @@ UNSPACED = "[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]"  # scripts that put no sp
 
 
 def read_properties(fields: pd.DataFrame, decimal: str | None) -> tuple[pd.DataFrame, list[Notice]]:
+    """The fields that can be features, each with its type, and a note on the others."""
     typed, ignored, notices = {}, [], []
     for name, column in fields.items():
         values = _typed(column, decimal)

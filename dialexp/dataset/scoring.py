@@ -16,7 +16,7 @@ from dialexp.model.notices import Notice, note, skip_counts, skipped, warning
 # Versions lack an outcome unequally if chance would seldom do that, or if their shares are this far apart.
 SELDOM, FAR_APART = 0.05, 0.05
 SHARE_NAME = re.compile("(?i)reward|score|success|accuracy|pass|correct|solved")
-FEWEST = 2  # dialogues, groups, successes or failures from which anything can be estimated
+FEWEST = 2  # dialogues, and groups, on each side
 
 
 def with_failures_filled_in(corpus: Corpus, missing: str) -> Corpus:
@@ -40,6 +40,7 @@ def with_failures_filled_in(corpus: Corpus, missing: str) -> Corpus:
 
 
 def with_an_outcome(corpus: Corpus) -> Corpus:
+    """The dialogues that have any outcome, with notices on those that are missing."""
     return corpus.noting(_missing(corpus)).take(np.flatnonzero(corpus.outcomes.notna().any(axis=1)))
 
 
@@ -94,30 +95,29 @@ def _missing(corpus: Corpus) -> Iterator[Notice]:
             )
 
 
-def check_outcomes(contrast: Contrast) -> None:
+def with_measurable_outcomes(contrast: Contrast) -> Contrast:
+    """The two sides without the outcomes that one of them all but lacks. If none is left, that is an error."""
+    obstacles = {name: obstacle for name in contrast.outcomes if (obstacle := _obstacle(contrast, name))}
+    if len(obstacles) == len(contrast.outcomes.columns):
+        raise DialexpError(next(iter(obstacles.values())))
+    notices = [warning("not_measured", f"{name} is left out. {obstacle}") for name, obstacle in obstacles.items()]
+    return replace(contrast, outcomes=contrast.outcomes.drop(columns=list(obstacles))).noting(notices)
+
+
+def _obstacle(contrast: Contrast, outcome: str) -> str | None:
+    """Why no gap in this outcome can be measured, and what to do; None if one can."""
     lost = "".join(f"Skipped: {reason} ({count:,}). " for reason, count in skip_counts(contrast.notices).items())
     lost += "".join(f"{notice.text} " for notice in contrast.notices if notice.code == "cut_short")
-    for name, column in contrast.outcomes.items():
-        for side, version in enumerate(contrast.versions):
-            known = column.notna() & (contrast.side == side)
-            if known.sum() < FEWEST:
-                raise DialexpError(
-                    f"{version} has {counted(known.sum(), 'dialogue')} with the outcome {name}, so that side is "
-                    f"all but empty. {lost}Check dataset.outcome and dataset.system, or collect more dialogues."
-                )
-            if contrast.groups is not None and len(set(contrast.groups[known])) < FEWEST:
-                raise DialexpError(
-                    f"All dialogues of {version} are in one group, so chance cannot be told from change. "
-                    "Set dataset.group to a finer field, such as the caller or the task."
-                )
-        if column.nunique() == 1:
-            raise DialexpError(
-                f"The outcome {name} is constant: it is {column.max():g} in all {column.count():,} dialogues, so "
-                "there is nothing to explain. Check dataset.outcome and dataset.success_labels."
+    for side, version in enumerate(contrast.versions):
+        known = contrast.outcomes[outcome].notna() & (contrast.side == side)
+        if known.sum() < FEWEST:
+            return (
+                f"{version} has {counted(known.sum(), 'dialogue')} with the outcome {outcome}, so that side is "
+                f"all but empty. {lost}Check dataset.outcome and dataset.system, or collect more dialogues."
             )
-        successes, failures = int((column == 1).sum()), int((column == 0).sum())
-        if contrast.is_binary(name) and min(successes, failures) < FEWEST:
-            raise DialexpError(
-                f"The outcome {name} has {counted(failures, 'failure')} and "
-                f"{counted(successes, 'success', 'successes')}: too few to learn from. Collect at least 2 of each."
+        if contrast.groups is not None and len(set(contrast.groups[known])) < FEWEST:
+            return (
+                f"All dialogues of {version} are in one group, so chance cannot be told from change. "
+                "Set dataset.group to a finer field, such as the caller or the task."
             )
+    return None

@@ -9,7 +9,7 @@ import pandas as pd
 
 from dialexp.arrays import Ints
 from dialexp.dataset import doubts
-from dialexp.dataset.scoring import check_outcomes, with_an_outcome, with_failures_filled_in
+from dialexp.dataset.scoring import with_an_outcome, with_failures_filled_in, with_measurable_outcomes
 from dialexp.dataset.segments import uneven_segments
 from dialexp.dataset.shared_tasks import on_shared_tasks, shares_tasks, with_doubt_about_tasks
 from dialexp.dataset.versions import census, matching
@@ -37,10 +37,9 @@ def contrast(corpus: Corpus, sides: Mapping[str, Ints], settings: DatasetSetting
         chosen = _sampled(chosen, settings.sample, settings.seed, by_task=by_task)
     uneven, notices = uneven_segments(chosen, by_task=by_task)
     design = {"by_task": by_task, "by_time": settings.split_at is not None, "uneven": uneven}
-    offered = Contrast.of(replace(whole, turns=no_turns(), calls=no_calls()), **design)
-    pair = Contrast.of(chosen.noting([*notices, *doubts.segmenting(chosen)]), offered=offered, **design)
-    check_outcomes(pair)
-    return pair
+    unfiltered = Contrast.of(replace(whole, turns=no_turns(), calls=no_calls()), **design)
+    pair = Contrast.of(chosen.noting([*notices, *doubts.segmenting(chosen)]), unfiltered=unfiltered, **design)
+    return with_measurable_outcomes(pair)
 
 
 def _sampled(corpus: Corpus, size: int, seed: int, *, by_task: bool) -> Corpus:

@@ -78,6 +78,7 @@ def _before_and_after(logs: Logs, settings: DatasetSettings, calendar: Calendar)
 
 
 def in_natural_order(labels: pd.Series) -> tuple[str, ...]:
+    """The distinct labels, with v2 before v10."""
     return tuple(sorted(map(str, labels.dropna().unique()), key=natural))
 
 
@@ -101,5 +102,6 @@ def matching(values: Any, labels: pd.Series, key: str) -> list[str]:
 
 
 def census(labels: pd.Series) -> str:
+    """Each label with its count, for a message."""
     counts = labels.value_counts()
     return listing((f"{name} ({counts[name]:,})" for name in sorted(counts.index, key=natural)), most=20)

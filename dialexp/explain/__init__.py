@@ -1,1 +1,5 @@
-"""Is the gap real, which differences matter, and how much."""
+"""What accounts for the gap? The second of a comparison's three calls."""
+
+from dialexp.explain.explaining import Explained, explain
+
+__all__ = ["Explained", "explain"]

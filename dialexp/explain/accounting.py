@@ -11,8 +11,9 @@ import pandas as pd
 from dialexp.features.templates import templates_of
 from dialexp.io.paths import natural
 from dialexp.model.contrast import ROLES, Contrast
-from dialexp.model.results import NO_MESSAGE, Account, Crash
 from dialexp.readers.calls import named_arguments
+from dialexp.results.gaps import Account
+from dialexp.results.statements import NO_MESSAGE, Crash
 from dialexp.stats.dependence import same_mix_weights
 
 LONGEST_MESSAGE = 160  # characters
@@ -28,7 +29,10 @@ Writes = tuple[Write, ...] | None  # a run's successful writes, sorted; None if 
 
 
 def accounting(contrast: Contrast, outcome: str) -> list[Account] | None:
-    """The contributions add up to the gap. A task counts as lost or won in the class with most of its change."""
+    """The gap split by how each task's runs differ; None unless the sides share tasks and write or crash.
+
+    The contributions add up to the gap. A task counts as lost or won in the class with most of its change.
+    """
     if not contrast.by_task or not (contrast.writes or contrast.dialogues["crashed"].any()):
         return None
     pairs = _pairs(contrast, outcome)
@@ -119,7 +123,7 @@ def _kind(old: Writes, new: Writes) -> str:
 
 
 def crashes(contrast: Contrast) -> list[Crash]:
-    """By side and by the template of their message, the most common first."""
+    """The crashes by side and by the template of their message, the most common first."""
     crashed = contrast.dialogues[contrast.dialogues["crashed"]]
     logged = contrast.details.reindex(index=crashed.index, columns=["crash"])["crash"].astype("str").str.strip()
     kinds = pd.factorize(templates_of(logged), sort=True)[0]

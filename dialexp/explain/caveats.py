@@ -8,27 +8,32 @@ from dialexp.explain.evidence import Evidence
 from dialexp.features.windows import outlasting
 from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature, Stage
+from dialexp.results.statements import Described
 from dialexp.stats.contributions import direction, within
 from dialexp.stats.scores import class_scores
 
-GIVEAWAY_CORRELATION, GIVEAWAY_AUC = 0.9, 0.98
-# Only the strongest of the clear ties are looked at, in features that most dialogues have, or a good many.
-LOOKED_AT, CLEAR_TIE, GOOD_SHARE, GOOD_NUMBER = 50, 0.001, 0.2, 50
+GIVEAWAY_CORRELATION = 0.9  # with the outcome
+GIVEAWAY_AUC = 0.98  # for a yes-or-no outcome
+# Only features with a clear association are checked, and only if they are known for most dialogues or for many.
+MOST_CHECKED = 50
+CLEAR_P = 0.001
+MANY_SHARE = 0.2
+MANY_DIALOGUES = 50
 GROUPS = Feature("dataset.group", "differences between the groups", "")
 
 
 def giveaways(contrast: Contrast, evidence: Evidence, binary: bool) -> list[int]:
     """The features that all but tell the outcome: alone, or together as the values of one column."""
-    many = (evidence.observed > GOOD_SHARE) & (evidence.observed * len(evidence.y) >= GOOD_NUMBER)
-    candidates, found = np.flatnonzero(((evidence.observed > 0.5) | many) & (evidence.tie_p < CLEAR_TIE)), []
-    for j in candidates[np.argsort(-abs(evidence.tie[candidates]), kind="stable")[:LOOKED_AT]]:
+    many = (evidence.observed > MANY_SHARE) & (evidence.observed * len(evidence.y) >= MANY_DIALOGUES)
+    candidates, found = np.flatnonzero(((evidence.observed > 0.5) | many) & (evidence.association_p < CLEAR_P)), []
+    for j in candidates[np.argsort(-abs(evidence.association[candidates]), kind="stable")[:MOST_CHECKED]]:
         x = evidence.raw(j)
         x, y = x[~np.isnan(x)], evidence.y[~np.isnan(x)]
         if binary:
             tells = abs(class_scores(y, x / x.std())["auc"] - 0.5) >= GIVEAWAY_AUC - 0.5
         else:
             tells = abs(pd.Series(x).rank().corr(pd.Series(y).rank())) >= GIVEAWAY_CORRELATION
-        if tells or abs(evidence.tie[j]) >= GIVEAWAY_CORRELATION:
+        if tells or abs(evidence.association[j]) >= GIVEAWAY_CORRELATION:
             found.append(int(j))
     for name, column in contrast.properties.select_dtypes("category").items():
         kinds = column.cat.codes.to_numpy()[evidence.rows]
@@ -36,19 +41,19 @@ def giveaways(contrast: Contrast, evidence: Evidence, binary: bool) -> list[int]
         likeness = direction(fitted, evidence.side) @ direction(evidence.y, evidence.side)
         if column.nunique() <= len(kinds) / 10 and likeness >= GIVEAWAY_CORRELATION:
             found += [j for j, feature in enumerate(evidence.features.about) if feature.column == name]
-    # An error that always ends in failure is a cause. In another scope, a giveaway tells less, but still only that.
+    # An error that always ends in failure is a cause. A giveaway counts as one in all its scopes.
     about = evidence.features.about
-    subjects = {about[j].subject for j in found if about[j].stage > Stage.GROUNDING and not _is_deed(about[j])}
+    subjects = {about[j].subject for j in found if about[j].stage > Stage.GROUNDING and not _is_conduct(about[j])}
     return [j for j, feature in enumerate(about) if feature.subject in subjects]
 
 
-def _is_deed(feature: Feature) -> bool:
-    """A fault or the form of a reply may well decide every outcome. Which tools were called may only record it."""
+def _is_conduct(feature: Feature) -> bool:
+    """Whether it is a fault or the form of a reply. These can decide an outcome; a tool's name may only record it."""
     return feature.behaviour and feature.topic is None and feature.stage <= Stage.SENTENCE
 
 
 def is_early(contrast: Contrast, evidence: Evidence, j: int) -> bool:
-    """Whether its window ends before most dialogues do, and its tie does not rest on those that end within it."""
+    """Whether its window ends before most dialogues do, and its association holds in those that go on."""
     feature = evidence.features.about[j]
     if not (feature.scope and feature.scope.window):
         return feature.early
@@ -56,11 +61,11 @@ def is_early(contrast: Contrast, evidence: Evidence, j: int) -> bool:
     if going_on.mean() <= 0.5:
         return False
     x, y = (direction(values[going_on], evidence.cells[going_on]) for values in (evidence.column(j), evidence.y))
-    return bool(x @ y / evidence.tie[j] > 0.5)
+    return bool(x @ y / evidence.association[j] > 0.5)
 
 
-def stands_in_for(evidence: Evidence, j: int, unchanged: dict[Feature, Floats]) -> list[dict[str, str]]:
-    """Of the `unchanged` features and the groups that both systems share, those beside which j loses its tie.
+def stands_in_for(evidence: Evidence, j: int, unchanged: dict[Feature, Floats]) -> list[Described]:
+    """The possible confounders: `unchanged` features, or shared groups, given which j loses its association.
 
     A reply's length goes with failure if hard tasks get long replies, and yet longer replies do no harm.
     """
@@ -72,7 +77,7 @@ def stands_in_for(evidence: Evidence, j: int, unchanged: dict[Feature, Floats]) 
         apart = np.column_stack([z - (np.bincount(groups, z) / np.bincount(groups))[groups] for z in (x, y)])
         rests[GROUPS] = tuple(within(apart, evidence.side).T)
     return [
-        {"feature": other.name, "description": other.description}
+        Described(feature=other.name, description=other.description)
         for other, (x_rest, y_rest) in rests.items()
         if _falls_short(x_rest, y_rest, float(x @ y))
     ]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from dialexp.arrays import Floats, Ints
 from dialexp.explain import caveats
-from dialexp.explain.candidates import has_some_tie
+from dialexp.explain.candidates import is_associated
 from dialexp.explain.clusters import FeatureGroup
 from dialexp.explain.evidence import Evidence
 from dialexp.explain.phrases import phrase_of
@@ -16,19 +16,22 @@ from dialexp.explain.profiles import curve, pick_examples, profile, threshold_of
 from dialexp.explain.transcripts import side_by_side
 from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature
-from dialexp.model.results import Difference, Finding, Interval, Statement, Transcript
-from dialexp.selection.stability import Choice
+from dialexp.results.records import Interval
+from dialexp.results.statements import Difference, Finding, Statement, Transcript
 
 EXAMPLES = 5  # ids of dialogues with a fault or a lead
 
 
 @dataclass(frozen=True)
 class Describer:
+    """Makes the records for one outcome's features."""
+
     contrast: Contrast
     evidence: Evidence
     outcome: str
 
     def difference(self, j: int, *, with_phrase: bool = False) -> Difference:
+        """Feature j's means and tests."""
         evidence, feature, x = self.evidence, self.evidence.features.about[j], self.evidence.raw(j)
         phrase = None
         if with_phrase and feature.is_word:
@@ -48,29 +51,28 @@ class Describer:
             runs=np.bincount(evidence.side[x > 0], minlength=2).tolist() if feature.behaviour else None,
             rose=evidence.shift[j] > 0,
             shift_p=evidence.shift_p[j],
-            tie=evidence.tie[j],
-            tie_p=evidence.tie_p[j],
+            tie=evidence.association[j],
+            tie_p=evidence.association_p[j],
             traffic=feature.traffic,
         )
 
     def statement(self, j: int, q: float) -> Statement:
-        """Its examples are dialogues that have it, on the side where it is more common; the worst first."""
+        """A fault or a lead. Its examples are from the side where it is more common, the worst first."""
         evidence, x, is_fault = self.evidence, self.evidence.raw(j), self.evidence.features.about[j].fault
         having = np.flatnonzero((evidence.side == (evidence.shift[j] > 0)) & (x > np.nanmean(x)))
-        better = -1 if self.outcome in self.contrast.lower_is_better else 1
+        better = evidence.better
         return Statement(
             **vars(self.difference(j, with_phrase=True)),
             q=q,
             threshold=threshold_of(x),
-            only_new=not (is_fault or has_some_tie(evidence, j)),
+            only_new=not (is_fault or is_associated(evidence, j)),
             examples=self._ids(having[np.argsort(better * evidence.y[having], kind="stable")[:EXAMPLES]].tolist()),
-            transcripts=self._transcripts(j, self._pair(j, -better if is_fault else evidence.tie[j])),
+            transcripts=self._transcripts(j, self._pair(j, -better if is_fault else evidence.association[j])),
         )
 
     def finding(
         self,
         cluster: FeatureGroup,
-        choice: Choice,
         unchanged: dict[Feature, Floats],
         *,
         contribution: float,
@@ -79,10 +81,11 @@ class Describer:
         giveaway: bool,
         with_transcripts: bool,
     ) -> Finding:
-        evidence, j = self.evidence, cluster.lead
+        """A finding, as yet without what JEDI says of it."""
+        evidence, j = self.evidence, cluster.representative
         names, x = evidence.features.names, evidence.raw(j)
         seen = x[~np.isnan(x)], evidence.y[~np.isnan(x)], evidence.side[~np.isnan(x)]
-        picked = self._pair(j, evidence.tie[j])
+        picked = self._pair(j, evidence.association[j])
         return Finding(
             **vars(self.difference(j, with_phrase=True)),
             q=cluster.q,
@@ -97,8 +100,8 @@ class Describer:
             one_sided=caveats.is_one_sided(evidence, j),
             stands_in_for=caveats.stands_in_for(evidence, j, unchanged),
             observed=evidence.observed[j],
-            selected_by_jedi=j in choice.features,
-            stability=choice.stability(cluster.members),
+            selected_by_jedi=False,
+            stability=None,
             distribution=profile(*seen),
             curve=curve(*seen) if curved else None,
             contribution=contribution,
@@ -109,9 +112,9 @@ class Describer:
     def _tasks(self) -> Ints:
         return np.asarray(pd.factorize(self.contrast.labels("task"))[0][self.evidence.rows])
 
-    def _pair(self, j: int, tie: float) -> list[int]:
+    def _pair(self, j: int, association: float) -> list[int]:
         evidence = self.evidence
-        return pick_examples(evidence.raw(j), evidence.y, evidence.side, self._tasks, evidence.shift[j], tie)
+        return pick_examples(evidence.raw(j), evidence.y, evidence.side, self._tasks, evidence.shift[j], association)
 
     def _ids(self, picked: list[int]) -> list[str]:
         return list(self.contrast.dialogues["id"].iloc[self.evidence.rows[picked]])

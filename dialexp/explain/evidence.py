@@ -8,11 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from dialexp.arrays import Bools, Floats, Ints, Matrix
+from dialexp.explain.policy import Policy
 from dialexp.features.families.dialogues import CRASHED
 from dialexp.features.matrix import VALUES_AT_ONCE, Features
 from dialexp.model.contrast import Contrast
 from dialexp.parallel import in_threads
-from dialexp.stats.cautious import shifts, ties
+from dialexp.stats.cautious import associations, shifts
 from dialexp.stats.contributions import direction
 from dialexp.stats.dependence import StudyDesign
 from dialexp.stats.tails import best_view, winsorised, with_tail
@@ -23,6 +24,8 @@ class Evidence:
     """The tests of every feature, on the `rows` of the contrast that have the outcome `y`."""
 
     features: Features
+    policy: Policy
+    better: int  # 1 if more of the outcome is better, and -1 if less is
     rows: Ints
     y: Floats
     side: Ints
@@ -31,30 +34,32 @@ class Evidence:
     # One value per feature:
     shift: Floats  # correlation with being the alternate
     shift_p: Floats
-    tie: Floats  # correlation with the outcome, within the systems
-    tie_p: Floats
+    association: Floats  # correlation with the outcome, within the systems
+    association_p: Floats
     observed: Floats  # the share of the rows that have the feature
     tailed: Bools  # whether it was tested with its extreme values
 
     @cached_property
-    def weaker_p(self) -> Floats:
-        return np.maximum(self.shift_p, self.tie_p)
+    def larger_p(self) -> Floats:
+        """For each feature, the larger of its two p-values."""
+        return np.maximum(self.shift_p, self.association_p)
 
     @cached_property
     def weight(self) -> Floats:
-        """Roughly each feature's part in the gap, in size. Rounded, so that copies tie."""
-        return np.asarray(abs(self.shift * self.tie) * self.observed).round(9)
+        """Roughly each feature's part in the gap, in size. Rounded, so that copies are equal."""
+        return np.asarray(abs(self.shift * self.association) * self.observed).round(9)
 
     @cached_property
     def cells(self) -> Ints:
-        """The sets of rows within which ties are measured: the sides, and segments whose mix differs."""
+        """The sets of rows within which associations are measured: the sides, and segments whose mix differs."""
         return self.design.cells(self.side)
 
     def raw(self, j: int) -> Floats:
+        """Feature j's values in these rows."""
         return _unless_crashed(self.features, j, self.features.values([j])[:, 0].take(self.rows), self.crashed)
 
     def means(self, j: int) -> tuple[float, float]:
-        """The baseline's and the alternate's."""
+        """Feature j's mean on the baseline and on the alternate."""
         values = self.raw(j)
         return float(np.nanmean(values[self.side == 0])), float(np.nanmean(values[self.side == 1]))
 
@@ -63,7 +68,16 @@ class Evidence:
         return with_tail(self.raw(j)) if self.tailed[j] else winsorised(self.raw(j))
 
     def direction(self, j: int) -> Floats:
+        """The same, centred within each cell and of length 1."""
         return direction(self.column(j), self.cells)
+
+    def helps(self, j: int) -> bool:
+        """Whether more of feature j goes with a better outcome."""
+        return bool(self.association[j] * self.better > 0)
+
+    def runs_with(self, j: int) -> bytes:
+        """A key that is equal for two features exactly if the same dialogues have them."""
+        return np.packbits(self.raw(j) > 0).tobytes()
 
 
 def known_values(features: Features, j: int, contrast: Contrast) -> Floats:
@@ -72,7 +86,7 @@ def known_values(features: Features, j: int, contrast: Contrast) -> Floats:
 
 
 def _unless_crashed(features: Features, j: int, values: Floats, crashed: Bools) -> Floats:
-    """Crashed dialogues say nothing of any other feature."""
+    """The values, with NaN for crashed dialogues, which count only for the feature `crashed`."""
     return values if features.about[j] is CRASHED else np.where(crashed, np.nan, values)
 
 
@@ -83,7 +97,8 @@ def _blocks(features: Features, among: Bools, crashed: Bools) -> Iterator[tuple[
         yield np.array([j]), np.flatnonzero(among), features.dense[among, j : j + 1]
 
 
-def weigh(contrast: Contrast, features: Features, outcome: str) -> Evidence:
+def weigh(contrast: Contrast, features: Features, outcome: str, policy: Policy) -> Evidence:
+    """Test each feature for a shift between the sides, and for an association with the outcome within a side."""
     y, side, design = contrast.outcomes[outcome].to_numpy(dtype=float), contrast.side, contrast.design
     among, pulled_in = ~np.isnan(y), winsorised(y)
     correlation, p = np.zeros((2, len(features))), np.ones((2, len(features)))
@@ -99,25 +114,26 @@ def weigh(contrast: Contrast, features: Features, outcome: str) -> Evidence:
             values, tried[columns], tailed[columns] = best_view(values, y[rows], side[rows])
         among_these = design.take(rows)
         correlation[0, columns], p[0, columns] = shifts(values, side[rows], among_these)
-        correlation[1, columns], p[1, columns] = ties(values, pulled_in[rows], side[rows], among_these)
+        correlation[1, columns], p[1, columns] = associations(values, pulled_in[rows], side[rows], among_these)
         if design.days is not None and (calendar := [k for k, j in enumerate(columns) if features.about[j].traffic]):
             # That one side has more weekends is a fact, and no sample of days.
             p[0, columns[calendar]] = shifts(values[:, calendar], side[rows], replace(among_these, days=None)).p
 
     list(in_threads(test, _blocks(features, among, crashed), allowed=features.counts.nnz > VALUES_AT_ONCE))
-    tie_p = np.minimum(p[1] * (1 + tried), 1)  # the better of two views had two chances
     rows = np.flatnonzero(among)
     return Evidence(
-        features,
-        rows,
-        y[rows],
-        side[rows],
-        design.take(rows),
-        crashed[rows],
-        correlation[0],
-        p[0],
-        correlation[1],
-        tie_p,
-        observed,
-        tailed,
+        features=features,
+        policy=policy,
+        better=-1 if outcome in contrast.lower_is_better else 1,
+        rows=rows,
+        y=y[rows],
+        side=side[rows],
+        design=design.take(rows),
+        crashed=crashed[rows],
+        shift=correlation[0],
+        shift_p=p[0],
+        association=correlation[1],
+        association_p=np.minimum(p[1] * (1 + tried), 1),  # the better of two views had two chances
+        observed=observed,
+        tailed=tailed,
     )

@@ -1,7 +1,9 @@
-"""Faults that rose, and messages that are new. They are bad or telling on their face, and so need no tie.
+"""Faults that rose, and messages that are new. They matter in themselves, and so need no association.
 
 `way` is 1 for what the alternate has more of, and -1 for what it mended.
 """
+
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -12,12 +14,24 @@ from dialexp.explain.evidence import Evidence
 from dialexp.stats.gaps import sign_flip_test
 from dialexp.stats.multiplicity import benjamini_hochberg
 
-NEW_SHARE_OF_ALPHA = 0.2  # for all new messages together, under Bonferroni's correction
-MOST_OF_IT = 0.5  # of a fault's rise that one message, tool or argument must make up to be named in its place
+
+def find_faults(evidence: Evidence, alpha: float, way: int) -> dict[int, float]:
+    """The faults with their q-values, causes first. Of several that the very same runs have, only the first."""
+    found, about = _risen(evidence, alpha, way), evidence.features.about
+    distinct = first_of_same_runs(evidence, sorted(found, key=lambda j: (about[j].stage, j)))
+    return {j: found[j] for j in sorted(distinct, key=lambda j: (about[j].stage, found[j], j))}
 
 
-def risen(evidence: Evidence, alpha: float, way: int) -> dict[int, float]:
-    """Each with its q-value. A general fault gives way to the particular one that makes up most of its rise."""
+def first_of_same_runs(evidence: Evidence, features: Iterable[int]) -> list[int]:
+    """These features, without those that the very same runs have as an earlier one."""
+    first: dict[bytes, int] = {}
+    for j in features:
+        first.setdefault(evidence.runs_with(j), j)
+    return list(first.values())
+
+
+def _risen(evidence: Evidence, alpha: float, way: int) -> dict[int, float]:
+    """The faults that rose and the new messages, with their q-values."""
     about = evidence.features.about
     general = [
         j
@@ -31,24 +45,24 @@ def risen(evidence: Evidence, alpha: float, way: int) -> dict[int, float]:
         if value <= alpha
     }
 
-    level = NEW_SHARE_OF_ALPHA * alpha
+    level = evidence.policy.new_message_share * alpha
     messages = [j for j, feature in enumerate(about) if feature.fixed or (feature.fault and feature.term is not None)]
     messages = [j for j in messages if _could_pass(evidence, j, level)]
     for j in messages:
         if not (evidence.shift_p[j] <= alpha and (way > 0 or about[j].fault) and is_new(evidence, j)):
             continue
         if (adjusted := _rise_p(evidence, j, way) * len(messages)) <= level:
-            found[j] = min(found.get(j, 1), adjusted / NEW_SHARE_OF_ALPHA)
+            found[j] = min(found.get(j, 1), adjusted / evidence.policy.new_message_share)
     return found
 
 
 def _could_pass(evidence: Evidence, j: int, level: float) -> bool:
-    """What too few runs have could never be significant, and so does not count among the tests."""
+    """Whether enough runs have it for a significant result. Rarer features do not count among the tests."""
     return bool(0.5 ** evidence.features.holders[j] <= level)
 
 
 def _rise_p(evidence: Evidence, j: int, way: int) -> float:
-    """One-sided: exact over tasks where the sides share them, and else from the test of the shift."""
+    """The one-sided p-value of a rise: exact over tasks if the sides share them, and else that of the shift."""
     if evidence.shift[j] * way <= 0:
         return 1.0
     design, by_shift = evidence.design, float(evidence.shift_p[j]) / 2
@@ -73,11 +87,16 @@ def _by_task(evidence: Evidence, j: int) -> Floats:
 
 
 def _particular(evidence: Evidence, j: int, alpha: float, way: int) -> int:
+    """The message, tool or argument that makes up most of fault j's rise; j itself if none does."""
     about, rise = evidence.features.about, np.ptp(evidence.means(j))
     kinds = [
         k
         for k, feature in enumerate(about)
         if feature.fault == about[j].fault and k != j and evidence.shift[k] * way > 0
     ]
-    major = [k for k in kinds if evidence.shift_p[k] <= alpha and np.ptp(evidence.means(k)) >= MOST_OF_IT * rise]
+    major = [
+        k
+        for k in kinds
+        if evidence.shift_p[k] <= alpha and np.ptp(evidence.means(k)) >= evidence.policy.particular_share * rise
+    ]
     return min(major, key=lambda k: (about[k].stage, evidence.shift_p[k]), default=j)

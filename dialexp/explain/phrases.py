@@ -10,9 +10,10 @@ from dialexp.masking.contacts import without_contacts
 from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature
 
-LONGEST, SHORTEST = 7, 3  # words
-USUAL, FEWEST = 0.4, 3  # the share and the number of the word's dialogues that must hold the phrase
-LOOKED_AT = 300  # dialogues
+SHORTEST, LONGEST = 3, 7  # words of a phrase
+USUAL_SHARE = 0.4  # of the word's dialogues that must hold the phrase
+FEWEST_DIALOGUES = 3
+MOST_DIALOGUES = 300  # that are read
 
 
 def phrase_of(contrast: Contrast, feature: Feature, rows: Ints) -> str | None:
@@ -20,7 +21,7 @@ def phrase_of(contrast: Contrast, feature: Feature, rows: Ints) -> str | None:
 
     An address is masked first: as loose words it could not be recognised in the result.
     """
-    rows, counts = rows[:LOOKED_AT], Counter[tuple[str, ...]]()
+    rows, counts = rows[:MOST_DIALOGUES], Counter[tuple[str, ...]]()
     for row in rows:
         counts.update(
             {
@@ -29,7 +30,7 @@ def phrase_of(contrast: Contrast, feature: Feature, rows: Ints) -> str | None:
                 for run in _runs(tokenise(without_contacts(text)), str(feature.term))
             }
         )
-    usual = [run for run, count in counts.items() if count >= max(USUAL * len(rows), FEWEST)]
+    usual = [run for run, count in counts.items() if count >= max(USUAL_SHARE * len(rows), FEWEST_DIALOGUES)]
     return " ".join(max(usual, key=lambda run: (len(run), counts[run], run))) if usual else None
 
 

@@ -1,14 +1,13 @@
 """What a finding looks like in the data: its distribution, and dialogues that show it."""
 
-from typing import Any
-
 import numpy as np
 
-from dialexp.arrays import Floats, Ints
-from dialexp.model.contrast import ROLES
+from dialexp.arrays import Bools, Floats, Ints
+from dialexp.results.statements import CurvePoint, Distribution, Half, Histogram
 from dialexp.stats.tails import winsorised
 
-BINS, STRETCHES = 12, 7
+BINS = 12  # of a histogram, at most
+RANGES = 7  # of a curve
 
 
 def threshold_of(x: Floats) -> float:
@@ -17,7 +16,7 @@ def threshold_of(x: Floats) -> float:
     return float(min(np.nanmedian(x), levels[-2])) if len(levels) > 1 else 0.0
 
 
-def profile(x: Floats, y: Floats, side: Ints) -> dict[str, Any]:
+def profile(x: Floats, y: Floats, side: Ints) -> Distribution:
     """A histogram per system, and the mean outcome on either side of the feature's median."""
     levels = np.unique(x)
     if len(levels) <= BINS:
@@ -31,31 +30,39 @@ def profile(x: Floats, y: Floats, side: Ints) -> dict[str, Any]:
         lower = width * np.arange(low // width, high // width + 1)
         place = np.searchsorted(lower[1:], x + 1e-6 * width, "right")
     threshold = threshold_of(x)
-    sides = {}
-    for number, role in enumerate(ROLES):
-        on_side = side == number
-        halves = {name: y[on_side & half] for name, half in (("low", x <= threshold), ("high", x > threshold))}
-        sides[role] = {
-            "shares": np.bincount(place[on_side], minlength=len(lower)) / on_side.sum(),
-            **{
-                name: {"dialogues": len(part), "outcome": part.mean() if len(part) else None}
-                for name, part in halves.items()
-            },
-        }
-    return {"from": lower, "binned": len(levels) > BINS, "threshold": threshold, **sides}
+
+    def half(rows: Bools) -> Half:
+        return Half(dialogues=rows.sum(), outcome=y[rows].mean() if rows.any() else None)
+
+    baseline, alternate = (
+        Histogram(
+            shares=(np.bincount(place[on_side], minlength=len(lower)) / on_side.sum()).tolist(),
+            low=half(on_side & (x <= threshold)),
+            high=half(on_side & (x > threshold)),
+        )
+        for on_side in (side == 0, side == 1)
+    )
+    return Distribution(
+        from_=lower.tolist(), binned=len(levels) > BINS, threshold=threshold, baseline=baseline, alternate=alternate
+    )
 
 
-def curve(x: Floats, y: Floats, side: Ints) -> list[dict[str, Any]]:
-    """The outcome in each stretch of the feature, with about as many dialogues in each."""
-    stretch = np.searchsorted(np.unique(np.quantile(x, np.linspace(0, 1, STRETCHES + 1)[1:-1])), x)
+def curve(x: Floats, y: Floats, side: Ints) -> list[CurvePoint]:
+    """The outcome in each range of the feature, with about as many dialogues in each."""
+    stretch = np.searchsorted(np.unique(np.quantile(x, np.linspace(0, 1, RANGES + 1)[1:-1])), x)
     return [
-        {"from": x[inside].min(), "to": x[inside].max(), "outcome": y[inside].mean()}
-        | {role: (inside & (side == number)).sum() / (side == number).sum() for number, role in enumerate(ROLES)}
+        CurvePoint(
+            from_=x[inside].min(),
+            to=x[inside].max(),
+            outcome=y[inside].mean(),
+            baseline=inside[side == 0].mean(),
+            alternate=inside[side == 1].mean(),
+        )
         for inside in (stretch == number for number in np.unique(stretch))
     ]
 
 
-def pick_examples(x: Floats, y: Floats, side: Ints, task: Ints, shift: float, tie: float) -> list[int]:
+def pick_examples(x: Floats, y: Floats, side: Ints, task: Ints, shift: float, association: float) -> list[int]:
     """A dialogue per system that fits the pattern: high on the side where the feature is higher, low on the other.
 
     They are of one task where there is any that both sides ran.
@@ -64,7 +71,7 @@ def pick_examples(x: Floats, y: Floats, side: Ints, task: Ints, shift: float, ti
     higher, known = int(shift > 0), ~np.isnan(x)
     for number, sign in ((higher, 1), (1 - higher, -1)):
         rows = np.flatnonzero((side == number) & known)
-        fits = [sign * values > np.mean(sign * values[rows]) for values in (x, np.sign(tie) * y)]
+        fits = [sign * values > np.mean(sign * values[rows]) for values in (x, np.sign(association) * y)]
         if picked:
             wishes = [task == task[picked[0]], *fits]
         else:

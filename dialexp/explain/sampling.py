@@ -11,8 +11,9 @@ from dialexp.arrays import Floats, Ints
 from dialexp.model.columns import take_rows
 from dialexp.model.contrast import ROLES, Contrast
 from dialexp.model.feature import Feature
-from dialexp.model.results import Gap, Statement
-from dialexp.model.sample import MOST_BYTES, MOST_DIALOGUES, Sample, Transcript, script_json
+from dialexp.results.gaps import Gap
+from dialexp.results.sample import MOST_BYTES, MOST_DIALOGUES, Sample, WholeTranscript, script_json
+from dialexp.results.statements import Statement
 
 Row = dict[str, Any]
 RUNS_AT_ONCE = 4  # of a task on each side, so that a few large tasks do not fill the sample
@@ -20,6 +21,8 @@ DIALOGUES_AT_ONCE = 500  # that are held as Python objects before it is known wh
 
 
 class Marked(NamedTuple):
+    """A feature whose evidence is marked in the transcripts."""
+
     feature: Feature
     values: Floats  # one per dialogue
 
@@ -30,10 +33,8 @@ def order_of_interest(contrast: Contrast, gaps: Sequence[Gap], statements: Seque
     examples = {(shown.side, shown.id) for statement in statements for shown in statement.transcripts}
     examples |= {(ROLES[int(statement.rose)], id) for statement in statements for id in statement.examples}
     is_example = pd.MultiIndex.from_arrays([np.array(ROLES)[contrast.side], dialogues["id"]]).isin(examples)
-    lost, won = (
-        dialogues["task"].isin([task for gap in gaps if gap.tasks for task in getattr(gap.tasks, way)])
-        for way in ("lost", "won")
-    )
+    lost = dialogues["task"].isin([task for gap in gaps if gap.tasks for task in gap.tasks.lost])
+    won = dialogues["task"].isin([task for gap in gaps if gap.tasks for task in gap.tasks.won])
     task = pd.factorize(contrast.labels("task"))[0]
     rank = pd.Series(np.select([is_example, lost, dialogues["crashed"], won], [0, 1, 2, 3], 4))
     lot = pd.Series(rng.random(len(task)) - is_example)
@@ -42,6 +43,7 @@ def order_of_interest(contrast: Contrast, gaps: Sequence[Gap], statements: Seque
 
 
 def take_sample(contrast: Contrast, order: Ints, marked: Sequence[Marked]) -> Sample:
+    """The transcripts of as many dialogues as a page can hold, taken in this order."""
     rows = order[:MOST_DIALOGUES]
     kept, prompts, room = [], dict[str, int](), MOST_BYTES
     for start in range(0, len(rows), DIALOGUES_AT_ONCE):
@@ -60,7 +62,7 @@ def take_sample(contrast: Contrast, order: Ints, marked: Sequence[Marked]) -> Sa
     return Sample(sorted(kept, key=lambda transcript: transcript["row"]), list(prompts), features)
 
 
-def _transcripts(contrast: Contrast, rows: Ints, marked: Sequence[Marked]) -> Iterator[tuple[Transcript, str]]:
+def _transcripts(contrast: Contrast, rows: Ints, marked: Sequence[Marked]) -> Iterator[tuple[WholeTranscript, str]]:
     """Each with its prompt."""
     turns, calls = _marked_rows(contrast, rows, marked)
     details = contrast.details.reindex(index=rows, columns=["prompt", "crash"]).astype("str").fillna("")

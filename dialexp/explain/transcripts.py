@@ -7,7 +7,7 @@ import numpy as np
 from dialexp.arrays import Bools, Floats, Ints
 from dialexp.model.contrast import ROLES, Contrast
 from dialexp.model.feature import Feature
-from dialexp.model.results import ShownCall, ShownTurn, Transcript
+from dialexp.results.statements import ShownCall, ShownTurn, Transcript
 
 Row = dict[str, Any]
 SHOWN_TURNS, SHOWN_CALLS, SHOWN_CHARACTERS = 8, 6, 400  # the calls are per turn
@@ -17,7 +17,7 @@ TURNS_WITH_CALLS, UNMARKED_RESULT = 3, 100  # an agent's turns are long, and mos
 def side_by_side(
     contrast: Contrast, feature: Feature, rows: Ints, values: Floats, outcomes: Floats
 ) -> list[Transcript]:
-    """One in which nothing is marked shows the same stretch of turns as the other."""
+    """These dialogues as examples of the feature. One without any mark shows the same turns as the other."""
     examples = list(zip(rows, values, outcomes, strict=True))
     alone = [_transcript(contrast, feature, *example) for example in examples]
     first_marked = next((turn.turn - 1 for shown in alone for turn in shown.turns if turn.marked), 0)
@@ -83,6 +83,7 @@ def _around_the_first(marked: Bools, most: int, otherwise: int = 0) -> range:
 
 
 def cut(text: Any, most: int = SHOWN_CHARACTERS) -> str | None:
+    """The text with at most this many characters; None if it is no text."""
     if not isinstance(text, str):
         return None
     return text if len(text) <= most else text[: most - 1] + "…"

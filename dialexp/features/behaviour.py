@@ -30,6 +30,7 @@ def anywhere(material: Material, feature: Feature, chosen: pd.Series | Bools) ->
 
 
 def of_dialogues(material: Material, feature: Feature, holds: Bools, known: Bools | bool = True) -> Column:
+    """A yes-or-no feature from a flag per dialogue. It is unknown without turns, and where not `known`."""
     return Column(feature, np.where(material.has_turns & known, holds, np.nan))
 
 

@@ -52,9 +52,8 @@ class Material:
 
     @property
     def shows_behaviour(self) -> bool:
-        """Whether to look at what an agent did. A voice line that only prompts is no agent."""
-        is_agent = len(self.calls) or (len(self.turns) and not self.contrast.system_first)
-        return bool(is_agent) and not (self.settings.paper_only or self.settings.early_only)
+        """Whether to look at what an agent did."""
+        return self.contrast.shows_an_agent and not (self.settings.paper_only or self.settings.early_only)
 
     @cached_property
     def call_flags(self) -> pd.DataFrame:

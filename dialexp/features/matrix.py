@@ -100,10 +100,6 @@ class Features:
         return [feature._replace(marker=None) for feature in self.about if feature.spoken]
 
     @cached_property
-    def of_agents(self) -> bool:
-        return any(feature.behaviour for feature in self.about)
-
-    @cached_property
     def holders(self) -> Ints:
         """For each feature, the number of dialogues in which it is not 0."""
         return np.concatenate([(np.nan_to_num(self.dense) != 0).sum(axis=0), np.diff(self.counts.indptr)])

@@ -31,4 +31,5 @@ def _masked(texts: pd.Series) -> pd.Series:
 
 
 def unwrapped(results: pd.Series) -> pd.Series:
+    """The results without an assignment around them."""
     return replaced(results, ASSIGNMENT, r"\1").str.strip()

@@ -28,6 +28,7 @@ LIKELY_CONTACT = r"\w@\w|\+\d\d|(?:^|[\s(])0\d\d|\d{3}\)?[ .-]\d{3}|(?i:phone|mo
 
 
 def tokenise(text: str) -> list[str]:
+    """The text's words, in lower case."""
     text = COLOUR_CODE.sub(" ", text) if "\x1b" in text else text
     return list(WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("’", "'")))
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from dialexp.arrays import Floats
+from dialexp.arrays import Bools, Floats
 from dialexp.comparison import Comparison
 from dialexp.features import Features, FeatureSet
 from dialexp.history.days import Days
 from dialexp.model.contrast import Contrast
 from dialexp.model.corpus import Corpus
 from dialexp.model.feature import Feature
-from dialexp.model.history import Change, NewBehaviour
+from dialexp.results.history import Change, NewBehaviour
 from dialexp.stats.changes import find_changes
 from dialexp.stats.dependence import FEWEST_DAYS
 
@@ -36,7 +36,7 @@ def new_behaviour(
     features, dates = _features(corpus, rows, comparison), dates.iloc[rows].reset_index(drop=True)
     eligible = [j for j, feature in enumerate(features.about) if _is_fixed(feature)]
     moved = {j: _movement(features.values([j])[:, 0]) for j in eligible}
-    found: list[tuple[Feature, NewBehaviour]] = []
+    found: list[tuple[int, NewBehaviour]] = []
     for j in sorted(eligible, key=lambda j: -moved[j])[:TESTED]:
         days, feature = Days.of(dates, pd.Series(features.values([j])[:, 0])), features.about[j]
         if moved[j] < TIMES_AS_COMMON or len(days.dates) < 2 * FEWEST_DAYS:
@@ -48,9 +48,12 @@ def new_behaviour(
         for first, edge, last in zip([0, *edges], edges, [*edges[1:], len(days.dates)], strict=False):
             before, after = days.level(first, edge), days.level(edge, last)
             if max(before, after) >= max(TIMES_AS_COMMON * min(before, after), min(before, after) + MORE_COMMON):
-                said = {"feature": feature.name, "description": feature.description, "before": before, "after": after}
-                found.append((feature, NewBehaviour(at=f"{days.dates[edge]:%Y-%m-%d}", **said)))  # type: ignore[arg-type]
-    return _distinct(found, changes), features.spoken
+                at = f"{days.dates[edge]:%Y-%m-%d}"
+                row = NewBehaviour(
+                    at=at, feature=feature.name, description=feature.description, before=before, after=after
+                )
+                found.append((j, row))
+    return _distinct(features, found, changes), features.spoken
 
 
 def _features(corpus: Corpus, rows: np.ndarray, comparison: Comparison) -> Features:
@@ -74,17 +77,17 @@ def _movement(values: Floats) -> float:
     return float(2 * np.ptp(np.cumsum(known - known.mean())) / spread)
 
 
-def _distinct(found: list[tuple[Feature, NewBehaviour]], changes: list[Change]) -> list[NewBehaviour]:
-    """Without what an outcome's change already tells of. Of things that moved alike, the likeliest cause stays."""
-    kept: list[NewBehaviour] = []
+def _distinct(features: Features, found: list[tuple[int, NewBehaviour]], changes: list[Change]) -> list[NewBehaviour]:
+    """Without what an outcome's change already tells of. Of things that split the runs alike, the likeliest cause."""
+    kept: list[tuple[Bools, NewBehaviour]] = []
     margin = pd.Timedelta(days=SAME_MOMENT)
-    for _, row in sorted(found, key=lambda pair: (pair[0].stage, -abs(pair[1].after - pair[1].before))):
-        day = pd.Timestamp(row.at)
-        alike = [other for other in kept if abs(pd.Timestamp(other.at) - day) <= margin]
+    for j, row in sorted(found, key=lambda pair: (features.about[pair[0]].stage, -abs(pair[1].after - pair[1].before))):
+        day, runs = pd.Timestamp(row.at), features.values([j])[:, 0] > 0
+        alike = [others for others, other in kept if abs(pd.Timestamp(other.at) - day) <= margin]
         is_told = any(
             pd.Timestamp(c.interval[0]) - margin <= day <= pd.Timestamp(c.interval[1]) + margin for c in changes
         )
-        is_copy = any(np.isclose(abs(other.after - other.before), abs(row.after - row.before)) for other in alike)
+        is_copy = any((runs == others).all() or (runs != others).all() for others in alike)
         if not is_told and not is_copy and len(alike) < AT_ONE_MOMENT:
-            kept.append(row)
-    return sorted(kept, key=lambda row: row.at)
+            kept.append((runs, row))
+    return sorted((row for _, row in kept), key=lambda row: row.at)

@@ -1,7 +1,7 @@
 """A history: chooses between time and versions, and puts what was found into one result."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,6 @@ import pandas as pd
 from dialexp.comparison import Comparison
 from dialexp.dataset.scoring import with_failures_filled_in
 from dialexp.errors import DialexpError, listing
-from dialexp.explain.gate import margins_for
 from dialexp.history import events as known_events
 from dialexp.history.findings import Findings
 from dialexp.history.timeline import Timeline
@@ -18,7 +17,10 @@ from dialexp.io.dates import Calendar
 from dialexp.io.names import first_of, needed
 from dialexp.model.corpus import Corpus
 from dialexp.model.notices import Notice, note, quotes_in, skip_counts, skipped, texts
+from dialexp.results.gaps import Gate, Reason
+from dialexp.results.history import Changes, Event, HistoryData, HistoryResult
 from dialexp.settings import DatasetSettings, HistorySettings, as_list
+from dialexp.verdict.gate import margins_for
 
 RECENT_DAYS = 7
 SIZE_NAMES = ("dialogues", "calls", "conversations", "sessions", "count", "n")
@@ -31,8 +33,8 @@ class History:
     dataset: DatasetSettings
     settings: HistorySettings
 
-    def run(self) -> tuple[dict[str, Any], Findings]:
-        """The content of results.json, and what it was made from."""
+    def run(self) -> tuple[HistoryResult, Findings]:
+        """The result, and what it was made from."""
         for key in ("baseline", "alternate", "split_at", "sample"):
             if getattr(self.dataset, key) is not None:
                 raise DialexpError(f"A history takes all dialogues and finds its own sides. Remove dataset.{key}.")
@@ -48,23 +50,29 @@ class History:
             for name, values in corpus.outcomes.items()
         ]
         notices = [*corpus.notices, *unknown, *found.notices]
-        data = {"simulated": corpus.simulated, "fingerprint": corpus.fingerprint(), "dialogues": len(corpus)}
-        content = {
-            "data": data | {"read_as": dict(corpus.read_as), "skipped": skip_counts(notices)},
-            "by": by,
-            "alpha": self.comparison.alpha,
-            "window": self._window(by),
-            **{key: value for key, value in vars(found).items() if key not in ("comparisons", "notices", "spoken")},
-            "events": events,
-            "gate": _gate(found, margins),
-            "warnings": texts(notices, "warning"),
-            "notes": texts(notices, "note"),
-            "quotes": quotes_in(notices),
-        }
-        return content, found
+        data = HistoryData(
+            simulated=corpus.simulated,
+            fingerprint=corpus.fingerprint(),
+            dialogues=len(corpus),
+            read_as=dict(corpus.read_as),
+            skipped=skip_counts(notices),
+        )
+        result = HistoryResult(
+            data=data,
+            by=by,
+            alpha=self.comparison.alpha,
+            window=self._window(by),
+            **{part.name: getattr(found, part.name) for part in fields(Changes)},
+            events=events,
+            gate=_gate(found, margins),
+            warnings=texts(notices, "warning"),
+            notes=texts(notices, "note"),
+            quotes=quotes_in(notices),
+        )
+        return result, found
 
-    def _by(self) -> str:
-        """Files that a pattern found are one log in parts, if it has times."""
+    def _by(self) -> Literal["time", "version"]:
+        """What the history runs over. Files that a pattern found are one log in parts, if it has times."""
         are_named = self.corpus.read_as.get("system") or len(as_list(getattr(self.dataset, "path", None))) > 1
         has_versions = len(self.corpus.versions) > 1 and (are_named or not self.dataset.time)
         by = self.settings.by or ("version" if has_versions else "time")
@@ -77,7 +85,7 @@ class History:
                 "A history needs each dialogue's time, or several versions. Name the field in dataset.time or in "
                 "dataset.system, or give a path per version. `dialexp describe PATH` lists the fields."
             )
-        return by
+        return "time" if by == "time" else "version"
 
     def _window(self, by: str) -> int:
         return self.settings.window or (RECENT_DAYS if by == "time" else 1)
@@ -124,7 +132,7 @@ class History:
         )
         return found
 
-    def _match(self, found: Findings, events: list[dict[str, str]], by: str) -> None:
+    def _match(self, found: Findings, events: list[Event], by: str) -> None:
         first_seen = self.corpus.dialogues.groupby("version")["time"].min().dt.tz_localize(None).dt.normalize()
         if events and by == "version" and first_seen.isna().any():
             raise DialexpError("events are matched to versions by their times. Set dataset.time, or remove events.")
@@ -135,16 +143,14 @@ class History:
             )
 
 
-def _gate(found: Findings, margins: dict[str, float]) -> dict[str, Any] | None:
-    """The return to normal after a good spell is no fall."""
-    reasons = [
-        {"outcome": change.outcome, "kind": "worse", "at": change.at}
+def _gate(found: Findings, margins: dict[str, float]) -> Gate | None:
+    """The gate on the recent changes. A return to normal after a good spell does not count as a loss."""
+    losses = [
+        Reason(outcome=change.outcome, kind="worse", at=change.at)
         for change in found.changes
         if change.worse
         and change.recent
         and change.kind != "recovery"
-        and change.least >= margins.get(change.outcome, np.inf)
+        and change.least >= margins.get(change.outcome, 0)
     ]
-    reasons += [reason for reason in found.undecided if reason["outcome"] in margins]
-    tripped = list(dict.fromkeys(reason["outcome"] for reason in reasons))
-    return {"margins": margins, "tripped": tripped, "reasons": reasons} if margins else None
+    return Gate.of(margins, losses + found.undecided)

@@ -14,10 +14,11 @@ from dialexp.history.behaviour import new_behaviour
 from dialexp.history.days import Days, due_to_mix
 from dialexp.history.findings import Findings
 from dialexp.model.corpus import Corpus
-from dialexp.model.history import Change, Outcome
 from dialexp.model.notices import note, warning
-from dialexp.model.results import Compared
 from dialexp.progress import step
+from dialexp.results.comparison import Compared
+from dialexp.results.gaps import Reason
+from dialexp.results.history import Change, Day, Outcome
 from dialexp.settings import DatasetSettings
 from dialexp.stats import changes as search
 from dialexp.stats.dependence import FEWEST_DAYS
@@ -64,7 +65,7 @@ class Timeline:
         days, share = Days.of(self.dates, values, self.sizes), bool(values.dropna().between(0, 1).all())
         facts = Outcome(name=name, binary=share, lower_is_better=name in self.corpus.lower_is_better, detectable=None)
         if len(days.dates) < 2 * FEWEST_DAYS:
-            found.undecided.append({"outcome": name, "kind": "too_few_days"})
+            found.undecided.append(Reason(outcome=name, kind="too_few_days"))
             found.outcomes.append(replace(facts, days=_as_rows(days, [])))
             return
         # One enormous cost must not make a day stand out. A day's summary is left as it is.
@@ -91,7 +92,7 @@ class Timeline:
         found.outcomes.append(replace(facts, detectable=alike.detectable, days=_as_rows(days, edges)))
         recent = self.dates > self.dates.max() - pd.Timedelta(days=self.window)
         if values[recent].notna().mean() < values[~recent].notna().mean() / 2:
-            found.undecided.append({"outcome": name, "kind": "lost_outcomes"})
+            found.undecided.append(Reason(outcome=name, kind="lost_outcomes"))
 
     def _changes(self, days: Days) -> search.Found:
         return search.find_changes(days.series(), self.comparison.alpha, self.comparison.seed)
@@ -112,6 +113,8 @@ class Timeline:
                 least=max(abs(after - before) - special.ndtri(1 - self.comparison.alpha / 2) * change.error, 0),
                 worse=better * (after - before) < 0,
                 recent=(self.dates.max() - days.dates[change.day]).days < self.window,
+                comparison=None,
+                error=None,
             )
             for change, (before, after) in zip(changes, pairwise(levels), strict=True)
         ]
@@ -159,8 +162,8 @@ def _with_incidents(changes: list[Change]) -> list[Change]:
     return changes
 
 
-def _as_rows(days: Days, edges: list[int]) -> list[dict[str, object]]:
+def _as_rows(days: Days, edges: list[int]) -> list[Day]:
     stretches = list(pairwise(sorted({0, *edges, len(days.dates)})))
     levels = np.repeat([days.level(*ends) for ends in stretches], [last - first for first, last in stretches])
     rows = {"date": days.dates.strftime("%Y-%m-%d"), "mean": days.means, "dialogues": days.sizes, "level": levels}
-    return list(pd.DataFrame(rows).to_dict("records"))
+    return list(map(Day.from_json, pd.DataFrame(rows).to_dict("records")))

@@ -50,6 +50,7 @@ def rounded_ids(column: pd.Series) -> pd.Series:
 
 
 def spelled(value: Any) -> str:
+    """The value as text: a whole number without a point, and a list or an object as JSON."""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     value = value.tolist() if isinstance(value, np.ndarray) else value  # Parquet's lists
@@ -66,6 +67,7 @@ def labels(column: pd.Series) -> pd.Series:
 
 
 def folded(label: object) -> str:
+    """The label in a form that ignores letter case and spacing."""
     return " ".join(unicodedata.normalize("NFKC", spelled(label)).split()).casefold()
 
 

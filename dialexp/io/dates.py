@@ -32,6 +32,7 @@ EPOCH_SECONDS = 1e8  # a smaller number is no moment of our times
 
 
 def looks_like_dates(column: pd.Series) -> bool:
+    """Whether most of the column's first values are written like dates."""
     if pd.api.types.is_datetime64_any_dtype(column):
         return True
     sample = cells.filled(column.dropna().head(200)).dropna()

@@ -115,6 +115,7 @@ def is_summary(body: Rows) -> bool:
 
 
 def names_among(cells: Sequence[Any], expected: Collection[str]) -> int:
+    """How many of the expected names of columns these cells hold."""
     wanted = _squeezed_names(tuple(expected))
     numbers_too = any(name[:1].isdigit() for name in wanted)
     return len(

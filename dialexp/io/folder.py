@@ -107,17 +107,17 @@ def _named_by_result(folder: Path) -> list[str]:
             return pages + [f"{name}.csv" for name in tables]
     if not (folder / "results.json").is_file():
         return ["error.txt"] * (folder.parent / ".jobs" / f"{folder.name}.json").is_file()
-    from dialexp.model.stored import StoredResult  # which loads pandas
+    from dialexp.results.stored import StoredResult  # which loads pandas
 
     try:
         result = StoredResult.load(folder)
         names = ["results.json", SUMMARY, "report.html", *(f"{name}.csv" for name in result.tables())]
     except (ValueError, KeyError, TypeError):
         return []
-    names += [".held_out.npz", ".wrong.parquet", *["explore.html", "dialogues.csv"] * ("answer" in result)]
+    names += [".held_out.npz", ".wrong.parquet", *["explore.html", "dialogues.csv"] * bool(result.get("unlisted"))]
     names += [*FIGURES, "selected_features.tex"] * bool(result["run"]["config"].get("report", {}).get("figures"))
     names += [f"{part}/{name}" for part in ("release", "private", "publication") for name in result.get(part, [])]
     names += ["publication/SHA256SUMS"] * ("publication" in result)
-    names += [row["report"] for row in result.get("explanations") or [] if "report" in row]
+    names += [row["report"] for row in result.get("explanations") or [] if row.get("report")]
     steps = [*result.get("changes", []), *result.get("neighbours", [])]
     return names + [f"{row['comparison']}/" for row in steps if row["comparison"]]

@@ -24,7 +24,7 @@ SPACE, AFTER_ITEM = re.compile(r"\s*"), re.compile(r"\s*([,\]])")
 HALF_CHARACTER = re.compile(r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|(?<!\\u[dD][89abAB]..\\u[dD])[c-fC-F])")
 
 
-class Record(NamedTuple):
+class JsonRecord(NamedTuple):
     place: str  # the file and line, for messages
     value: Any
 
@@ -79,40 +79,43 @@ def lists_in(value: Any, prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
         yield from lists_in(inner, f"{prefix}{name}.")
 
 
-def documents(source: Source, options: ReadOptions) -> Iterator[Record | Notice]:
+def documents(source: Source, options: ReadOptions) -> Iterator[JsonRecord | Notice]:
     """Each line's value, each item of a long array, or else the one value of the file, whose place is its name."""
     for piece in pieces(source, options):
         yield from documents_in(piece, options)
 
 
-def documents_in(piece: Lines | Record | Notice, options: ReadOptions) -> Iterator[Record | Notice]:
+def documents_in(piece: Lines | JsonRecord | Notice, options: ReadOptions) -> Iterator[JsonRecord | Notice]:
+    """The JSON documents in one piece of a file, and notices on those that are broken."""
     for entry in _line_by_line(piece, options) if isinstance(piece, Lines) else [piece]:
-        yield _listed_records(entry, options) if options.records and isinstance(entry, Record) else entry
+        yield _listed_records(entry, options) if options.records and isinstance(entry, JsonRecord) else entry
 
 
-def _listed_records(document: Record, options: ReadOptions) -> Record | Notice:
+def _listed_records(document: JsonRecord, options: ReadOptions) -> JsonRecord | Notice:
     found = at(document.value, str(options.records))
     if isinstance(found, dict):
         is_by_id = all(isinstance(record, dict) for record in found.values())
         found = [{"id": id} | record for id, record in found.items()] if is_by_id else [found]
     if isinstance(found, list):
-        return Record(document.place, found)
+        return JsonRecord(document.place, found)
     fix = f"Set {options.key}.records to one of its lists ({listing(dict(lists_in(document.value))) or 'it has none'})"
     return options.broken(document.place, Misfit(f"it has no list '{options.records}'", fix))
 
 
-def first_document(source: Source, options: ReadOptions) -> Record:
+def first_document(source: Source, options: ReadOptions) -> JsonRecord:
     """Of a large one, only its start. The value is None if there is none."""
     head = source.head()
     if len(head) > HEAD // 2:
         with suppress(ValueError):
-            start = Record(source.name, parse_start(head.decode(encoding_of(head, source.name, options)[0])))
+            start = JsonRecord(source.name, parse_start(head.decode(encoding_of(head, source.name, options)[0])))
             found = _listed_records(start, options) if options.records else start
-            return found if isinstance(found, Record) else start
-    return next((entry for entry in documents(source, options) if isinstance(entry, Record)), Record(source.name, None))
+            return found if isinstance(found, JsonRecord) else start
+    return next(
+        (entry for entry in documents(source, options) if isinstance(entry, JsonRecord)), JsonRecord(source.name, None)
+    )
 
 
-def pieces(source: Source, options: ReadOptions) -> Iterator[Lines | Record | Notice]:
+def pieces(source: Source, options: ReadOptions) -> Iterator[Lines | JsonRecord | Notice]:
     """What `documents_in` makes documents of."""
     encoding, notices = encoding_of(source.head(), source.name, options)
     yield from notices
@@ -129,7 +132,7 @@ def pieces(source: Source, options: ReadOptions) -> Iterator[Lines | Record | No
             yield from _long_array(chain([first], iter(lambda: text.read(HEAD), "")), source.name)
         else:
             source.check_size(MAX_DOCUMENT)
-            yield Record(source.name, _one_or_more(first + "".join(source.limited(blocks, MAX_DOCUMENT))))
+            yield JsonRecord(source.name, _one_or_more(first + "".join(source.limited(blocks, MAX_DOCUMENT))))
     except json.JSONDecodeError as error:
         raise DialexpError(f"{source.name} line {error.lineno}: {_fault(error)}. Correct it, or the format.") from None
     except RecursionError:
@@ -139,7 +142,7 @@ def pieces(source: Source, options: ReadOptions) -> Iterator[Lines | Record | No
     text.detach()  # the stream is its source's to close
 
 
-def _long_array(blocks: Iterator[str], name: str) -> Iterator[Record]:
+def _long_array(blocks: Iterator[str], name: str) -> Iterator[JsonRecord]:
     """Each item as a record of its own, so that only one is in memory. ijson would refuse NaN and raw line breaks."""
     text = next(blocks)
     start, number, lines_before = text.index("[") + 1, 0, 0
@@ -159,10 +162,10 @@ def _long_array(blocks: Iterator[str], name: str) -> Iterator[Record]:
             text, start, lines_before = text[start:] + more, 0, lines_before + text.count("\n", 0, start)
             continue
         if not number and isinstance(value, dict) and "role" in value:  # one dialogue's messages, or a table of them
-            yield Record(name, parse_json("".join(["[", text[start:], *blocks])))
+            yield JsonRecord(name, parse_json("".join(["[", text[start:], *blocks])))
             return
         number += 1
-        yield Record(
+        yield JsonRecord(
             f"{name} record {number}", parse_json(text[start:end]) if HALF_CHARACTER.search(text, start, end) else value
         )
         start = after.end()
@@ -191,7 +194,7 @@ def _has_a_value_per_line(head: str, named_so: bool) -> bool:
     return not first or (closed and bool(others)) or (named_so and first != "{")
 
 
-def _line_by_line(lines: Lines, options: ReadOptions) -> Iterator[Record | Notice]:
+def _line_by_line(lines: Lines, options: ReadOptions) -> Iterator[JsonRecord | Notice]:
     # Only at line feeds, since U+2028 may stand inside a record.
     for number, line in enumerate(lines.text.rstrip().split("\n"), lines.first_number):
         place = f"{lines.name} line {number}"
@@ -199,7 +202,7 @@ def _line_by_line(lines: Lines, options: ReadOptions) -> Iterator[Record | Notic
             raise too_large(place, MAX_RECORD, "Remove that record.")
         try:
             if line and not line.isspace():
-                yield Record(place, parse_json(line.lstrip("\ufeff")))
+                yield JsonRecord(place, parse_json(line.lstrip("\ufeff")))
         except json.JSONDecodeError as error:
             yield options.broken(place, _fault(error), re.findall(r':\s*"([^"]*)"', line))
         except RecursionError:

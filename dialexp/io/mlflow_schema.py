@@ -39,6 +39,7 @@ def schema_of(store: Store) -> Schema:
 
 
 def upgrade(store: Store) -> None:
+    """Bring the store's database to the installed MLflow's schema."""
     from mlflow.db import commands
 
     commands.main(["upgrade", store.uri], standalone_mode=False)
@@ -73,6 +74,7 @@ def unchanged(store: Store, key: str) -> Iterator[str]:
 
 
 def refusal(store: Store, schema: Schema, key: str) -> DialexpError:
+    """The error for a database that cannot be used as it is."""
     if schema == "older":
         return DialexpError(
             f"{store.uri} was made by an older MLflow, which an upgrade would lock out, so it is left as it is. "

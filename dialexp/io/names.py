@@ -35,6 +35,7 @@ def first_of(names: Iterable[str], columns: Iterable[str]) -> str | None:
 
 
 def needed(name: object, columns: Iterable[str], key: str) -> str:
+    """The column that the setting `key` names; an error if there is none."""
     columns = list(columns)
     column = find(name, columns)
     if column is None:

@@ -71,6 +71,7 @@ class Source:
 
 
 def too_large(place: str, limit: int, fix: str) -> DialexpError:
+    """The error for input that is over a limit in bytes."""
     return DialexpError(f"{place} is over the limit of {limit // MB:,} MB. {fix}")
 
 

@@ -15,7 +15,7 @@ import pandas as pd
 from dialexp.errors import DialexpError, listing
 from dialexp.io.binary_tables import read_parquet, read_sheet
 from dialexp.io.delimited import Rows, extra_header_rows, header_row, is_summary, split_rows, swallowing_line
-from dialexp.io.json_records import JSON_ENDINGS, Record, documents, scalars
+from dialexp.io.json_records import JSON_ENDINGS, JsonRecord, documents, scalars
 from dialexp.io.names import squeezed
 from dialexp.io.options import Misfit, ReadOptions
 from dialexp.io.sources import MB, Source, unpacked_name
@@ -119,6 +119,7 @@ def records_of(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
 
 
 def holds_json(source: Source) -> bool:
+    """Whether the file is JSON, by its ending or else by its first character."""
     ending, head = unpacked_name(source.name).suffix.lower(), source.stream.peek(64)[:64]
     return ending in JSON_ENDINGS or (ending not in TABLE_ENDINGS and head.lstrip(b"\xef\xbb\xbf \r\n")[:1] in b"[{")
 
@@ -191,7 +192,7 @@ def _typed(table: pd.DataFrame) -> pd.DataFrame:
     return typed
 
 
-def _objects(source: Source, options: ReadOptions) -> Iterator[Record | Notice]:
+def _objects(source: Source, options: ReadOptions) -> Iterator[JsonRecord | Notice]:
     """From lines of objects, an array of them, such an array inside an object, or an object of columns."""
     for entry in documents(source, options):
         if isinstance(entry, Notice):
@@ -206,7 +207,7 @@ def _objects(source: Source, options: ReadOptions) -> Iterator[Record | Notice]:
             lists = (
                 {name: value for name, value in row.items() if isinstance(value, list)} if options.with_lists else {}
             )
-            yield Record(place, scalars(row) | lists)
+            yield JsonRecord(place, scalars(row) | lists)
 
 
 def _rows_in(document: dict[str, Any]) -> Any:

@@ -14,6 +14,7 @@ ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "c
 
 
 def encoding_of(sample: bytes, name: str, options: ReadOptions) -> tuple[str, list[Notice]]:
+    """The encoding of a file that begins with this sample, and notices on that choice."""
     setting, allowed = f"{options.key}.encoding", [options.encoding] if options.encoding else ENCODINGS
     fits = from_bytes(sample, 16, 2048, threshold=inf, cp_isolation=allowed, preemptive_behaviour=False)
     if not fits:

@@ -23,13 +23,13 @@ class Contrast(Corpus):
         by_task: whether it holds only tasks that both sides ran.
         by_time: whether the sides are before and after a moment.
         uneven: the segments whose mix differs between the sides.
-        offered: the sides before any dialogue was left out, without their turns.
+        unfiltered: the sides before any dialogue was left out, without their turns.
     """
 
     by_task: bool = False
     by_time: bool = False
     uneven: tuple[str, ...] = ()
-    offered: "Contrast | None" = None
+    unfiltered: "Contrast | None" = None
 
     @classmethod
     def of(cls, corpus: Corpus, **more: Any) -> "Contrast":

@@ -33,10 +33,12 @@ JOINED = 50_000  # texts in a row, for the fingerprint; another number would giv
 
 
 def no_turns() -> pd.DataFrame:
+    """An empty table of turns."""
     return pd.DataFrame({"dialogue": pd.Series(dtype="int64")})
 
 
 def no_calls() -> pd.DataFrame:
+    """An empty table of tool calls."""
     return pd.DataFrame(columns=list(CALL_TYPES)).astype(CALL_TYPES)
 
 
@@ -107,6 +109,11 @@ class Corpus:
         """For each call, its turn's row in `turns`."""
         first_turn = np.searchsorted(self.turns["dialogue"], self.calls["dialogue"])
         return np.asarray(first_turn + self.calls["turn"].to_numpy())
+
+    @property
+    def shows_an_agent(self) -> bool:
+        """Whether the logs hold tool calls or replies. A voice line that only prompts its callers is no agent."""
+        return bool(len(self.calls) or (len(self.turns) and "system_text" in self.turns and not self.system_first))
 
     def has(self, column: str) -> bool:
         """Whether any dialogue has a `task`, a `group` or a `time`."""

@@ -62,7 +62,7 @@ class Feature(NamedTuple):
         alias: what is shown in place of a term that must stay private.
         marker: finds it in a transcript.
         behaviour: whether it says, as yes or no, that an agent did something.
-        fault: if it is bad on its face, the general fault that it is, or is a case of.
+        fault: if it is bad in itself, the general fault that it is, or is a case of.
         fixed: whether it is worth telling of when it is new on the alternate, as a fixed message is.
         topic: what it has in common with features of other families that say much the same.
     """

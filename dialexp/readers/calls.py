@@ -24,6 +24,7 @@ SPELT_ALREADY = re.compile(rf"\{{{PAIR}(?:, {PAIR})*\}}")
 
 
 def reads_as_error(result: str) -> bool:
+    """Whether a tool's result tells of a failure, by its text or by a flag in its data."""
     if failures.text_tells_of_failure(result):
         return True
     if not failures.may_hold_a_flag(result):
@@ -34,11 +35,13 @@ def reads_as_error(result: str) -> bool:
 
 
 def kept_part(result: str) -> str:
+    """The result, or its start and its end if it is long."""
     too_long = len(result) > RESULT_HEAD + RESULT_TAIL + len(CUT)
     return result[:RESULT_HEAD] + CUT + result[-RESULT_TAIL:] if too_long else result
 
 
 def as_json(value: Any) -> str:
+    """The value as JSON text."""
     return ENCODER.encode(value)
 
 

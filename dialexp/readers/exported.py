@@ -8,7 +8,7 @@ import pandas as pd
 
 from dialexp.errors import DialexpError, listing
 from dialexp.io import cells
-from dialexp.io.json_records import Record, at, documents, scalars, unpacked
+from dialexp.io.json_records import JsonRecord, at, documents, scalars, unpacked
 from dialexp.io.names import find
 from dialexp.io.options import ReadOptions
 from dialexp.io.sources import Source, unpacked_name
@@ -24,19 +24,19 @@ Item = TypeVar("Item")
 LONGEST_FIELD = 200  # characters; a longer value is content, and no fact about the dialogue
 
 
-def records_in(format: Format, document: Record) -> Iterator[Record]:
+def records_in(format: Format, document: JsonRecord) -> Iterator[JsonRecord]:
     """The records of a document: itself, the items of its list, or those under one of the format's wrappers."""
     place, value = document
     if isinstance(value, dict) and not format.knows(value):
         value = next((inner for name in format.wrappers if isinstance(inner := at(value, name), list | dict)), value)
     if not isinstance(value, list):
-        yield Record(place, value)
+        yield JsonRecord(place, value)
         return
     for number, item in enumerate(value, 1):
-        yield from records_in(format, Record(f"{place} record {number}", item))
+        yield from records_in(format, JsonRecord(f"{place} record {number}", item))
 
 
-def own_records(files: LogFiles[FileSettings]) -> Iterator[tuple[str, Record] | Notice]:
+def own_records(files: LogFiles[FileSettings]) -> Iterator[tuple[str, JsonRecord] | Notice]:
     """The format's records in the files, each with the name of the path that it counts under."""
     for file, source in files.sources():
         for document in documents_or_rows(source, files.options):
@@ -76,14 +76,15 @@ def finished(files: LogFiles[FileSettings], logs: Logs) -> Logs:
     )
 
 
-def documents_or_rows(source: Source, options: ReadOptions) -> Iterator[Record | Notice]:
+def documents_or_rows(source: Source, options: ReadOptions) -> Iterator[JsonRecord | Notice]:
+    """An export's records: the documents of a JSON file, or the rows of a table."""
     if holds_json(source) or unpacked_name(source.name).suffix not in (".csv", ".parquet"):
         return documents(source, options)
     table = load_tables([("", source)], replace(options, with_lists=True))
     rows = (
         {name: None if cell == "" else _as_json(cell) for name, cell in row.items()} for row in records_of(table.values)
     )
-    return iter([*table.notices, *map(Record, table.origin["place"], rows)])
+    return iter([*table.notices, *map(JsonRecord, table.origin["place"], rows)])
 
 
 def by_version(name: str, traces: list[Item], label: Callable[[Item], Any]) -> Iterator[tuple[str, list[Item]]]:

@@ -29,6 +29,7 @@ ENVELOPE = {"status", "message", "reason", "error", "code", "detail", "details",
 
 
 def text_tells_of_failure(result: str) -> bool:
+    """Whether a result begins like an error message."""
     start = result[:SHOWS_WITHIN]
     return bool(ERROR_TEXT.match(start) and not NO_ERROR.match(start))
 

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from dialexp.io.json_records import Record, at, first_document, lists_in, unpacked
+from dialexp.io.json_records import JsonRecord, at, first_document, lists_in, unpacked
 from dialexp.io.names import first_of
 from dialexp.io.options import MISSHAPEN, ReadOptions
 from dialexp.io.paths import expand
@@ -52,10 +52,10 @@ def _of_file(source: Source, options: ReadOptions) -> str:
     if holds_json(source):
         return _of_document(first_document(source, options))
     row = next(records_of(first_rows(source, options, ["speaker", "text"])))
-    return _of_document(Record(source.name, [{name: unpacked(cell) for name, cell in row.items()}]))
+    return _of_document(JsonRecord(source.name, [{name: unpacked(cell) for name, cell in row.items()}]))
 
 
-def _of_document(document: Record) -> str:
+def _of_document(document: JsonRecord) -> str:
     for format in EXPORTS:
         record = next(records_in(format, document), document).value
         if isinstance(record, dict) and format.knows(record):

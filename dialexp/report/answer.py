@@ -1,101 +1,112 @@
 """The answer and its table, for the report, the terminal and the summary alike."""
 
 from textwrap import shorten
+from typing import NamedTuple
 
 from dialexp.errors import counted, listing
-from dialexp.model.stored import StoredResult
 from dialexp.report import cause_sentences
-from dialexp.report.gap_sentences import Row, like_with_like, opening, reach
+from dialexp.report.gap_sentences import opening, reach
 from dialexp.report.numbers import Units, movement, p_value
+from dialexp.results.comparison import Answer, ComparisonResult, Side
+from dialexp.results.gaps import Estimate, Gap
+from dialexp.results.records import Interval
+from dialexp.results.statements import Finding
 
 CRASH_LENGTH = 80  # characters
 KINDS = {
     "finding": "changed and goes with the outcome",
-    "changed_only": "changed, with no detectable tie to the outcome",
+    "changed_only": "changed, with no detectable association with the outcome",
     "outcome_only": "goes with the outcome, with no detectable change",
     "unclear": "may do both, but falls short of a finding",
     "neither": "no evidence of either",
 }
 
 
-def answer(result: StoredResult) -> list[str]:
+class Share(NamedTuple):
+    """One part of a gap: a finding's, or that of something else, such as what is unexplained."""
+
+    name: str
+    contribution: float
+    interval: Interval | None = None
+    finding: Finding | None = None
+
+
+def answer(result: Answer) -> list[str]:
     """A short paragraph per outcome."""
-    return [" ".join(sentences(result, gap)) for gap in result["gaps"]]
+    return [" ".join(_sentences(result, gap)) for gap in result.gaps]
 
 
-def sentences(result: StoredResult, gap: Row) -> list[str]:
+def _sentences(result: Answer, gap: Gap) -> list[str]:
     causes = cause_sentences.sentences(result, gap)
-    is_settled = gap["significant"] or like_with_like(gap)["significant"] or gap.get("undecided")
-    return [*opening(result, gap), *causes, *([] if is_settled or cause_sentences.CAVEAT in causes else [reach(gap)])]
+    is_open = gap.verdict == gap.verdict_overall == "no_gap" and cause_sentences.CAVEAT not in causes
+    return [*opening(result, gap), *causes, *([reach(gap)] if is_open else [])]
 
 
-def precision(result: StoredResult, gap: Row) -> str:
-    return f"{100 * (1 - result['alpha']):g}% interval {Units(gap).span(gap['interval'])}, p {p_value(gap['p'])}"
+def precision(result: Answer, gap: Gap, estimate: Estimate) -> str:
+    """The interval and the p-value of one of a gap's estimates."""
+    return f"{100 * (1 - result.alpha):g}% interval {Units(gap).span(estimate.interval)}, p {p_value(estimate.p)}"
 
 
-def tags(finding: Row) -> list[str]:
-    marks = {
-        "traffic": "traffic, not the system",
-        "early": "early",
-        "giveaway": "gives the outcome away",
-        "curve": "curved",
+def gap_line(result: Answer, gap: Gap) -> str:
+    """The gap in figures. Where the mix differs, those on which the verdict rests come first."""
+    own, overall = (
+        f"{Units(gap).change(row.difference)} ({precision(result, gap, row)})" for row in (gap.at_same_mix, gap)
+    )
+    return f"{own} at the same mix; {overall} over all dialogues" if gap.same_mix else overall
+
+
+def tags(finding: Finding) -> list[str]:
+    """The labels that stand beside a finding's name."""
+    labels = {
+        "traffic, not the system": finding.traffic,
+        "early": finding.early,
+        "gives the outcome away": finding.giveaway,
+        "curved": finding.curve,
     }
-    return [label for key, label in marks.items() if finding.get(key)]
+    return [label for label, holds in labels.items() if holds]
 
 
-def shares(gap: Row, findings: list[Row], most: int) -> list[Row]:
-    """The gap's parts: the largest findings, the other findings together, and what is unexplained."""
+def shares(gap: Gap, findings: list[Finding], most: int) -> list[Share]:
+    """The gap's parts: the largest findings, the other findings together, the mix, and what is unexplained."""
     rest = findings[most:] if len(findings) > most + 1 else []
-    parts = findings[: len(findings) - len(rest)]
+    parts = [Share(row.feature, row.contribution, row.interval, row) for row in findings[: len(findings) - len(rest)]]
     if rest:
-        total = sum(finding["contribution"] for finding in rest)
-        parts.append({"feature": counted(len(rest), "smaller finding"), "contribution": total, "interval": None})
-    judged = like_with_like(gap)
-    if same := gap.get("same_mix"):
-        of_mix = gap["difference"] - same["difference"]
-        parts.append(
-            {"feature": f"the mix of {' and '.join(same['fields'])}", "contribution": of_mix, "interval": None}
-        )
-    return [
-        *parts,
-        {"feature": "unexplained", "contribution": judged["unexplained"], "interval": judged["unexplained_interval"]},
-    ]
+        parts.append(Share(counted(len(rest), "smaller finding"), sum(finding.contribution for finding in rest)))
+    if same := gap.same_mix:
+        parts.append(Share(f"the mix of {' and '.join(same.fields)}", gap.difference - same.difference))
+    return [*parts, Share("unexplained", gap.at_same_mix.unexplained, gap.at_same_mix.unexplained_interval)]
 
 
-def share_table(gap: Row, findings: list[Row]) -> tuple[list[str], list[list[str]]]:
+def share_table(gap: Gap, findings: list[Finding]) -> tuple[list[str], list[list[str]]]:
+    """The headers and the rows of the table of the gap's parts."""
     units = Units(gap)
     rows = [
         [
-            " ".join([part["feature"], *(f"[{tag}]" for tag in tags(part))]),
-            movement(part) if "unit" in part else "",
-            units.signed(part["contribution"]) + (f" ({units.span(part['interval'])})" if part["interval"] else ""),
+            " ".join([name, *(f"[{tag}]" for tag in (tags(finding) if finding else []))]),
+            movement(finding) if finding else "",
+            units.signed(contribution) + (f" ({units.span(interval)})" if interval else ""),
         ]
-        for part in shares(gap, findings, most=4)
+        for name, contribution, interval, finding in shares(gap, findings, most=4)
     ]
-    return ["Finding", "Baseline → alternate", "Points of the gap" if gap["binary"] else "Part of the gap"], rows
+    return ["Finding", "Baseline → alternate", "Points of the gap" if gap.binary else "Part of the gap"], rows
 
 
-def side_line(result: StoredResult, role: str) -> str:
-    side = result["data"][role]
-    counts = [
-        counted(side[key], noun)
-        for key, noun in [
-            ("dialogues", "dialogue"),
-            ("turns", "turn"),
-            ("tool_calls", "tool call"),
-            ("broken", "broken record"),
-        ]
-        if side.get(key)
-    ]
-    return ", ".join(counts)
+def side_line(side: Side) -> str:
+    """Such as "115 dialogues, 1,204 turns"."""
+    counts = {
+        "dialogue": side.dialogues,
+        "turn": side.turns,
+        "tool call": side.tool_calls,
+        "broken record": side.broken,
+    }
+    return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
 
 
-def crash_line(result: StoredResult) -> str:
+def crash_line(result: ComparisonResult) -> str:
     """The most common messages, each with its side and its first ids."""
-    crashes = result.get("crashes", [])
     said = [
-        f"{crash['dialogues']:,} in {result['data'][crash['side']]['name']}: "
-        f"{shorten(crash['message'], CRASH_LENGTH, placeholder=' …')} ({listing(crash['ids'], 3)})"
-        for crash in crashes[:3]
+        f"{crash.dialogues:,} in {result.data.sides[crash.side].name}: "
+        f"{shorten(crash.message, CRASH_LENGTH, placeholder=' …')} ({listing(crash.ids, 3)})"
+        for crash in result.crashes[:3]
     ]
-    return "; ".join(said + ["more in the report"] * (len(crashes) > 3))
+    return "; ".join(said + ["more in the report"] * (len(result.crashes) > 3))

@@ -1,9 +1,11 @@
 """What goes with a gap, in plain sentences: the things that the result's `answer` names, in that order."""
 
 from dialexp.errors import counted, listing
-from dialexp.model.stored import StoredResult
-from dialexp.report.gap_sentences import Row, is_clear, like_with_like, rows_of
+from dialexp.report.gap_sentences import shows_gap
 from dialexp.report.numbers import Units, movement, plain
+from dialexp.results.comparison import Answer
+from dialexp.results.gaps import Account, Gap
+from dialexp.results.statements import CurvePoint, Difference, Finding, Kind, Statement
 
 CAVEAT = "These are associations, not proof of cause."
 WORTH_A_WORD = 0.25  # of the largest class of the accounting
@@ -19,46 +21,30 @@ ACCOUNTS = {
 }
 
 
-def causes_of(result: StoredResult, gap: Row) -> list[Row]:
-    """The findings that have a share of the gap."""
-    return [
-        finding for finding in rows_of(result, gap, "findings") if finding["contribution"] or not finding["giveaway"]
-    ]
-
-
-def named_in_answer(result: StoredResult, gap: Row) -> list[Row]:
-    """Each with its `kind`. The first results have no `answer`, and name their largest findings."""
-    if "answer" not in result:
-        findings = causes_of(result, gap)
-        return [finding | {"kind": "finding"} for finding in [*filter(is_clear, findings)][:3] or findings[:1]]
-    return [
-        next(row for row in rows_of(result, gap, f"{entry['kind']}s") if row["feature"] == entry["feature"]) | entry
-        for entry in rows_of(result, gap, "answer")
-    ]
-
-
-def sentences(result: StoredResult, gap: Row) -> list[str]:
-    judged, named, findings = like_with_like(gap), named_in_answer(result, gap), causes_of(result, gap)
-    said = [_accounting(gap) if judged["significant"] else ""]
-    if named and all(row["kind"] == "finding" and not row.get("runs") for row in named):
-        said.append(_shares(judged, named, findings))
+def sentences(result: Answer, gap: Gap) -> list[str]:
+    """Where the gap falls, what goes with it, and where to look if nothing does."""
+    named, findings = result.named(gap), result.causes(gap)
+    measures = [row for _, row in named if isinstance(row, Finding) and not row.runs]
+    said = [_accounting(gap) if shows_gap(gap) else ""]
+    if named and len(measures) == len(named):
+        said.append(_shares(gap, measures, findings))
     else:
-        said += [_statement(gap, row) for row in named]
-    if not any(row["kind"] == "finding" for row in named) and not gap.get("undecided"):
-        said += [_unexplained(judged, named, findings), _where_to_look(gap) if judged["significant"] else ""]
+        said += [_statement(gap, kind, row) for kind, row in named]
+    if not any(kind == "finding" for kind, _ in named) and not gap.undecided:
+        said += [_unexplained(gap, bool(named), findings), _where_to_look(gap) if shows_gap(gap) else ""]
     return [sentence for sentence in [*said, CAVEAT if named else ""] if sentence]
 
 
-def _accounting(gap: Row) -> str:
+def _accounting(gap: Gap) -> str:
     """The classes that hold the most tasks that went the gap's way."""
-    lost = not Units(gap).helps(gap["difference"])
+    lost = not Units(gap).helps(gap.at_same_mix.difference)
     counts = {}
-    for account in gap.get("accounting") or []:
-        if lost and account["kind"] == "write_missing_or_extra":
-            counts[f"a write is missing{most_often(account)}"] = len(account["lost_by_omission"])
-            counts["there is an extra write"] = account["lost"] - len(account["lost_by_omission"])
-        elif account["kind"] != "no_crash":
-            counts[ACCOUNTS[account["kind"]] + most_often(account) * lost] = account["lost" if lost else "won"]
+    for account in gap.accounting or []:
+        if lost and account.kind == "write_missing_or_extra":
+            counts[f"a write is missing{_most_often(account)}"] = len(account.lost_by_omission)
+            counts["there is an extra write"] = account.lost - len(account.lost_by_omission)
+        elif account.kind != "no_crash":
+            counts[ACCOUNTS[account.kind] + _most_often(account) * lost] = account.lost if lost else account.won
     largest = sorted(counts, key=lambda what: -counts[what])[:2]
     largest = [what for what in largest if counts[what] > WORTH_A_WORD * counts[largest[0]]]
     if not largest:
@@ -67,128 +53,124 @@ def _accounting(gap: Row) -> str:
     return f"In {counts[largest[0]]:,} of the {'lost' if lost else 'won'} ones {largest[0]}{second}."
 
 
-def most_often(account: Row) -> str:
+def _most_often(account: Account) -> str:
     """The tool or the argument over which the most of its tasks were lost, in brackets."""
-    name, tasks = next(iter(account["lost_over"].items()), ("", 0))
-    place = "in place of " if account["kind"] == "other_write" else ""
-    is_in_all = tasks == (len(account["lost_by_omission"]) or account["lost"])
+    name, tasks = next(iter(account.lost_over.items()), ("", 0))
+    place = "in place of " if account.kind == "other_write" else ""
+    is_in_all = tasks == (len(account.lost_by_omission) or account.lost)
     return f" ({place}{name}{f' in {tasks:,} of them' * (not is_in_all)})" if tasks > 1 else ""
 
 
-def moved(row: Row) -> str:
+def moved(row: Difference) -> str:
     """Such as "runs with a tool error rose from 2 to 31"."""
-    way = "rose" if row["rose"] else "fell"
-    if (runs := row.get("runs")) and row["rose"] == (runs[1] > runs[0]):
-        return f"{row['description']} {way} from {runs[0]:,} to {runs[1]:,}"
-    return f"{row['description']} {way} from {movement(row).replace('→', 'to')}"
+    way = "rose" if row.rose else "fell"
+    if (runs := row.runs) and row.rose == (runs[1] > runs[0]):
+        return f"{row.description} {way} from {runs[0]:,} to {runs[1]:,}"
+    return f"{row.description} {way} from {movement(row).replace('→', 'to')}"
 
 
-def _statement(gap: Row, row: Row) -> str:
+def _statement(gap: Gap, kind: Kind, row: Statement) -> str:
     said = moved(row)
-    if row["kind"] == "lead":
+    if kind == "lead":
         return f"A lead, which is less certain: {said}."
-    if row["only_new"]:
+    if row.only_new:
         return f"New, and perhaps harmless: {said}."
-    if row["kind"] == "finding":
-        share = f"{Units(gap).change(row['contribution'])} of the gap" if is_clear(row) else "its share is unclear"
+    if isinstance(row, Finding):
+        share = f"{Units(gap).change(row.contribution)} of the gap" if row.is_clear else "its share is unclear"
         said += f" ({'; '.join([share, *doubts(row)])})"
     return f"{said[0].upper()}{said[1:]}."
 
 
-def _unexplained(gap: Row, named: list[Row], findings: list[Row]) -> str:
+def _unexplained(gap: Gap, names_any: bool, findings: list[Finding]) -> str:
     if findings:
         return "What else both changed and goes with it is in the table of findings."
-    if named:
-        return "None of this is shown to account for the gap, which stays unexplained." if gap["significant"] else ""
+    if names_any:
+        return "None of this is shown to account for the gap, which stays unexplained." if shows_gap(gap) else ""
     lacking = "Nothing in the logs was found both to change and to go with it"
-    return f"{lacking}, so the gap is unexplained." if gap["significant"] else f"{lacking}."
+    return f"{lacking}, so the gap is unexplained." if shows_gap(gap) else f"{lacking}."
 
 
-def _where_to_look(gap: Row) -> str:
-    tasks, lost = gap.get("tasks"), not Units(gap).helps(gap["difference"])
-    if not tasks or not tasks["paired"] or not tasks["lost" if lost else "won"]:
+def _where_to_look(gap: Gap) -> str:
+    tasks, lost = gap.tasks, not Units(gap).helps(gap.at_same_mix.difference)
+    if not tasks or not tasks.paired or not (changed := tasks.lost if lost else tasks.won):
         return "Look first at the report's other differences, and at what the logs do not hold."
-    largest = max(gap.get("accounting") or [], key=lambda account: account["lost"], default=None) if lost else None
-    if largest and largest["lost"] and largest["kind"] != "no_crash":
-        which = f"{counted(largest['lost'], 'lost task')} in which {ACCOUNTS[largest['kind']]}"
-        return f"Look first at the {which}, such as {listing(largest['lost_tasks'][:3])}."
-    return (
-        f"Look first at the {'lost' if lost else 'won'} tasks, such as {listing(tasks['lost' if lost else 'won'][:3])}."
-    )
+    largest = max(gap.accounting or [], key=lambda account: account.lost, default=None) if lost else None
+    if largest and largest.lost and largest.kind != "no_crash":
+        which = f"{counted(largest.lost, 'lost task')} in which {ACCOUNTS[largest.kind]}"
+        return f"Look first at the {which}, such as {listing(largest.lost_tasks[:3])}."
+    return f"Look first at the {'lost' if lost else 'won'} tasks, such as {listing(changed[:3])}."
 
 
-def change(finding: Row) -> str:
-    direction = "rise" if finding["rose"] else "fall"
-    typical = "" if finding["rose"] == (finding["alternate"] > finding["baseline"]) else ", extreme values aside"
-    return f"a {direction} in {finding['description']}{typical}"
+def change(finding: Finding) -> str:
+    """Such as "a rise in parse errors"."""
+    direction = "rise" if finding.rose else "fall"
+    typical = "" if finding.rose == (finding.alternate > finding.baseline) else ", extreme values aside"
+    return f"a {direction} in {finding.description}{typical}"
 
 
-def doubts(finding: Row) -> list[str]:
+def doubts(finding: Finding) -> list[str]:
     """What a reader must know before acting on a finding."""
-    others = [other["description"] for other in finding["stands_in_for"]]
+    others = [other.description for other in finding.stands_in_for]
     said = {
-        curve_shape(finding) if finding.get("curve") else "": finding.get("curve"),
-        "a change in traffic, not in the system": finding["traffic"],
-        "it may just record the outcome": finding["giveaway"],
-        "it may be logged on one side only": finding["one_sided"],
-        "the word may only mark what the system was doing": finding.get("family") == "system_word"
-        and not finding.get("phrase"),
+        _curve_shape(finding.outcome, finding.curve) if finding.curve else "": finding.curve,
+        "a change in traffic, not in the system": finding.traffic,
+        "it may just record the outcome": finding.giveaway,
+        "it may be logged on one side only": finding.one_sided,
+        "the word may only mark what the system was doing": finding.family == "system_word" and not finding.phrase,
         f"it may only reflect {' or '.join(others[:2])}": others,
-        f"counted only in the {finding['observed']:.0%} of dialogues that have it": finding["observed"]
-        < MOSTLY_OBSERVED,
+        f"counted only in the {finding.observed:.0%} of dialogues that have it": finding.observed < MOSTLY_OBSERVED,
     }
     return [doubt for doubt, holds in said.items() if holds]
 
 
-def curve_shape(finding: Row) -> str:
-    stretches = finding["curve"]
-    levels = [stretch["outcome"] for stretch in stretches]
+def _curve_shape(outcome: str, stretches: list[CurvePoint]) -> str:
+    levels = [stretch.outcome for stretch in stretches]
     for word, extreme in (("highest", max(levels)), ("lowest", min(levels))):
         if extreme not in (levels[0], levels[-1]):
             turn = stretches[levels.index(extreme)]
-            where = f"from {plain(turn['from'])} to {plain(turn['to'])}"
-            return f"its effect is curved: {finding['outcome']} is {word} {where}"
+            where = f"from {plain(turn.from_)} to {plain(turn.to)}"
+            return f"its effect is curved: {outcome} is {word} {where}"
     return "its effect is curved, and no straight line"
 
 
-def _shares(gap: Row, named: list[Row], findings: list[Row]) -> str:
+def _shares(gap: Gap, named: list[Finding], findings: list[Finding]) -> str:
     """One sentence for findings that are measures, such as a pause, and no counts of runs."""
-    units, clear = Units(gap), [finding for finding in named if is_clear(finding)]
+    units, clear = Units(gap), [finding for finding in named if finding.is_clear]
     if len(clear) < len(named):
         parts = [change(row) + (f" ({'; '.join(doubts(row))})" if doubts(row) else "") for row in named]
         others = " among other changes" if len(findings) > len(named) else ""
         return f"It goes with {' and '.join(parts)}{others}, but by how much is unclear."
 
-    def listed(chosen: list[Row]) -> str:
-        parts = [f"{change(f)} ({'; '.join([units.change(f['contribution']), *doubts(f)])})" for f in chosen]
+    def listed(chosen: list[Finding]) -> str:
+        parts = [f"{change(f)} ({'; '.join([units.change(f.contribution), *doubts(f)])})" for f in chosen]
         return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
-    way = gap["difference"] if gap["significant"] else clear[0]["contribution"]
-    along = [finding for finding in clear if finding["contribution"] * way > 0]
-    against = [finding for finding in clear if finding["contribution"] * way <= 0]
+    way = gap.at_same_mix.difference if shows_gap(gap) else clear[0].contribution
+    along = [finding for finding in clear if finding.contribution * way > 0]
+    against = [finding for finding in clear if finding.contribution * way <= 0]
     rest = _hidden_rest(gap, findings, way)
-    if not gap["significant"]:
+    if not shows_gap(gap):
         if against:
             return f"Changes that go with it pull both ways: {listed(along)} against {listed(against)}{rest}."
         return f"Even so, it goes with {listed(along)}{rest or ', which other changes or chance may offset'}."
     if not along:
         return f"What was found does not explain it, and points the other way: {listed(against)}."
-    part = "The gap" if gap["unexplained"] / gap["difference"] < 0.5 else "A smaller part of the gap"
+    part = "The gap" if gap.at_same_mix.unexplained / way < 0.5 else "A smaller part of the gap"
     offset = f", offset by {listed(against)}" if against else ""
     return f"{part} goes with {listed(along)}{offset}{rest}."
 
 
-def _hidden_rest(gap: Row, findings: list[Row], way: float) -> str:
+def _hidden_rest(gap: Gap, findings: list[Finding], way: float) -> str:
     """Easier traffic can hide a system that is worse in every kind of dialogue (Simpson's paradox).
 
     Only for yes-or-no findings: beside any other, the rest may be what a straight line misses of a curved effect.
     """
-    if any(finding["unit"] != "share of dialogues" for finding in findings):
+    if not all(finding.is_yes_or_no for finding in findings):
         return ""
-    if max(end * way for end in gap["unexplained_interval"]) >= 0:
+    if max(end * way for end in gap.at_same_mix.unexplained_interval) >= 0:
         return ""
-    units, rest = Units(gap), gap["unexplained"]
-    if all(finding["traffic"] for finding in findings):
+    units, rest = Units(gap), gap.at_same_mix.unexplained
+    if all(finding.traffic for finding in findings):
         judged = "better" if units.helps(rest) else "worse"
         return f"; at the same traffic, the alternate is {judged} by {units.size(rest)}"
     return f"; the unexplained rest goes the other way ({units.change(rest)}), by more than chance"

@@ -5,23 +5,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dialexp.model.contrast import ROLES
-from dialexp.model.dialogue_table import column_of
-from dialexp.model.sample import MOST_BYTES, MOST_DIALOGUES, Sample, script_json
-from dialexp.model.stored import StoredResult, strict
 from dialexp.report import lists
-from dialexp.report.gap_sentences import Row, rows_of
 from dialexp.report.html import render
 from dialexp.report.numbers import plain
+from dialexp.results.comparison import ComparisonResult, of_outcome
+from dialexp.results.dialogue_table import column_of
+from dialexp.results.gaps import Gap
+from dialexp.results.records import as_json
+from dialexp.results.sample import MOST_BYTES, MOST_DIALOGUES, Sample, script_json
 
 
-def as_page(result: StoredResult, table: pd.DataFrame, sample: Sample, opened: int | None = None) -> str:
-    """`table` is `result.dialogues`. With the row of a dialogue that is `opened`, there is no list."""
+def as_page(result: ComparisonResult, table: pd.DataFrame, sample: Sample, opened: int | None = None) -> str:
+    """The page for this table of dialogues. With the row of a dialogue that is `opened`, it has no list."""
     held = table.iloc[sample.rows]
     content = {
-        "versions": {role: result["data"][role]["name"] for role in ROLES},
-        "dialogues": strict(held[["id", "side", "task"]].to_dict("records")),
-        "outcomes": [_outcome(result, gap, table, sample.rows) for gap in result["gaps"]],
+        "versions": {role: side.name for role, side in result.data.sides.items()},
+        "dialogues": as_json(held[["id", "side", "task"]].to_dict("records")),
+        "outcomes": [_outcome(result, gap, table, sample.rows) for gap in result.gaps],
         "opened": None if opened is None else sample.rows.index(opened),
     }
     return render(
@@ -37,13 +37,13 @@ def as_page(result: StoredResult, table: pd.DataFrame, sample: Sample, opened: i
     )
 
 
-def _outcome(result: StoredResult, gap: Row, table: pd.DataFrame, rows: list[int]) -> dict[str, Any]:
-    """An option's `dialogues` are positions in the sample."""
-    statements = [row for kind in lists.STATEMENTS for row in rows_of(result, gap, kind)]
-    named = {entry["feature"] for entry in rows_of(result, gap, "answer")}
+def _outcome(result: ComparisonResult, gap: Gap, table: pd.DataFrame, rows: list[int]) -> dict[str, Any]:
+    """What the page needs of one outcome. An option's `dialogues` are positions in the sample."""
+    statements = [row for rows in result.statements(gap).values() for row in rows]
+    named = {entry.feature for entry in of_outcome(result.answer, gap)}
     return {
-        "name": gap["outcome"],
-        "values": [_level(value, gap) for value in table[column_of(gap["outcome"])].iloc[rows].tolist()],
+        "name": gap.outcome,
+        "values": [_level(value, gap) for value in table[column_of(gap.outcome)].iloc[rows].tolist()],
         "filters": {
             key: {
                 "title": title,
@@ -56,7 +56,7 @@ def _outcome(result: StoredResult, gap: Row, table: pd.DataFrame, rows: list[int
         },
         # Marking every finding at once would mark every turn.
         "evidence": [
-            {"name": row["feature"], "label": row["description"].rstrip(","), "always": row["feature"] in named}
+            {"name": row.feature, "label": row.description.rstrip(","), "always": row.feature in named}
             for row in statements
         ],
     }
@@ -66,5 +66,5 @@ def _positions(holds: pd.Series, rows: list[int]) -> list[int]:
     return list(np.flatnonzero(holds.to_numpy()[rows]).tolist())
 
 
-def _level(value: float, gap: Row) -> str:
-    return "not logged" if np.isnan(value) else ("yes" if value else "no") if gap["binary"] else plain(value)
+def _level(value: float, gap: Gap) -> str:
+    return "not logged" if np.isnan(value) else ("yes" if value else "no") if gap.binary else plain(value)

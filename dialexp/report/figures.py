@@ -13,11 +13,13 @@ from matplotlib.figure import Figure
 
 from dialexp.errors import printable
 from dialexp.io.folder import Files
-from dialexp.model.stored import StoredResult, data_name
-from dialexp.report import answer, cause_sentences, charts, latex, paper
+from dialexp.report import answer, charts, latex, paper
 from dialexp.report.numbers import Units
+from dialexp.results.comparison import ComparisonResult
+from dialexp.results.selection import Selection
+from dialexp.results.sweep import SweepResult
 
-Results = Mapping[str, StoredResult]  # by the name of their setting
+Results = Mapping[str, ComparisonResult]  # by the name of their setting
 STYLE: Any = {
     "font.size": 8,
     "axes.titlesize": 8.5,
@@ -31,22 +33,28 @@ PANEL = (3.3, 2.3)  # inches: a column of a paper
 BETTER, WORSE, NEUTRAL, GAP = "#12805c", "#c8402f", "#7d8ba1", "#3563d8"
 
 
-def for_run(result: StoredResult) -> Files:
-    selection, name = result["selection"], data_name(result)
+def for_run(result: ComparisonResult) -> Files:
+    """One comparison's figures and tables, by the names of their files."""
+    name = result.data.name(result.run)
+    if not (selection := result.selection):
+        return _files([], {name: result}, [])
     scores = [
-        {"setting": name, "selector": selector, "task": task, "measure": measure, "accuracy": scored["accuracy"][task]}
-        | dict(zip(("low", "high"), scored["accuracy_interval"][task], strict=True))
-        for selector, scored in selection["selectors"].items()
-        for task, measure in selection["measure"].items()
+        [name, selector, task, measure, scored.accuracy[task], *scored.accuracy_interval[task]]
+        for selector, scored in selection.selectors.items()
+        for task, measure in selection.measure.items()
     ]
-    tables = [_table(name, selection["folds"] * selection["repeats"], paper.counts_of_run(selection))]
-    return _files(scores, {name: result}, tables)
+    return _files(scores, {name: result}, [_table(name, selection.all_folds, paper.counts_of_run(selection))])
 
 
-def for_sweep(summary: dict[str, Any], first_results: Results) -> Files:
-    settings = summary["settings"]
-    scores = [row | {"setting": setting["name"]} for setting in settings for row in setting["accuracy"]]
-    tables = [_table(setting["name"], setting["folds"], paper.counts_of_setting(setting)) for setting in settings]
+def for_sweep(summary: SweepResult, first_results: Results) -> Files:
+    """The same for a sweep, given the result of each setting's first job."""
+    settings = [setting for setting in summary.settings if setting.folds]
+    scores = [
+        [setting.name, row.selector, row.task, row.measure, row.accuracy, row.low, row.high]
+        for setting in settings
+        for row in setting.accuracy
+    ]
+    tables = [_table(setting.name, setting.folds, paper.counts_of_setting(setting)) for setting in settings]
     return _files(scores, first_results, tables)
 
 
@@ -54,13 +62,15 @@ def _table(name: str, folds: int, counts: paper.Table) -> str:
     return latex.table(f"{name}: in how many of {folds} folds each feature was selected.", counts)
 
 
-def _files(scores: list[dict[str, Any]], results: Results, tables: list[str]) -> Files:
-    files: dict[str, str | bytes] = {"selected_features.tex": "\n".join(tables)}
-    drawings: dict[str, Callable[[], Figure]] = {
-        "accuracy": lambda: _accuracy(pd.DataFrame(scores)),
-        "path": lambda: _paths(results),
-        "waterfall": lambda: _waterfalls(results),
-    }
+def _files(scores: list[list[Any]], results: Results, tables: list[str]) -> Files:
+    files: dict[str, str | bytes] = {"selected_features.tex": "\n".join(tables)} if tables else {}
+    drawings: dict[str, Callable[[], Figure]] = {"waterfall": lambda: _waterfalls(results)}
+    if selections := {name: result.selection for name, result in results.items() if result.selection}:
+        columns = ["setting", "selector", "task", "measure", "accuracy", "low", "high"]
+        drawings |= {
+            "accuracy": lambda: _accuracy(pd.DataFrame(scores, columns=columns)),
+            "path": lambda: _paths(selections),
+        }
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the SVG keeps such text, for the viewer's fonts
         for name, draw in drawings.items():
@@ -104,17 +114,16 @@ def _accuracy(scores: pd.DataFrame) -> Figure:
     return figure
 
 
-def _paths(results: Results) -> Figure:
-    selections = [result["selection"] for result in results.values()]
-    figure, panels = _grid(len(results), max(len(selection["measure"]) for selection in selections))
-    for row, setting, selection in zip(panels, results, selections, strict=True):
-        colours = charts.colours(selection["selectors"])
-        for axes, (task, measure) in zip(row, selection["measure"].items(), strict=False):
+def _paths(selections: Mapping[str, Selection]) -> Figure:
+    figure, panels = _grid(len(selections), max(len(selection.measure) for selection in selections.values()))
+    for row, (setting, selection) in zip(panels, selections.items(), strict=True):
+        colours = charts.colours(selection.selectors)
+        for axes, (task, measure) in zip(row, selection.measure.items(), strict=False):
             factor = _axis_of(axes, measure)
-            for name, points in charts.lambda_lines(selection["path"], task).items():
+            for name, points in charts.lambda_lines(selection.path, task).items():
                 places, accuracies = [place for place, _ in points], [factor * accuracy for _, accuracy in points]
                 axes.plot(places, accuracies, color=colours[name], label=paper.NAMES.get(name, name.replace("_", " ")))
-            axes.axhline(factor * selection["majority"][task], color=colours["majority"], ls="--", label="majority")
+            axes.axhline(factor * selection.majority[task], color=colours["majority"], ls="--", label="majority")
             ticks = charts.lambda_ticks(charts.Axis(*axes.get_xlim()))
             axes.set_xticks([place for place, _ in ticks], [f"{value:g}" for _, value in ticks])
             axes.set(title=_label(f"{setting}: {task}"), xlabel="λ (more features to the right)")
@@ -123,21 +132,20 @@ def _paths(results: Results) -> Figure:
 
 
 def _waterfalls(results: Results) -> Figure:
-    gaps = [(setting, result, gap) for setting, result in results.items() for gap in result["gaps"]]
+    gaps = [(setting, result, gap) for setting, result in results.items() for gap in result.gaps]
     figure, panels = _grid(len(gaps), 1, (2 * PANEL[0], 3.2))
     for axes, (setting, result, gap) in zip(panels[:, 0], gaps, strict=True):
-        factor, units = 100 if gap["binary"] else 1, Units(gap)
-        _, bars = charts.waterfall(answer.shares(gap, cause_sentences.causes_of(result, gap), 6), gap)
-        bars.append({"feature": "the gap", "start": 0, "contribution": gap["difference"], "whisker": gap["interval"]})
-        for place, bar in enumerate(bars):
-            tone = BETTER if units.helps(bar["contribution"]) else WORSE
-            colour = tone if "unit" in bar else GAP if bar is bars[-1] else NEUTRAL
-            axes.barh(place, factor * bar["contribution"], 0.6, factor * bar["start"], color=colour)
-            axes.plot([factor * end for end in bar["whisker"]], [place] * len(bar["whisker"]), "k|-", lw=0.8, ms=5)
-        axes.set_yticks(range(len(bars)), [_label(bar.get("description", bar["feature"])) for bar in bars])
+        factor, units = 100 if gap.binary else 1, Units(gap)
+        _, bars = charts.waterfall(answer.shares(gap, result.causes(gap), 6), gap)
+        bars.append(charts.Bar(answer.Share("the gap", gap.difference), 0, list(gap.interval)))
+        for place, (share, start, whisker) in enumerate(bars):
+            tone = BETTER if units.helps(share.contribution) else WORSE
+            colour = tone if share.finding else GAP if place == len(bars) - 1 else NEUTRAL
+            axes.barh(place, factor * share.contribution, 0.6, factor * start, color=colour)
+            axes.plot([factor * end for end in whisker], [place] * len(whisker), "k|-", lw=0.8, ms=5)
+        names = [share.finding.description if share.finding else share.name for share, _, _ in bars]
+        axes.set_yticks(range(len(bars)), list(map(_label, names)))
         axes.axvline(0, color="black", lw=0.6)
         axes.invert_yaxis()
-        axes.set(
-            title=_label(setting), xlabel=_label(f"part of the gap in {gap['outcome']}{' (points)' * gap['binary']}")
-        )
+        axes.set(title=_label(setting), xlabel=_label(f"part of the gap in {gap.outcome}{' (points)' * gap.binary}"))
     return figure

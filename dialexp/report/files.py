@@ -1,34 +1,45 @@
 """The files of a result."""
 
 import json
-from typing import Any
+from collections.abc import Mapping
 
 from dialexp.io.folder import SUMMARY, Files, RunFolder
-from dialexp.model.flat import as_csv
-from dialexp.model.stored import StoredResult, sample_of
 from dialexp.report import explorer, views
+from dialexp.results.comparison import ComparisonResult
+from dialexp.results.spreadsheet import as_csv
+from dialexp.results.stored import StoredResult
+from dialexp.results.sweep import SweepResult
 
 
 def write_files(result: StoredResult, more: Files | None = None) -> None:
-    """Into the result's folder, after any `more`."""
+    """Write the result's files into its folder, after any `more`."""
     assert result.folder is not None
     RunFolder(result.folder).write({**(more or {}), **files_of(result)})
 
 
-def files_of(result: StoredResult) -> dict[str, str | bytes]:
-    """Their content by their names. The summary comes last, so that it never tells of a run that is cut short."""
-    files: dict[str, str | bytes] = {"results.json": as_json(dict(result)), "report.html": views.as_html(result)}
-    files |= {f"{name}.csv": as_csv(table) for name, table in result.tables().items()}
-    if result.dialogues is not None:
-        files["dialogues.csv"] = as_csv(result.dialogues)
-        if sample := sample_of(result):
-            files["explore.html"] = explorer.as_page(result, result.dialogues, sample)
-    if "selection" in result and result["run"]["config"].get("report", {}).get("figures"):
+def files_of(stored: StoredResult, jobs: Mapping[str, ComparisonResult] | None = None) -> dict[str, str | bytes]:
+    """Each file's content by its name. A sweep's figures need the result of each setting's first job in `jobs`.
+
+    The summary comes last, so that it never tells of a run that is cut short.
+    """
+    result, content = stored.record, json.dumps(dict(stored), ensure_ascii=False, allow_nan=False, indent=1)
+    files: dict[str, str | bytes] = {"summary.json" if isinstance(result, SweepResult) else "results.json": content}
+    files["report.html"] = views.as_html(stored)
+    files |= {f"{name}.csv": as_csv(table) for name, table in stored.tables().items()}
+    if isinstance(result, ComparisonResult) and stored.dialogues is not None:
+        files["dialogues.csv"] = as_csv(stored.dialogues)
+        if stored.sample:
+            files["explore.html"] = explorer.as_page(result, stored.dialogues, stored.sample)
+    if isinstance(result, ComparisonResult) and _wants_figures(result):
         from dialexp.report import figures  # matplotlib takes a second to import
 
         files |= figures.for_run(result)
+    if isinstance(result, SweepResult) and jobs and any(map(_wants_figures, jobs.values())):
+        from dialexp.report import figures
+
+        files |= figures.for_sweep(result, jobs)
     return files | {SUMMARY: views.as_markdown(result)}
 
 
-def as_json(content: Any) -> str:
-    return json.dumps(content, ensure_ascii=False, allow_nan=False, indent=1)
+def _wants_figures(result: ComparisonResult) -> bool:
+    return bool(result.run.config["report"].get("figures"))

@@ -1,170 +1,157 @@
-"""Whether there is a gap, in plain sentences. The first results lack the fields that are read with `get`."""
-
-from typing import Any
+"""Whether there is a gap, in plain sentences."""
 
 from dialexp.errors import counted, listing
-from dialexp.model.contrast import ROLES
-from dialexp.model.stored import StoredResult
 from dialexp.report.numbers import Units, rounded
+from dialexp.results.comparison import Answer, ComparisonResult, of_outcome
+from dialexp.results.gaps import (
+    Gap,
+    Reason,
+    Segment,
+    Verdict,
+)
 from dialexp.stats.dependence import FEWEST_DAYS
 
-Row = dict[str, Any]
+VERDICTS: dict[Verdict, str] = {
+    "better": "better",
+    "worse": "worse",
+    "no_gap": "no detectable gap",
+    "cannot_tell": "cannot tell",
+}
 
 
-def rows_of(result: StoredResult, gap: Row, key: str) -> list[Row]:
-    """The findings, segments or other rows that belong to this gap's outcome."""
-    return [row for row in result.get(key, []) if row["outcome"] == gap["outcome"]]
+def shows_gap(gap: Gap) -> bool:
+    """Whether the dialogues that have the outcome differ by more than chance, at the same mix."""
+    return (gap.same_mix.verdict if gap.same_mix else gap.verdict_overall) != "no_gap"
 
 
-def is_clear(estimate: Row) -> bool:
-    """Whether its interval excludes 0."""
-    return bool(estimate["interval"][0] > 0 or estimate["interval"][1] < 0)
-
-
-def like_with_like(gap: Row) -> Row:
-    """The gap that is the versions' own: at the same mix of segments, if that differs."""
-    if not (same := gap.get("same_mix")):
-        return gap
-    of_mix = gap["difference"] - same["difference"]
-    rest = {
-        "unexplained": gap["unexplained"] - of_mix,
-        "unexplained_interval": [end - of_mix for end in gap["unexplained_interval"]],
-    }
-    return {**gap, **same, **rest, "significant": is_clear(same), "same_mix": None}
-
-
-def verdict(gap: Row) -> str:
-    return "cannot tell" if gap.get("undecided") else _judged(gap, like_with_like(gap))
-
-
-def _judged(gap: Row, estimate: Row) -> str:
-    if not estimate.get("significant", is_clear(estimate)):
-        return "no detectable gap"
-    return "better" if Units(gap).helps(estimate["difference"]) else "worse"
-
-
-def opening(result: StoredResult, gap: Row) -> list[str]:
+def opening(result: Answer, gap: Gap) -> list[str]:
+    """The verdict, and what qualifies it: missing outcomes, segments and tasks."""
     said = [*_verdict(result, gap), _as_failures(gap), *_segments(result, gap), *_tasks(result, gap)]
     return [sentence for sentence in said if sentence]
 
 
-def _verdict(result: StoredResult, gap: Row) -> list[str]:
-    units, outcome = Units(gap), gap["outcome"]
-    old, new = (result["data"][role]["name"] for role in ROLES)
-    levels = f"from {units.level(gap['baseline'])} ({old}) to {units.level(gap['alternate'])} ({new})"
-    if gap.get("undecided") == "lost_outcomes":
+def _verdict(result: Answer, gap: Gap) -> list[str]:
+    units, outcome = Units(gap), gap.outcome
+    old, new = result.data.baseline.name, result.data.alternate.name
+    levels = f"from {units.level(gap.baseline)} ({old}) to {units.level(gap.alternate)} ({new})"
+    if gap.undecided == "lost_outcomes":
         return [
-            f"The data cannot tell which is better: {why_undecided(result, gap, gap['undecided'])}.",
+            f"The data cannot tell which is better: {_why_undecided(result, gap, gap.undecided)}.",
             f"Among the rest, it went {levels}.",
         ]
-    if gap.get("undecided"):
-        why = why_undecided(result, gap, gap["undecided"])
+    if gap.undecided:
+        why = _why_undecided(result, gap, gap.undecided)
         return [f"The data cannot tell whether {outcome} changed: it went {levels}, but {why}."]
-    moved = f"{'rose' if gap['difference'] > 0 else 'fell'} by {units.size(gap['difference'])}"
-    if not gap["significant"]:
+    moved = f"{'rose' if gap.difference > 0 else 'fell'} by {units.size(gap.difference)}"
+    if gap.verdict_overall == "no_gap":
         overall = f"There is no detectable gap in {outcome}: it went {levels}, which chance could explain."
     else:
-        overall = f"The alternate is {_judged(gap, gap)}: {outcome} {moved}, {levels}"
+        overall = f"The alternate is {gap.verdict_overall}: {outcome} {moved}, {levels}"
         overall += ", which is more than chance would explain."
-    if not (same := gap.get("same_mix")):
+    if not (same := gap.same_mix):
         return [overall]
-    grew, fields = same["grew"], " and ".join(same["fields"])
-    mix = f"{grew['field']} is {grew['value']} in {grew['alternate']:.0%} of dialogues, up from {grew['baseline']:.0%}"
-    size = f"{units.change(same['difference'])} ({units.span(same['interval'])})"
-    if verdict(gap) == _judged(gap, gap):
+    grew, fields = same.grew, " and ".join(same.fields)
+    mix = f"{grew.field} is {grew.value} in {grew.alternate:.0%} of dialogues, up from {grew.baseline:.0%}"
+    size = f"{units.change(same.difference)} ({units.span(same.interval)})"
+    if gap.verdict == gap.verdict_overall:
         return [overall, f"The mix changed too ({mix}); at the same mix of {fields}, the gap is {size}."]
-    state = f"the alternate is {verdict(gap)}" if is_clear(same) else "there is no detectable gap"
+    state = "there is no detectable gap" if gap.verdict == "no_gap" else f"the alternate is {gap.verdict}"
     return [
         f"At the same mix of {fields}, {state}: {outcome} differs by {size}.",
         f"Over all dialogues it went {levels}, because the mix changed: {mix}.",
     ]
 
 
-def why_undecided(result: StoredResult, gap: Row, kind: str) -> str:
-    if kind == "too_few_days":
+def _why_undecided(result: Answer, gap: Gap, kind: str) -> str:
+    if kind == "too_few_days" or not (missing := gap.missing):
         return f"with under {FEWEST_DAYS} days on a side, a change looks like the usual difference between days"
-    missing = gap["missing"]
     lost = " and ".join(
-        f"{missing[role]:,} of {counted(expected, 'dialogue')} of {result['data'][role]['name']}"
-        for role, expected in zip(ROLES, missing["expected"], strict=True)
+        f"{lacking:,} of {counted(expected, 'dialogue')} of {side.name}"
+        for lacking, expected, side in zip(
+            (missing.baseline, missing.alternate), missing.expected, result.data.sides.values(), strict=True
+        )
     )
-    unplaced = f", beside {counted(missing['unplaced'], 'broken record')} of either" if missing["unplaced"] else ""
-    return f"{gap['outcome']} is lacking (not logged, broken or not run) for {lost}{unplaced}"
+    unplaced = f", beside {counted(missing.unplaced, 'broken record')} of either" if missing.unplaced else ""
+    return f"{gap.outcome} is lacking (not logged, broken or not run) for {lost}{unplaced}"
 
 
-def _as_failures(gap: Row) -> str:
-    """Only if it could change the verdict."""
-    counted_in = (gap.get("missing") or {}).get("as_failures")
-    if not counted_in or not (gap["missing"]["unequal"] or _judged(gap, counted_in) != _judged(gap, gap)):
+def _as_failures(gap: Gap) -> str:
+    """The gap with missing outcomes counted as failures, if that could change the verdict."""
+    if not gap.missing or not (counted_in := gap.missing.as_failures):
+        return ""
+    if not gap.missing.unequal and counted_in.verdict == gap.verdict_overall:
         return ""
     units = Units(gap)
-    size = f"{units.change(counted_in['difference'])} ({units.span(counted_in['interval'])})"
+    size = f"{units.change(counted_in.difference)} ({units.span(counted_in.interval)})"
     return f"With missing outcomes counted as failures (dataset.missing=fail), the gap is {size}."
 
 
-def _segments(result: StoredResult, gap: Row) -> list[str]:
+def _segments(result: Answer, gap: Gap) -> list[str]:
     """Of each field, the value that stands out most; a loss before a gain."""
-    units, chosen = Units(gap), dict[str, Row]()
-    standing_out = [row for row in rows_of(result, gap, "segments") if row["stands_out"]]
-    for row in sorted(standing_out, key=lambda row: (units.helps(row["difference"]), row["q"])):
-        chosen.setdefault(row["field"], row)
+    units, chosen = Units(gap), dict[str, Segment]()
+    standing_out = [row for row in of_outcome(result.segments, gap) if row.stands_out]
+    for row in sorted(standing_out, key=lambda row: (units.helps(row.difference), row.q)):
+        chosen.setdefault(row.field, row)
     return [
-        f"One segment {'moves against' if row['rest'] * row['difference'] <= 0 else 'moves much more than'} the rest: "
-        f"where {row['field']} is {row['value']}, {gap['outcome']} "
-        f"{'rose' if row['difference'] > 0 else 'fell'} from {units.level(row['baseline'])} to "
-        f"{units.level(row['alternate'])}, while elsewhere the gap is {units.change(row['rest'])}."
+        f"One segment {'moves against' if row.rest * row.difference <= 0 else 'moves much more than'} the rest: "
+        f"where {row.field} is {row.value}, {gap.outcome} "
+        f"{'rose' if row.difference > 0 else 'fell'} from {units.level(row.baseline)} to "
+        f"{units.level(row.alternate)}, while elsewhere the gap is {units.change(row.rest)}."
         for row in list(chosen.values())[:2]
+        if row.rest is not None
     ]
 
 
-def _tasks(result: StoredResult, gap: Row) -> list[str]:
-    if not (tasks := gap.get("tasks")):
+def _tasks(result: Answer, gap: Gap) -> list[str]:
+    if not (tasks := gap.tasks):
         return []
-    if not tasks["paired"]:
+    if not tasks.paired:
         return ["The sides ran different tasks, so this may be the tasks' doing, and none can be called lost or won."]
-    lost, won, units = len(tasks["lost"]), len(tasks["won"]), Units(gap)
+    lost, won, units = len(tasks.lost), len(tasks.won), Units(gap)
     changed = f"{lost:,} {'was' if lost == 1 else 'were'} lost and {won:,} won" if lost + won else "none changed"
-    said = [f"Of the {counted(tasks['shared'], 'task')} that both ran, {changed}."]
+    said = [f"Of the {counted(tasks.shared, 'task')} that both ran, {changed}."]
     alone = [
-        f"{tasks[f'only_{role}']:,} that only {result['data'][role]['name']} has "
-        f"({gap['outcome']} {units.level(tasks[f'only_{role}_outcome'])})"
-        for role in ROLES
-        if tasks[f"only_{role}"]
+        f"{count:,} that only {side.name} has ({gap.outcome} {units.level(mean)})"
+        for side, count, mean in [
+            (result.data.baseline, tasks.only_baseline, tasks.only_baseline_outcome),
+            (result.data.alternate, tasks.only_alternate, tasks.only_alternate_outcome),
+        ]
+        if count
     ]
     return [*said, f"Left out are {' and '.join(alone)}."] if alone else said
 
 
-def reach(gap: Row) -> str:
+def reach(gap: Gap) -> str:
     """What a gap that is not significant does and does not rule out."""
-    if gap["detectable"] is None:
+    if gap.detectable is None:
         return "This data cannot say what size of gap it could have shown: it is too small, or too uniform."
-    sentence = f"This much data could have shown a gap of about {Units(gap).size(gap['detectable'])}"
-    if gap["dialogues_needed"]:
-        grouped = ", in groups of the present size" if gap["test"] not in ("score", "fisher", "welch") else ""
-        return f"{sentence}; the observed one would need about {rounded(gap['dialogues_needed'])} dialogues{grouped}."
+    sentence = f"This much data could have shown a gap of about {Units(gap).size(gap.detectable)}"
+    if gap.dialogues_needed:
+        grouped = ", in groups of the present size" if gap.test not in ("score", "fisher", "welch") else ""
+        return f"{sentence}; the observed one would need about {rounded(gap.dialogues_needed)} dialogues{grouped}."
     return f"{sentence}."
 
 
-def gate_line(result: StoredResult) -> str | None:
-    if (gate := result["gate"]) is None:
+def gate_line(result: ComparisonResult) -> str | None:
+    """Whether the gate passed, and if not why; None without a gate."""
+    if (gate := result.gate) is None:
         return None
-    if not result.tripped:
+    if not gate.tripped:
         return "passed: no outcome is significantly worse by more than its margin."
-    gaps = {gap["outcome"]: gap for gap in result["gaps"]}
-    reasons = gate.get("reasons") or [{"outcome": outcome, "kind": "worse"} for outcome in result.tripped]
-    said = [_reason(result, gaps[reason["outcome"]], reason) for reason in reasons]
-    is_worse = any(reason["kind"].startswith("worse") for reason in reasons)
+    said = [_reason(result, reason, gate.margins[reason.outcome]) for reason in gate.reasons]
+    is_worse = any(reason.kind.startswith("worse") for reason in gate.reasons)
     return f"{'tripped' if is_worse else 'not passed'}: {'; '.join(said)}."
 
 
-def _reason(result: StoredResult, gap: Row, reason: Row) -> str:
-    if not reason["kind"].startswith("worse"):
-        return f"it cannot tell, since {why_undecided(result, gap, reason['kind'])}"
-    margin = Units(gap).size(result["gate"]["margins"][gap["outcome"]])
-    said = f"{gap['outcome']} is significantly worse by more than {margin}"
-    if reason["kind"] == "worse_in_segment":
-        return f"{said} where {reason['field']} is {reason['value']}"
-    if reason["kind"] == "worse_at_same_mix":
-        return f"{said} at the same mix of {listing(gap['same_mix']['fields'])}"
-    only_by_mix = gap.get("same_mix") and _judged(gap, gap["same_mix"]) != "worse"
-    return f"{said}, though not at the same mix of {listing(gap['same_mix']['fields'])}" if only_by_mix else said
+def _reason(result: Answer, reason: Reason, margin: float) -> str:
+    if reason.kind == "not_measured":
+        return f"it cannot tell, since {reason.outcome} could not be measured on both sides"
+    gap = next(gap for gap in result.gaps if gap.outcome == reason.outcome)
+    if not reason.kind.startswith("worse"):
+        return f"it cannot tell, since {_why_undecided(result, gap, reason.kind)}"
+    said = f"{gap.outcome} is significantly worse by more than {Units(gap).size(margin)}"
+    if reason.kind == "worse_in_segment":
+        return f"{said} where {reason.field} is {reason.value}"
+    if reason.kind == "worse_at_same_mix" and gap.same_mix:
+        return f"{said} at the same mix of {listing(gap.same_mix.fields)}"
+    return said

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
-from typing import Any
 
 from dialexp.errors import counted, listing
-from dialexp.model.stored import StoredResult
 from dialexp.report import charts, markdown, terminal
-from dialexp.report.gap_sentences import Row
 from dialexp.report.numbers import p_value, percent, plain
+from dialexp.results.gaps import Reason
+from dialexp.results.history import Change, Day, HistoryResult, NewBehaviour, Outcome
 from dialexp.stats.dependence import FEWEST_DAYS
 
 MOST_TOLD = 4  # changes of one outcome
@@ -18,56 +17,60 @@ WHY_UNDECIDED = {
 }
 
 
-def outcome_of(result: StoredResult, name: str) -> Row:
-    return dict(next(outcome for outcome in result["outcomes"] if outcome["name"] == name))
+def _outcome(result: HistoryResult, name: str) -> Outcome:
+    return next(outcome for outcome in result.outcomes if outcome.name == name)
 
 
-def level(outcome: Row, value: float | None) -> str:
-    return percent(value) if outcome["binary"] else plain(value)
+def level(outcome: Outcome, value: float | None) -> str:
+    """An outcome's level, as a percentage if it is a share."""
+    return percent(value) if outcome.binary else plain(value)
 
 
-def size(outcome: Row, value: float) -> str:
-    return f"{100 * abs(value):.1f} points" if outcome["binary"] else plain(abs(value))
+def size(outcome: Outcome, value: float) -> str:
+    """The size of a change, in points if the outcome is a share."""
+    return f"{100 * abs(value):.1f} points" if outcome.binary else plain(abs(value))
 
 
-def movement(result: StoredResult, change: Row) -> str:
-    outcome, way = outcome_of(result, change["outcome"]), "rose" if change["after"] > change["before"] else "fell"
-    return f"{change['outcome']} {way} from {level(outcome, change['before'])} to {level(outcome, change['after'])}"
+def movement(result: HistoryResult, change: Change) -> str:
+    """Such as "success fell from 80.0% to 62.1%"."""
+    outcome, way = _outcome(result, change.outcome), "rose" if change.after > change.before else "fell"
+    return f"{change.outcome} {way} from {level(outcome, change.before)} to {level(outcome, change.after)}"
 
 
-def when(result: StoredResult, change: Row) -> str:
-    first, last = change.get("interval") or (change["at"],) * 2
-    if result["by"] == "version":
-        return f"with {change['at']}"
-    return f"on {change['at']}" if first == last else f"around {change['at']} ({first} to {last})"
+def when(result: HistoryResult, change: Change | NewBehaviour | Reason) -> str:
+    """Such as "on 2026-03-04", or "with v3"."""
+    first, last = change.interval if isinstance(change, Change) else (change.at, change.at)
+    if result.by == "version":
+        return f"with {change.at}"
+    return f"on {change.at}" if first == last else f"around {change.at} ({first} to {last})"
 
 
-def paragraphs(result: StoredResult) -> list[str]:
-    said = [" ".join(_of_outcome(result, outcome)) for outcome in result["outcomes"]]
-    if rows := result["behaviour"]:
+def paragraphs(result: HistoryResult) -> list[str]:
+    """A paragraph per outcome, and one on new behaviour."""
+    said = [" ".join(_of_outcome(result, outcome)) for outcome in result.outcomes]
+    if rows := result.behaviour:
         told = [f"{when(result, row)}, {behaviour(row)}{_events(result, row, ' (', ')')}" for row in rows[-3:]]
         more = f"; the report has {len(rows) - 3} more" if len(rows) > 3 else ""
         said.append(f"Behaviour changed while no outcome did: {'; '.join(told)}{more}.")
     return said
 
 
-def behaviour(row: Row) -> str:
-    return f"{row['description']} went from {row['before']:.0%} to {row['after']:.0%} of dialogues"
+def behaviour(row: NewBehaviour) -> str:
+    """Such as "runs with a tool error went from 1% to 12% of dialogues"."""
+    return f"{row.description} went from {row.before:.0%} to {row.after:.0%} of dialogues"
 
 
-def _of_outcome(result: StoredResult, outcome: Row) -> Iterator[str]:
-    name, by_time = outcome["name"], result["by"] == "time"
-    changes = [change for change in result["changes"] if change["outcome"] == name]
-    begun = [change for change in changes if change["kind"] != "recovery"]
+def _of_outcome(result: HistoryResult, outcome: Outcome) -> Iterator[str]:
+    name, by_time = outcome.name, result.by == "time"
+    changes = [change for change in result.changes if change.outcome == name]
+    begun = [change for change in changes if change.kind != "recovery"]
     extent = (
-        f"In {counted(len(outcome['days']), 'day')}"
-        if by_time
-        else f"Over {counted(len(result['versions']), 'version')}"
+        f"In {counted(len(outcome.days), 'day')}" if by_time else f"Over {counted(len(result.versions), 'version')}"
     )
-    if {"outcome": name, "kind": "too_few_days"} in result["undecided"] and by_time:
+    if Reason(outcome=name, kind="too_few_days") in result.undecided and by_time:
         yield f"The data cannot tell whether {name} changed: {WHY_UNDECIDED['too_few_days']}."
         return
-    incidents = sum(change["kind"] == "incident" for change in begun)
+    incidents = sum(change.kind == "incident" for change in begun)
     kinds = [
         counted(count, noun)
         for count, noun in ((len(begun) - incidents, "lasting step" if by_time else "step"), (incidents, "incident"))
@@ -78,17 +81,17 @@ def _of_outcome(result: StoredResult, outcome: Row) -> Iterator[str]:
         if begun
         else f"{extent}, no change in {name} is more than chance would explain."
     )
-    told = sorted(begun, key=lambda change: (not change["recent"], change["p"], -change["least"]))[:MOST_TOLD]
+    told = sorted(begun, key=lambda change: (not change.recent, change.p, -change.least))[:MOST_TOLD]
     for change in (change for change in begun if change in told):
         yield _sentence(result, change, changes)
     if len(begun) > len(told):
         yield f"The report has the other {len(begun) - len(told)}."
-    for change in (change for change in result["mix_changes"] if change["outcome"] == name):
+    for change in (change for change in result.mix_changes if change.outcome == name):
         yield f"{_capital(when(result, change))}, {movement(result, change)} only because the mix of segments changed."
-    if outcome["detectable"]:
-        reach = size(outcome, outcome["detectable"])
+    if outcome.detectable:
+        reach = size(outcome, outcome.detectable)
         yield f"This much data could have shown a step of about {reach}{' in mid-log' * by_time}."
-    if any(change["causes"] for change in told):
+    if any(change.causes for change in told):
         yield "These are associations, not proof of cause."
 
 
@@ -96,35 +99,32 @@ def _capital(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
-def _sentence(result: StoredResult, change: Row, changes: list[Row]) -> str:
+def _sentence(result: HistoryResult, change: Change, changes: list[Change]) -> str:
     said = f"{_capital(when(result, change))}, {movement(result, change)}"
-    if change["kind"] == "incident":
-        said += f", and it came back on {changes[changes.index(change) + 1]['at']}"
-        if outcome_of(result, change["outcome"])["binary"] and change["after"] in (0, 1):
+    if change.kind == "incident":
+        said += f", and it came back on {changes[changes.index(change) + 1].at}"
+        if _outcome(result, change.outcome).binary and change.after in (0, 1):
             said += "; so uniform a stretch may be a fault of the logging"
-    cause = f" At that point {change['causes'][0]}." if change["causes"] else ""
+    cause = f" At that point {change.causes[0]}." if change.causes else ""
     return f"{said}.{cause}{_events(result, change, ' It ', '.')}"
 
 
-def _events(result: StoredResult, row: Row, opening: str, closing: str) -> str:
-    if not result["events"]:
+def _events(result: HistoryResult, row: Change | NewBehaviour, opening: str, closing: str) -> str:
+    if not result.events:
         return ""
-    return opening + (f"matches “{listing(row['events'], 2)}”" if row["events"] else "matches no known event") + closing
+    return opening + (f"matches “{listing(row.events, 2)}”" if row.events else "matches no known event") + closing
 
 
-def sentences(result: StoredResult) -> str:
-    return " ".join(paragraphs(result))
-
-
-def gate_line(result: StoredResult) -> str | None:
-    if (gate := result["gate"]) is None:
+def gate_line(result: HistoryResult) -> str | None:
+    """Whether the gate passed, and if not why; None without a gate."""
+    if (gate := result.gate) is None:
         return None
-    window = f"the last {counted(result['window'], 'day' if result['by'] == 'time' else 'version')}"
+    window = f"the last {counted(result.window, 'day' if result.by == 'time' else 'version')}"
     said = [
-        f"{reason['outcome']} got worse {when(result, reason)}, within {window}"
-        if reason["kind"] == "worse"
-        else f"it cannot tell of {reason['outcome']}, since {WHY_UNDECIDED[reason['kind']]}"
-        for reason in gate["reasons"]
+        f"{reason.outcome} got worse {when(result, reason)}, within {window}"
+        if reason.kind == "worse"
+        else f"it cannot tell of {reason.outcome}, since {WHY_UNDECIDED[reason.kind]}"
+        for reason in gate.reasons
     ]
     return (
         f"not passed: {'; '.join(said)}."
@@ -133,26 +133,27 @@ def gate_line(result: StoredResult) -> str | None:
     )
 
 
-def changes_table(result: StoredResult) -> tuple[list[str], list[list[str]]]:
+def changes_table(result: HistoryResult) -> tuple[list[str], list[list[str]]]:
+    """The headers and the rows of the table of changes."""
     rows = [
-        [change["at"], movement(result, change), change["kind"], p_value(change["p"]).removeprefix("= ")]
-        for change in sorted(
-            result["changes"] + result["mix_changes"], key=lambda change: change["at"] * (result["by"] == "time")
-        )
+        [change.at, movement(result, change), change.kind, p_value(change.p).removeprefix("= ")]
+        for change in sorted(result.changes + result.mix_changes, key=lambda change: change.at * (result.by == "time"))
     ]
     return ["From", "Change", "Kind", "p"], rows
 
 
-def as_markdown(result: StoredResult) -> str:
+def as_markdown(result: HistoryResult) -> str:
+    """A history's summary.md."""
     blocks = [f"### dialexp: {markdown.text(result.name)}"]
     blocks += [f"**Gate** {markdown.text(gate)}"] if (gate := gate_line(result)) else []
     blocks += map(markdown.text, paragraphs(result))
     blocks += [markdown.table(*table)] if (table := changes_table(result))[1] else []
-    return "\n\n".join([*blocks, *(f"> **Warning:** {markdown.text(said)}" for said in result["warnings"])]) + "\n"
+    return "\n\n".join([*blocks, *(f"> **Warning:** {markdown.text(said)}" for said in result.warnings)]) + "\n"
 
 
-def show(result: StoredResult) -> None:
-    terminal.say("Run", f"{result.name}, {counted(result['data']['dialogues'], 'row')}")
+def show(result: HistoryResult) -> None:
+    """Print a history."""
+    terminal.say("Run", f"{result.name}, {counted(result.data.dialogues, 'row')}")
     for paragraph in paragraphs(result):
         terminal.paragraph(paragraph)
     print()
@@ -161,35 +162,37 @@ def show(result: StoredResult) -> None:
         print()
     terminal.remarks(result)
     if gate := gate_line(result):
-        terminal.say("Gate", gate, terminal.STYLES["worse" if result.tripped else "better"])
+        terminal.say("Gate", gate, terminal.STYLES["worse" if result.gate and result.gate.tripped else "better"])
 
 
 class Dates:
     """Places dates along a timeline, in percent of its width."""
 
-    def __init__(self, days: list[dict[str, Any]]) -> None:
-        self.first, self.last = (date.fromisoformat(days[k]["date"]) for k in (0, -1))
+    def __init__(self, days: list[Day]) -> None:
+        self.first, self.last = (date.fromisoformat(days[k].date) for k in (0, -1))
         self.axis = charts.Axis(self.first.toordinal() - 1, self.last.toordinal() + 1)
 
     def at(self, day: str, shift: float = 0) -> float:
+        """The day's place, moved by `shift` days."""
         return self.axis.at(date.fromisoformat(day).toordinal() + shift)
 
     def holds(self, day: str) -> bool:
+        """Whether the day is within the timeline."""
         return self.first <= date.fromisoformat(day) <= self.last
 
     def ticks(self) -> list[str]:
-        """Four, evenly spread."""
+        """Four dates, evenly spread."""
         days = (self.last - self.first).days
         return [str(self.first + timedelta(round(days * share))) for share in (0.12, 0.37, 0.63, 0.88)]
 
 
-def tasks_by_change(result: StoredResult, name: str) -> dict[str, list[tuple[str, str]]]:
+def tasks_by_change(result: HistoryResult, name: str) -> dict[str, list[tuple[str, str]]]:
     """For each task that changed, the versions at which it broke or was mended."""
     tasks: dict[str, list[tuple[str, str]]] = {}
-    for pair in result["neighbours"]:
-        for gap in (gap for gap in pair["gaps"] if gap["outcome"] == name):
-            for way, said in (("lost", "broke"), ("won", "mended")):
-                for task in gap[way] or []:
-                    tasks.setdefault(task, []).append((said, pair["alternate"]))
+    for pair in result.neighbours:
+        for gap in (gap for gap in pair.gaps if gap.outcome == name):
+            for changed, said in ((gap.lost, "broke"), (gap.won, "mended")):
+                for task in changed or []:
+                    tasks.setdefault(task, []).append((said, pair.alternate))
     # First those that are still broken.
     return dict(sorted(tasks.items(), key=lambda item: item[1][-1][0] != "broke"))

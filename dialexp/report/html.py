@@ -7,8 +7,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dialexp.errors import CONTROLS, counted, printable
-from dialexp.model import flat
 from dialexp.report import answer, cause_sentences, charts, detail_sentences, gap_sentences, lists, numbers, paper
+from dialexp.results import tables
+from dialexp.results.comparison import of_outcome
 
 
 @cache
@@ -26,7 +27,8 @@ def _templates() -> Environment:
         "causes": cause_sentences,
         "charts": charts,
         "details": detail_sentences,
-        "flat": flat,
+        "selector_verdict": tables.selector_verdict,
+        "of_outcome": of_outcome,
         "lists": lists,
         "numbers": numbers,
         "paper": paper,
@@ -37,4 +39,5 @@ def _templates() -> Environment:
 
 
 def render(template: str, **values: Any) -> str:
+    """The page that a template gives for these values."""
     return re.sub(f"[{CONTROLS}]", " ", _templates().get_template(f"{template}.html").render(**values))

@@ -10,6 +10,8 @@ SPELLED |= {"|": "textbar", "…": "dots", "·": "textperiodcentered"}
 
 
 def text(raw: object) -> str:
+    """The text, with every sign escaped that means something to LaTeX."""
+
     def escaped(sign: re.Match[str]) -> str:
         return f"\\{SPELLED[sign[0]]}{{}}" if sign[0] in SPELLED else f"\\{sign[0]}"
 
@@ -19,6 +21,7 @@ def text(raw: object) -> str:
 
 
 def table(caption: str, content: Table) -> str:
+    """A floating table with a caption."""
     headers, rows = content
     head, *body = (" & ".join(map(text, row)) + r" \\" for row in [headers, *rows])
     lines = [r"\begin{table}", r"\centering", rf"\caption{{{text(caption)}}}"]

@@ -8,18 +8,19 @@ import pandas as pd
 from markupsafe import Markup, escape
 
 from dialexp.errors import printable
-from dialexp.model.contrast import ROLES
-from dialexp.model.dialogue_table import SEGMENT, column_of
-from dialexp.model.stored import StoredResult
 from dialexp.report.cause_sentences import ACCOUNTS
-from dialexp.report.gap_sentences import Row, rows_of
 from dialexp.report.numbers import plain, with_unit
+from dialexp.results.comparison import ComparisonResult
+from dialexp.results.dialogue_table import SEGMENT, column_of
+from dialexp.results.gaps import Gap
+from dialexp.results.statements import Statement
 
 WRITE_MISSING = "write_missing"
-STATEMENTS = {"findings": "Findings", "faults": "Faults", "leads": "Leads"}
 
 
 class Option(NamedTuple):
+    """One choice in a filter."""
+
     value: str
     label: str
     holds: pd.Series  # a flag per dialogue
@@ -27,16 +28,18 @@ class Option(NamedTuple):
 
 
 class Filter(NamedTuple):
+    """One way to narrow the dialogues."""
+
     title: str
     options: list[Option]
 
 
-def filters(result: StoredResult, gap: Row, table: pd.DataFrame) -> dict[str, Filter]:
-    """Those that apply to this outcome, by key. `table` is all of `result.dialogues`."""
-    sides = [Option(role, result["data"][role]["name"], table["side"] == role) for role in ROLES]
+def filters(result: ComparisonResult, gap: Gap, table: pd.DataFrame) -> dict[str, Filter]:
+    """The filters that apply to this outcome, by key. `table` has all dialogues."""
+    sides = [Option(role, side.name, table["side"] == role) for role, side in result.data.sides.items()]
     found = {
         "side": Filter("Version", sides),
-        "outcome": Filter("Outcome", _outcomes(gap, table[column_of(gap["outcome"])])),
+        "outcome": Filter("Outcome", _outcomes(gap, table[column_of(gap.outcome)])),
         "tasks": Filter("Task", _tasks(gap, table)),
         "account": Filter("How the runs differ", _accounts(gap, table)),
         "segment": Filter("Segment", _segments(table)),
@@ -47,14 +50,14 @@ def filters(result: StoredResult, gap: Row, table: pd.DataFrame) -> dict[str, Fi
     return {key: narrowing for key, narrowing in found.items() if narrowing.options}
 
 
-def _outcomes(gap: Row, values: pd.Series) -> list[Option]:
-    name = gap["outcome"]
-    if gap["binary"]:
+def _outcomes(gap: Gap, values: pd.Series) -> list[Option]:
+    name = gap.outcome
+    if gap.binary:
         high, labels = values > 0, [f"{name}: yes", f"{name}: no"]
     else:
         middle = min(values.median(), values[values < values.max()].max())
         high, labels = values > middle, [f"{name} over {plain(float(middle))}", f"{name} up to {plain(float(middle))}"]
-    names = ["bad", "good"] if gap["lower_is_better"] else ["good", "bad"]
+    names = ["bad", "good"] if gap.lower_is_better else ["good", "bad"]
     options = list(map(Option, names, labels, [high, values.notna() & ~high]))
     return options + [Option("missing", f"{name} is not logged", values.isna())] * bool(values.isna().any())
 
@@ -64,68 +67,64 @@ def _among(column: pd.Series, names: list[str]) -> pd.Series:
     return column.map(printable, "ignore").isin(list(map(printable, names)))
 
 
-def _tasks(gap: Row, table: pd.DataFrame) -> list[Option]:
-    if not gap["tasks"] or not gap["tasks"]["paired"]:
+def _tasks(gap: Gap, table: pd.DataFrame) -> list[Option]:
+    if not gap.tasks or not gap.tasks.paired:
         return []
-    lost, won = (_among(table["task"], gap["tasks"][way]) for way in ("lost", "won"))
+    lost, won = (_among(table["task"], tasks) for tasks in (gap.tasks.lost, gap.tasks.won))
     return [Option("lost", "lost", lost), Option("won", "won", won), Option("same", "unchanged", ~lost & ~won)]
 
 
-def _accounts(gap: Row, table: pd.DataFrame) -> list[Option]:
+def _accounts(gap: Gap, table: pd.DataFrame) -> list[Option]:
     options = []
-    for account in gap["accounting"] or []:
-        changed = _among(table["task"], account["lost_tasks"] + account["won_tasks"])
-        options.append(Option(account["kind"], ACCOUNTS[account["kind"]], changed))
-        if omitting := account["lost_by_omission"]:
+    for account in gap.accounting or []:
+        changed = _among(table["task"], account.lost_tasks + account.won_tasks)
+        options.append(Option(account.kind, ACCOUNTS[account.kind], changed))
+        if omitting := account.lost_by_omission:
             options.append(Option(WRITE_MISSING, "lost, and a write is missing", _among(table["task"], omitting)))
     return options
 
 
 def _segments(table: pd.DataFrame) -> list[Option]:
     return [
-        Option(segment_of({"field": field, "value": value}), f"{field}: {value}", table[column] == value, field)
+        Option(segment_of(field, value), f"{field}: {value}", table[column] == value, field)
         for column in table
         if (field := column.removeprefix(SEGMENT)) != column and table[column].dtype == "str"
         for value in sorted(table[column].dropna().unique())
     ]
 
 
-def segment_of(row: Row) -> str:
-    """The option for a row of the result's `segments`."""
-    return printable(f"{row['field']}={row['value']}")
+def segment_of(field: str, value: str) -> str:
+    """The option of the filter `segment` for a field's value."""
+    return printable(f"{field}={value}")
 
 
-def _statements(result: StoredResult, gap: Row, table: pd.DataFrame, *, having: bool) -> list[Option]:
+def _statements(result: ComparisonResult, gap: Gap, table: pd.DataFrame, *, having: bool) -> list[Option]:
     """Like the report's counts, without the dialogues that lack the outcome."""
     options: dict[str, Option] = {}
-    for kind, group in STATEMENTS.items():
-        for row in rows_of(result, gap, kind):
-            values = table[column_of(row["feature"])].where(table[column_of(gap["outcome"])].notna())
-            holds = values > row["threshold"] if having else values <= row["threshold"]
-            options.setdefault(row["feature"], Option(row["feature"], having_it(row), holds, group))
+    for kind, rows in result.statements(gap).items():
+        for row in rows:
+            values = table[column_of(row.feature)].where(table[column_of(gap.outcome)].notna())
+            holds = values > row.threshold if having else values <= row.threshold
+            options.setdefault(row.feature, Option(row.feature, having_it(row), holds, f"{kind.capitalize()}s"))
     return list(options.values())
 
 
-def is_yes_or_no(statement: Row) -> bool:
-    return bool(statement["unit"] == "share of dialogues")
-
-
-def having_it(statement: Row) -> str:
+def having_it(statement: Statement) -> str:
     """Such as "runs with a tool error", or "parse errors (over 0.2 per turn)"."""
-    if is_yes_or_no(statement):
-        return str(statement["description"]).rstrip(",")
-    above = f"over {with_unit(statement['threshold'], statement['unit'])}" if statement["threshold"] else "above 0"
-    return f"{statement['description']} ({above})"
+    if statement.is_yes_or_no:
+        return statement.description.rstrip(",")
+    above = f"over {with_unit(statement.threshold, statement.unit)}" if statement.threshold else "above 0"
+    return f"{statement.description} ({above})"
 
 
-def _crashes(result: StoredResult, table: pd.DataFrame) -> list[Option]:
+def _crashes(result: ComparisonResult, table: pd.DataFrame) -> list[Option]:
     options = [
         Option(
             str(number),
-            f"{result['data'][crash['side']]['name']}: {crash['message']}",
-            (table["side"] == crash["side"]) & _among(table["id"], crash["ids"]),
+            f"{result.data.sides[crash.side].name}: {crash.message}",
+            (table["side"] == crash.side) & _among(table["id"], crash.ids),
         )
-        for number, crash in enumerate(result["crashes"], 1)
+        for number, crash in enumerate(result.crashes, 1)
     ]
     if not options:
         return []
@@ -136,11 +135,11 @@ def _crashes(result: StoredResult, table: pd.DataFrame) -> list[Option]:
 class Links:
     """Makes a count in the report lead to its list, if explore.html lies beside the report."""
 
-    gap: Row
+    gap: Gap
     enabled: bool
 
     def __call__(self, text: object, **narrowed: object) -> Markup:
         if not self.enabled:
             return escape(text)
-        query = urlencode({"of": self.gap["outcome"], **narrowed}, errors="replace")
+        query = urlencode({"of": self.gap.outcome, **narrowed}, errors="replace")
         return Markup('<a class="list" href="explore.html#{}">{}</a>').format(query, text)

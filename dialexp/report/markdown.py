@@ -5,9 +5,8 @@ from collections.abc import Iterable, Sequence
 from textwrap import wrap
 
 from dialexp.errors import counted, printable
-from dialexp.model.stored import StoredResult
-from dialexp.report import answer, cause_sentences, gap_sentences
-from dialexp.report.numbers import Units
+from dialexp.report import answer, gap_sentences
+from dialexp.results.comparison import ComparisonResult
 
 MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$]|:(?=//)|(?<=www)\.")
 # Forges find these in the text after it is parsed, so an escape does not help, and a space of no width does.
@@ -19,31 +18,28 @@ COMMIT = re.compile(r"\b(?=\d*[a-f])[0-9a-f]{7,40}\b")
 
 
 def text(raw: object) -> str:
-    """Text from logs makes no markup, link, mention or emoji."""
+    """The text, escaped so that it makes no markup, link, mention or emoji."""
     unlinked = COMMIT.sub(lambda digits: "\u200b".join(wrap(digits[0], 6)), printable(raw))
     return MARKUP.sub(r"\\\g<0>", LINKED.sub("\\g<0>\u200b", unlinked))
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A table in Markdown."""
     lines = [[text(cell) for cell in row] for row in [headers, ["---"] * len(headers), *rows]]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def summary(result: StoredResult) -> str:
-    data = result["data"]
-    sides = [
-        f"{text(data[role]['name'])} ({counted(data[role]['dialogues'], 'dialogue')})"
-        for role in ("baseline", "alternate")
-    ]
-    blocks = [f"### dialexp{' on simulated data' * data['simulated']}: {sides[0]} → {sides[1]}"]
+def summary(result: ComparisonResult) -> str:
+    """A comparison's summary.md."""
+    data = result.data
+    sides = [f"{text(side.name)} ({counted(side.dialogues, 'dialogue')})" for side in data.sides.values()]
+    blocks = [f"### dialexp{' on simulated data' * data.simulated}: {sides[0]} → {sides[1]}"]
     if gate := gap_sentences.gate_line(result):
         blocks.append(f"**Gate** {text(gate)}")
-    for gap, paragraph in zip(result["gaps"], answer.answer(result), strict=True):
-        units, findings = Units(gap), cause_sentences.causes_of(result, gap)
-        line = f"{units.change(gap['difference'])} ({answer.precision(result, gap)})"
-        blocks += [text(paragraph), f"**Gap in {text(gap['outcome'])}:** {text(line)}"]
-        if findings:
+    for gap, paragraph in zip(result.gaps, answer.answer(result), strict=True):
+        blocks += [text(paragraph), f"**Gap in {text(gap.outcome)}:** {text(answer.gap_line(result, gap))}"]
+        if findings := result.causes(gap):
             blocks.append(table(*answer.share_table(gap, findings)))
     if crashes := answer.crash_line(result):
         blocks.append(f"**Crashes:** {text(crashes)}")
-    return "\n\n".join([*blocks, *(f"> **Warning:** {text(warning)}" for warning in result["warnings"])]) + "\n"
+    return "\n\n".join([*blocks, *(f"> **Warning:** {text(warning)}" for warning in result.warnings)]) + "\n"

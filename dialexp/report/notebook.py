@@ -9,9 +9,10 @@ from typing import Any
 import pandas as pd
 
 from dialexp.errors import DialexpError, printable, suggestion
-from dialexp.model.sample import Sample, Transcript, texts_in
-from dialexp.model.stored import StoredResult, sample_of
 from dialexp.report import explorer, lists
+from dialexp.results.comparison import ComparisonResult
+from dialexp.results.sample import Sample, WholeTranscript, texts_in
+from dialexp.results.stored import StoredResult
 
 RESULT_LENGTH = 200  # characters of a tool's result in plain text
 
@@ -31,16 +32,17 @@ class Shown:
 
 
 def framed(page: str, allowed: str = "") -> str:
-    """So that the page's styles stay out of the notebook."""
+    """The page in a frame, so that its styles stay out of the notebook."""
     return f'<iframe sandbox="{allowed}" srcdoc="{escape(page)}" style="width:100%;height:720px;border:0"></iframe>'
 
 
 def find(result: StoredResult, of: str | None, text: str | None, wanted: dict[str, Any]) -> pd.DataFrame:
-    table, sample = _stored(result)
-    gaps = {gap["outcome"]: gap for gap in result["gaps"]}
+    """The dialogues that fit all filters; see `Result.find`."""
+    record, table, sample = _stored(result)
+    gaps = {gap.outcome: gap for gap in record.gaps}
     if of is not None and of not in gaps:
         raise DialexpError(f"There is no outcome '{of}'. {suggestion(of, gaps)}")
-    filters = lists.filters(result, gaps[of or next(iter(gaps))], table)
+    filters = lists.filters(record, gaps[of or next(iter(gaps))], table)
     fits = pd.Series(True, table.index)
     for key, value in wanted.items():
         if key not in filters:
@@ -71,9 +73,10 @@ def _saying(table: pd.DataFrame, sample: Sample, text: str) -> pd.Series:
 
 
 def show(result: StoredResult, id: Any, side: str | None, task: Any) -> Shown:
+    """One dialogue, or both versions' runs of a task; see `Result.show`."""
     if (id is None) == (task is None):
         raise DialexpError('Give a dialogue\'s id or a task: show("17") or show(task="17").')
-    table, sample = _stored(result)
+    record, table, sample = _stored(result)
     key, value = ("task", str(task)) if id is None else ("id", str(id))
     among = find(result, None, None, {} if side is None else {"side": side})
     chosen = among[among[key] == value]
@@ -89,23 +92,22 @@ def show(result: StoredResult, id: Any, side: str | None, task: Any) -> Shown:
             f"The {key} '{value}' is not among the {len(sample.rows):,} transcripts that the result holds. "
             "Narrow the run with dataset.where, or read the logs with dialexp.load."
         )
-    texts = [_as_text(result, table.iloc[transcript["row"]], transcript) for transcript in held.transcripts]
-    return Shown(explorer.as_page(result, table, held, opened=held.rows[0]), "\n\n".join(texts))
+    texts = [_as_text(record, table.iloc[transcript["row"]], transcript) for transcript in held.transcripts]
+    return Shown(explorer.as_page(record, table, held, opened=held.rows[0]), "\n\n".join(texts))
 
 
-def _stored(result: StoredResult) -> tuple[pd.DataFrame, Sample]:
-    table, sample = result.dialogues, sample_of(result)
+def _stored(result: StoredResult) -> tuple[ComparisonResult, pd.DataFrame, Sample]:
+    table, sample = result.dialogues, result.sample
     if table is None or sample is None:
         raise DialexpError(
             "This result holds no dialogues: they are in dialogues.csv and explore.html beside a comparison's "
             "results.json. Load the whole folder, or run the comparison again."
         )
-    return table, sample
+    return result.expect(ComparisonResult), table, sample
 
 
-def _as_text(result: StoredResult, facts: pd.Series, transcript: Transcript) -> str:
-    simulated = " (simulated)" * result["data"]["simulated"]
-    lines = [f"{result['data'][facts['side']]['name']}{simulated}: {facts['id']}"]
+def _as_text(result: ComparisonResult, facts: pd.Series, transcript: WholeTranscript) -> str:
+    lines = [f"{result.data.marked(result.data.sides[facts['side']].name)}: {facts['id']}"]
     lines += [f"  {name}: {text}" for name, text in transcript["texts"].items()]
     for step in transcript["steps"]:
         if step["kind"] == "call":

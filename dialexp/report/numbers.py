@@ -3,7 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+
+from dialexp.results.gaps import Measurement
+from dialexp.results.statements import Difference
 
 
 def plain(value: float | None, digits: int = 3) -> str:
@@ -19,59 +21,69 @@ def plain(value: float | None, digits: int = 3) -> str:
 
 
 def percent(value: float | None) -> str:
+    """A share, such as `12.5%`."""
     return "–" if value is None else f"{value:.1%}".replace("-", "−")
 
 
 def p_value(p: float) -> str:
+    """Such as `= 0.03` or `< 0.001`."""
     return "< 0.001" if p < 0.001 else f"= {p:.3f}" if p < 0.1 else f"= {p:.2f}"
 
 
 def rounded(count: int) -> str:
-    """Two significant digits, upwards."""
+    """The count rounded up to two significant digits."""
     unit = 10 ** max(len(str(count)) - 2, 0)
     return f"{math.ceil(count / unit) * unit:,}"
 
 
 def amount(value: float | None, unit: str) -> str:
+    """A value as a percentage if its unit is a share, and else as a plain number."""
     return percent(value) if unit.startswith("share") else plain(value)
 
 
 def with_unit(value: float | None, unit: str) -> str:
+    """Such as `0.14 per turn`."""
     return f"{amount(value, unit)} {'' if unit in ('as logged', 'score') else unit.removeprefix('share ')}".strip()
 
 
-def movement(row: dict[str, Any]) -> str:
+def movement(row: Difference) -> str:
     """A feature's means, such as `0.21 → 0.14 per turn`."""
-    return f"{amount(row['baseline'], row['unit'])} → {with_unit(row['alternate'], row['unit'])}"
+    return f"{amount(row.baseline, row.unit)} → {with_unit(row.alternate, row.unit)}"
 
 
 @dataclass(frozen=True)
 class Units:
     """One outcome's values: percent and points for a binary one, else its own units."""
 
-    gap: dict[str, Any]
+    gap: Measurement
 
     def level(self, value: float | None) -> str:
-        return percent(value) if self.gap["binary"] else "–" if value is None else self._fixed(value)
+        """One side's mean."""
+        return percent(value) if self.gap.binary else "–" if value is None else self._fixed(value)
 
     def signed(self, value: float) -> str:
-        text = self._fixed(100 * value if self.gap["binary"] else value)
+        """A difference with its sign."""
+        text = self._fixed(100 * value if self.gap.binary else value)
         return text if text[0] == "−" or not text.strip("0.") else f"+{text}"
 
     def change(self, value: float) -> str:
-        return self.signed(value) + (" points" if self.gap["binary"] else "")
+        """A difference with its sign and its unit."""
+        return self.signed(value) + (" points" if self.gap.binary else "")
 
     def size(self, value: float) -> str:
+        """A difference with its unit, but no sign."""
         return self.change(abs(value)).removeprefix("+")
 
     def span(self, interval: Sequence[float]) -> str:
+        """An interval, such as `−3.1 to +0.4`."""
         return f"{self.signed(interval[0])} to {self.signed(interval[1])}"
 
     def helps(self, value: float) -> bool:
-        return bool((value > 0) != self.gap["lower_is_better"])
+        """Whether this difference is for the better."""
+        return bool((value > 0) != self.gap.lower_is_better)
 
     def _fixed(self, value: float) -> str:
         """As many decimals as the gap's own precision supports."""
-        width = (self.gap["interval"][1] - self.gap["interval"][0]) * (100 if self.gap["binary"] else 1)
-        decimals = max(1 - math.floor(math.log10(width)), int(self.gap["binary"])) if width > 1e-12 else 2
+        width = (self.gap.interval[1] - self.gap.interval[0]) * (100 if self.gap.binary else 1)
+        decimals = max(1 - math.floor(math.log10(width)), int(self.gap.binary)) if width > 1e-12 else 2
         return f"{round(value, decimals) + 0.0:,.{decimals}f}".replace("-", "−")

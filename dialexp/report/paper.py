@@ -2,27 +2,31 @@
 
 from typing import Any
 
+from dialexp.results.selection import Selection
+from dialexp.results.sweep import Setting
+
 Counts = dict[str, int]
 Table = tuple[list[str], list[list[Any]]]
 NAMES = {"jedi": "JEDI", "serena": "SERENA"}
 
 
-def counts_of_run(selection: dict[str, Any]) -> Table:
-    selectors, own = selection["selectors"], selection["selector"]
-    shown = {name: selectors[name]["features"] for name in ("jedi", own) if name not in ("same_task", "majority")}
-    return _counts(selectors["same_task"]["features_by_task"], shown, selection["folds"] * selection["repeats"])
+def counts_of_run(selection: Selection) -> Table:
+    """The table for one run."""
+    selectors, own = selection.selectors, selection.selector
+    shown = {name: selectors[name].features for name in ("jedi", own) if name not in ("same_task", "majority")}
+    return _counts(selectors["same_task"].features_by_task, shown, selection.all_folds)
 
 
-def counts_of_setting(setting: dict[str, Any]) -> Table:
-    """Of a sweep. The first summaries have no other selectors."""
-    shown = {"jedi": setting["jedi"], **setting.get("other_selectors", {})}
-    return _counts(setting["same_task"], shown, setting["folds"])
+def counts_of_setting(setting: Setting) -> Table:
+    """The table for one setting of a sweep."""
+    shown = {"jedi": setting.jedi, **setting.other_selectors}
+    return _counts(setting.same_task, shown, setting.folds)
 
 
 def _counts(same_task: dict[str, Counts], selectors: dict[str, Counts], folds: int) -> Table:
     """Headers, and a row per feature: in how many folds each task's own classifier chose it, and each selector."""
     columns = {f"For {task}": counts for task, counts in same_task.items() if task != "system"}
-    columns |= {"For the system": same_task["system"]}
+    columns |= {"For the system": same_task.get("system", {})}
     columns |= {NAMES.get(name, name): counts for name, counts in selectors.items()}
     names = dict.fromkeys(
         name for counts in columns.values() for name, count in counts.items() if 5 * count >= 3 * folds

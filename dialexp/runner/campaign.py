@@ -17,10 +17,10 @@ from dialexp.errors import DialexpError
 from dialexp.io.folder import RunFolder
 from dialexp.masking.secrets import Masker
 from dialexp.model.corpus import Corpus
-from dialexp.model.sharing import rewritten
-from dialexp.model.stored import strict
 from dialexp.progress import warn
 from dialexp.result import Result
+from dialexp.results.records import Run
+from dialexp.results.sharing import rewritten
 from dialexp.runner.command import own_options
 from dialexp.runner.hydra_internals import current_job
 from dialexp.runner.job import begin, privacy_step, reading
@@ -41,12 +41,13 @@ TELLING = (
 
 
 def run_campaign(config: DictConfig, program: list[str]) -> Result:
+    """Carry out one step of the config's campaign, inside Hydra's job."""
     run, folder = begin(config, program)
-    nested = {
-        "splits": SplitSettings(**run["config"]["splits"]),
-        "coherence": CoherenceSettings(**run["config"]["coherence"]),
+    nested: dict[str, Any] = {
+        "splits": SplitSettings(**run.config["splits"]),
+        "coherence": CoherenceSettings(**run.config["coherence"]),
     }
-    settings = CampaignSettings(**run["config"] | nested)
+    settings = CampaignSettings(**run.config | nested)
     task = build(config.task, "task", "entrants")
     comparison = None
     for name, measure in task.scoring().items():
@@ -56,10 +57,11 @@ def run_campaign(config: DictConfig, program: list[str]) -> Result:
             )
     if isinstance(task, Dialogue):
         task.as_logged, task.roles, task.first = _all_systems(config)
-        comparison = build_comparison(config, run["choices"]["selector"])
+        comparison = build_comparison(config, run.choices["selector"])
     else:
-        for part in ("config", "choices"):
-            run[part] = {key: value for key, value in run[part].items() if key not in COMPARISON_GROUPS}
+        for group in COMPARISON_GROUPS:
+            run.config.pop(group, None)
+            run.choices.pop(group, None)
         if isinstance(task, Transcription) and not (task.gold or task.submissions or task.items):
             task = replace(task, **write_example(folder, settings.seed))  # type: ignore[arg-type]
     if settings.anonymous:
@@ -67,23 +69,15 @@ def run_campaign(config: DictConfig, program: list[str]) -> Result:
         shutil.rmtree(folder / ".hydra", ignore_errors=True)
 
     campaign = Campaign(task, settings, folder, comparison)
-    content = campaign.run()
-    content["notes"] += own_options(current_job())
+    result = campaign.run()
+    result.notes += own_options(current_job())
     private = privacy_step(run, [f for compared in campaign.comparisons.values() for f in compared.spoken])
-    for number, row in enumerate(content.get("explanations") or [], 1):
-        if not row["error"]:
-            row["report"] = f"comparison-{number}.html"
-            page = private(Result.of(campaign.comparisons[row["participant"]], run)).to_html()
-            RunFolder(folder).write({row["report"]: page})
+    for page, compared in campaign.comparisons.items():
+        RunFolder(folder).write({page: private(Result.of(compared, run)).to_html()})
     for name, alias in campaign.aliases.names.items():
         warn(f"{name} appears as {alias}. No file says so.")
-    return private(Result(_without_credentials(content) | {"run": run}, folder))
-
-
-def _without_credentials(content: dict[str, Any]) -> dict[str, Any]:
-    """Keys and responses are scored as they are, so what the result quotes of them is masked here."""
-    mask = cache(Masker().text)
-    return dict(rewritten(strict(content), mask))
+    # Keys and responses are scored as they are, so what the result quotes of them is masked here.
+    return private(Result(replace(rewritten(result, cache(Masker().text)), run=run), folder))
 
 
 def _all_systems(config: DictConfig) -> tuple[Corpus, DatasetSettings, str]:
@@ -95,12 +89,10 @@ def _all_systems(config: DictConfig) -> tuple[Corpus, DatasetSettings, str]:
         return resolve_roles(logs, settings), roles, first_version(logs, settings)
 
 
-def _withhold(run: dict[str, Any]) -> None:
+def _withhold(run: Run) -> None:
     for key in TELLING:
         group, _, name = key.rpartition(".")
-        owner = run["config"].get(group, {}) if group else run["config"]
+        owner = run.config.get(group, {}) if group else run.config
         owner |= {name: "withheld"} if owner.get(name) else {}
-    keys = [(word, word.partition("=")[0]) for word in shlex.split(run["command"])]
-    run["command"] = shlex.join(
-        f"{key}=withheld" if key.lstrip("+").startswith(TELLING) else word for word, key in keys
-    )
+    keys = [(word, word.partition("=")[0]) for word in shlex.split(run.command or "")]
+    run.command = shlex.join(f"{key}=withheld" if key.lstrip("+").startswith(TELLING) else word for word, key in keys)

@@ -47,6 +47,7 @@ def check_composed(config: DictConfig) -> None:
 
 
 def plain(node: Any) -> Any:
+    """A config node as dictionaries and lists, with its interpolations resolved."""
     return OmegaConf.to_container(node, resolve=True) if OmegaConf.is_config(node) else node
 
 
@@ -115,6 +116,7 @@ def diagnose(error: Exception, loader: ConfigLoader, config_name: str, overrides
 
 
 def plain_tree(config: DictConfig) -> Any:
+    """The same, with its interpolations as they are written."""
     return OmegaConf.to_container(config, resolve=False)
 
 

@@ -24,6 +24,7 @@ MOST_FIELDS = 80
 
 
 def describe_logs(command: Command) -> int:
+    """Carry out `dialexp describe`, and give its exit status."""
     config = command.compose()
     check_composed(config)
     with credentials.remembered(command.secrets), as_if_running(config), step("Reading the logs"):

@@ -34,6 +34,7 @@ CLOSING = "--config-dir DIR adds options of your own; --hydra-help lists Hydra's
 
 
 def help_text(command: Command) -> str:
+    """What `--help` prints for this command's config."""
     config, loader = command.compose(), command.hydra.config_loader
     lines = [INTRODUCTION, "Options (GROUP=OPTION; * is in use):"]
     for group, chosen in reversed(dict(config.hydra.runtime.choices).items()):

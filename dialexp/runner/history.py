@@ -12,6 +12,7 @@ from dialexp.model.corpus import Corpus
 from dialexp.report import cause_sentences
 from dialexp.report.files import write_files
 from dialexp.result import Result
+from dialexp.results.comparison import ComparisonResult
 from dialexp.runner.command import own_options
 from dialexp.runner.hydra_internals import current_job
 from dialexp.runner.job import begin, privacy_step, reading
@@ -20,29 +21,27 @@ from dialexp.settings import DatasetSettings, HistorySettings
 
 
 def run_history(config: DictConfig, program: list[str]) -> Result:
+    """Find the changes in the config's log, inside Hydra's job."""
     run, folder = begin(config, program)
     corpus, roles = _corpus(config)
-    history = History(
-        corpus, build_comparison(config, run["choices"]["selector"]), roles, HistorySettings(**run["config"])
-    )
-    content, found = history.run()
-    content["notes"] += own_options(current_job())
+    history = History(corpus, build_comparison(config, run.choices["selector"]), roles, HistorySettings(**run.config))
+    result, found = history.run()
+    result.notes += own_options(current_job())
     private = privacy_step(
         run, [*found.spoken, *(f for compared in found.comparisons.values() for f in compared.spoken)]
     )
     results = {name: private(Result.of(compared, run, folder / name)) for name, compared in found.comparisons.items()}
     RunFolder(folder).write({}, children=results)
-    for result in results.values():
-        write_files(result)
-    for change in content["changes"]:
-        if result := results.get(change.comparison):  # type: ignore[assignment]
-            gap = next(
-                gap
-                for gap, whole in zip(result["gaps"], found.comparisons[change.comparison].gaps, strict=True)
-                if whole.outcome == change.outcome
-            )
-            change.causes = list(map(cause_sentences.moved, cause_sentences.named_in_answer(result, gap)))
-    return private(Result(content | {"run": run}, folder))
+    for comparison in results.values():
+        write_files(comparison)
+    for change in (change for change in result.changes if change.comparison):
+        # The phrases come from the private result, in which an outcome's name may be masked.
+        outcomes = [gap.outcome for gap in found.comparisons[str(change.comparison)].result.gaps]
+        shown = results[str(change.comparison)].expect(ComparisonResult)
+        change.causes = [
+            cause_sentences.moved(row) for _, row in shown.named(shown.gaps[outcomes.index(change.outcome)])
+        ]
+    return private(Result(replace(result, run=run), folder))
 
 
 def _corpus(config: DictConfig) -> tuple[Corpus, DatasetSettings]:

@@ -26,6 +26,7 @@ __all__ = ["ConfigLoader", "Hydra", "Override"]
 
 
 def argument_parser() -> ArgumentParser:
+    """Hydra's parser for the command line."""
     return get_args_parser()
 
 
@@ -46,6 +47,7 @@ def new_hydra(main: Path, more: Mapping[str, Path], schemas: Mapping[str, type])
 
 
 def parse_overrides(overrides: list[str], loader: ConfigLoader | None = None) -> list[Override]:
+    """The overrides, parsed by Hydra's grammar."""
     return OverridesParser.create(loader).parse_overrides(overrides)
 
 
@@ -56,10 +58,12 @@ def first_of_sweep(override: Override) -> str | None:
 
 
 def jobs_of_sweep(overrides: list[Override]) -> list[list[str]]:
+    """The overrides of each job that a grid sweep has."""
     return [list(job) for batch in BasicSweeper.split_arguments(overrides, None) for job in batch]
 
 
 def quote(text: str) -> str:
+    """The text as a quoted value for an override."""
     return QuotedString(text, Quote.single).with_quotes()
 
 

@@ -15,14 +15,15 @@ from dialexp.masking.secrets import Masker, masked
 from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature
 from dialexp.model.notices import note
-from dialexp.model.results import Compared
-from dialexp.model.sharing import WithoutWords
 from dialexp.progress import step
 from dialexp.readers import read
 from dialexp.readers.auto import advising
 from dialexp.readers.cache import read_once
 from dialexp.readers.logs import Logs
 from dialexp.result import Result
+from dialexp.results.comparison import Compared
+from dialexp.results.records import Run
+from dialexp.results.sharing import WithoutWords
 from dialexp.runner.checks import plain
 from dialexp.runner.command import importable, own_options, setting
 from dialexp.runner.folders import mask_settings
@@ -55,7 +56,7 @@ def load_contrast(config: DictConfig, cache: Path | None = None) -> Contrast:
         return logs if isinstance(logs, Contrast) else choose_sides(logs, settings)
 
 
-def describe(config: DictConfig, choices: Any, command: str | None) -> dict[str, Any]:
+def describe(config: DictConfig, choices: Any, command: str | None) -> Run:
     """How a result came about."""
     chosen = {group: option for group, option in choices.items() if option and not group.startswith("hydra")}
     # A config that a run saved has no groups left, only their parts.
@@ -63,21 +64,21 @@ def describe(config: DictConfig, choices: Any, command: str | None) -> dict[str,
         if group not in chosen and config.get(group):
             chosen[group] = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", config[group]._target_.rpartition(".")[2]).lower()
     run = {"choices": chosen, "command": command, "config": plain(config), "version": code_version()}
-    return dict(Masker().data(run))
+    return Run(**Masker().data(run))
 
 
-def finished(compared: Compared, run: dict[str, Any], folder: Path | None = None) -> Result:
+def finished(compared: Compared, run: Run, folder: Path | None = None) -> Result:
     """A comparison's result, with as much of its dialogues as the settings allow."""
     return privacy_step(run, compared.spoken)(Result.of(compared, run, folder))
 
 
-def privacy_step(run: dict[str, Any], spoken: Sequence[Feature]) -> Callable[[Result], Result]:
+def privacy_step(run: Run, spoken: Sequence[Feature]) -> Callable[[Result], Result]:
     """What `report.transcripts` does to each of a run's finished results."""
-    return (lambda result: result) if run["config"]["report"]["transcripts"] else WithoutWords(spoken)
+    return (lambda result: result) if run.config["report"]["transcripts"] else WithoutWords(spoken).whole
 
 
-def begin(config: DictConfig, program: list[str]) -> tuple[dict[str, Any], Path]:
-    """Inside Hydra's job: its description and its folder."""
+def begin(config: DictConfig, program: list[str]) -> tuple[Run, Path]:
+    """The description and the folder of the job that Hydra has just started."""
     hydra = current_job()
     importable(hydra)
     command = shlex.join([*program, *(text for text in hydra.overrides.task if not text.startswith("resume="))])
@@ -88,11 +89,12 @@ def begin(config: DictConfig, program: list[str]) -> tuple[dict[str, Any], Path]
 
 
 def run_job(config: DictConfig, program: list[str]) -> Result:
+    """Compare the config's two sides, inside Hydra's job."""
     run, folder = begin(config, program)
-    comparison = build_comparison(config, run["choices"]["selector"])
+    comparison = build_comparison(config, run.choices["selector"])
     contrast = load_contrast(config).noting(note("own_option", said) for said in own_options(current_job()))
     if isinstance(config.dataset, DictConfig) and config.dataset.get("_target_") == "dialexp.readers.Auto":
-        run["command"] = masked(shlex.join([*program, *spelled_out(contrast, list(current_job().overrides.task))]))
+        run.command = masked(shlex.join([*program, *spelled_out(contrast, list(current_job().overrides.task))]))
     return finished(comparison.run(contrast), run, folder)
 
 

@@ -12,6 +12,7 @@ from dialexp.comparison import Comparison
 from dialexp.errors import DialexpError
 from dialexp.runner.checks import is_borrowed, plain
 from dialexp.selection.borrowed import FoldTest, SklearnSelector
+from dialexp.selection.experiment import Experiment
 from dialexp.selection.grids import FixedGrid
 
 
@@ -41,17 +42,11 @@ def _having(part: Any, key: str, method: str) -> Any:
 
 
 def build_comparison(config: DictConfig, selector_name: str) -> Comparison:
-    return Comparison(
-        features=build(config.features, "features", "extract"),
-        selector=_selector(config.selector),
-        selector_name=selector_name,
-        grid=_grid(config.lambdas),
-        folds=build(config.cv, "cv", "assign"),
-        tests=_tests(config.significance),
-        seed=config.seed,
-        alpha=config.alpha,
-        gate=plain(config.get("gate")),
-    )
+    """The comparison that the config describes. A config that an earlier release saved has no `policy`."""
+    features = build(config.features, "features", "extract")
+    selector, grid, folds = _selector(config.selector), _grid(config.lambdas), build(config.cv, "cv", "assign")
+    experiment = Experiment(selector, selector_name, grid, folds, _tests(config.significance))
+    return Comparison(features, experiment, config.seed, config.alpha, plain(config.get("gate")), config.get("policy"))
 
 
 def _own_keys(node: DictConfig) -> Any:

@@ -16,7 +16,7 @@ from dialexp.runner.checks import check_composed
 from dialexp.runner.command import Command
 from dialexp.runner.folders import one_run
 from dialexp.runner.hydra_internals import as_if_running
-from dialexp.tracking.entries import Entry, entry_of
+from dialexp.tracking.entries import Entry
 from dialexp.tracking.helper import helper
 from dialexp.tracking.tracker import Tracker
 
@@ -39,6 +39,7 @@ def run_single(command: Command, config: DictConfig, *, aloud: bool = False) -> 
             with step("Loading libraries"):
                 from dialexp.report import terminal, views
                 from dialexp.report.files import write_files
+                from dialexp.tracking.results import entry_of
 
                 if "task" in config:
                     from dialexp.runner.campaign import run_campaign as job
@@ -49,7 +50,7 @@ def run_single(command: Command, config: DictConfig, *, aloud: bool = False) -> 
 
             result: Result = command.run(lambda composed: job(composed, command.program), folder)
             if aloud:
-                views.show(result)
+                views.show(result.record)
             write_files(result)
         if aloud:
             terminal.say("Report", f"{result.folder}/report.html")

@@ -3,7 +3,7 @@
 import shlex
 import uuid
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from hydra.errors import HydraException
 from omegaconf import DictConfig
@@ -19,13 +19,16 @@ from dialexp.runner.folders import mask_settings, one_run, remove_jobs
 from dialexp.runner.hydra_internals import jobs_of_sweep, parse_overrides
 from dialexp.runner.launch import Launch
 from dialexp.sweep.job_records import JobRecord, finished_near, swept_keys
-from dialexp.tracking.entries import Entry, job_name, sweep_entry
+from dialexp.tracking.entries import Entry, job_name
 from dialexp.tracking.tracker import Tracker
 from dialexp.version import code_version
 
+if TYPE_CHECKING:
+    from dialexp.results.sweep import SweepResult
+
 
 def run_sweep(command: Command, config: DictConfig) -> int:
-    """The exit status."""
+    """Run all jobs, write their summary, and give the exit status."""
     folder, unlogged = Path(config.hydra.sweep.dir).resolve(), None
     with credentials.remembered(command.secrets):
         with one_run(folder, command, config):
@@ -33,6 +36,7 @@ def run_sweep(command: Command, config: DictConfig) -> int:
             with progress.step("Loading libraries"):
                 from dialexp.report.terminal import say
                 from dialexp.runner.sweep_job import SweepJob
+                from dialexp.tracking.results import sweep_entry
 
             earlier = finished_near(folder) if config.resume else {}
             job = SweepJob(command.program, uuid.uuid4().hex, folder, len(planned), swept_keys(planned), None, earlier)
@@ -65,13 +69,15 @@ def run_sweep(command: Command, config: DictConfig) -> int:
             unlogged = error
     if unlogged:
         raise Tracker.later(unlogged, folder)
-    return 1 if entry.status != "FINISHED" else 3 if summary["tripped"] else 0
+    return 1 if entry.status != "FINISHED" else 3 if summary.tripped else 0
 
 
-def _summarise(records: list[JobRecord], folder: Path, command: Command, config: DictConfig) -> dict[str, Any]:
+def _summarise(records: list[JobRecord], folder: Path, command: Command, config: DictConfig) -> "SweepResult":
     """Shows the summary, writes its files and returns it."""
-    from dialexp.model.sharing import Redaction, rewritten
     from dialexp.report import sweep as report
+    from dialexp.report.files import files_of
+    from dialexp.results.sharing import Redaction, rewritten
+    from dialexp.results.stored import StoredResult
     from dialexp.sweep.summary import summarise
 
     about = {
@@ -82,11 +88,11 @@ def _summarise(records: list[JobRecord], folder: Path, command: Command, config:
     }
     # The jobs' results are masked already, but not their settings.
     mask = Masker().text if config.report.transcripts else Redaction().text
-    summary = rewritten(summarise(records, folder, about), mask)
+    summary = rewritten(summarise(records, folder, **about), mask)
     results = report.first_results(summary, folder)
     summary = report.with_answers(summary, results)
     report.show(summary)
-    RunFolder(folder).write(report.files_of(summary, results))
+    RunFolder(folder).write(files_of(StoredResult(summary), results))
     return summary
 
 

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from omegaconf import DictConfig
 
@@ -17,9 +16,11 @@ from dialexp.errors import DialexpError, explained, printable, without_credentia
 from dialexp.io.folder import RunFolder
 from dialexp.masking.contacts import without_contacts
 from dialexp.model.contrast import Contrast
-from dialexp.model.sharing import Redaction
 from dialexp.report.files import write_files
 from dialexp.result import Result
+from dialexp.results.comparison import ComparisonResult
+from dialexp.results.records import Run
+from dialexp.results.sharing import Redaction
 from dialexp.runner.checks import check, plain
 from dialexp.runner.folders import note_failure
 from dialexp.runner.hydra_internals import current_job
@@ -27,7 +28,8 @@ from dialexp.runner.job import begin, finished, load_contrast
 from dialexp.runner.parts import build_comparison
 from dialexp.selection.held_out import HeldOut
 from dialexp.sweep.job_records import HELD_OUT, JobRecord
-from dialexp.tracking.entries import PARENT, Entry, entry_of, job_name, params_of
+from dialexp.tracking.entries import PARENT, Entry, job_name, params_of
+from dialexp.tracking.results import entry_of
 from dialexp.tracking.tracker import Tracker
 
 PRIVATE_ERROR = (
@@ -70,12 +72,12 @@ class SweepJob:
             record.save(self.folder)
             run, folder = begin(config, self.program)
             check(config)
-            entry.params = params_of(Redaction().content(run))
-            result, held_out = self._result(config, run, folder, record)
+            entry.params = params_of(Redaction()(run))
+            result, kept = self._result(config, run, folder, record)
             home.clear()  # not sooner, since the result may be this folder's earlier one
-            write_files(result, {HELD_OUT: held_out.as_npz()})
+            write_files(result, {HELD_OUT: kept[0].as_npz()} if kept else {})
             entry, record.status = entry_of(result), "finished"
-            entry.name = job_name(record.overrides, self.swept, result)
+            entry.name = job_name(record.overrides, self.swept, result.expect(ComparisonResult))
         except KeyboardInterrupt:
             record.status, entry.status = "interrupted", "KILLED"
             raise
@@ -107,24 +109,23 @@ class SweepJob:
         except DialexpError:
             raise DialexpError(PRIVATE_ERROR) from None
 
-    def _result(
-        self, config: DictConfig, run: dict[str, Any], folder: Path, record: JobRecord
-    ) -> tuple[Result, HeldOut]:
-        comparison = build_comparison(config, run["choices"]["selector"])
+    def _result(self, config: DictConfig, run: Run, folder: Path, record: JobRecord) -> tuple[Result, list[HeldOut]]:
+        """The result, and the selector's held-out scores if it was cross-validated."""
+        comparison = build_comparison(config, run.choices["selector"])
         contrast = self._contrast(config)
         settings = {key: value for key, value in plain(config).items() if key not in ("tracking", "resume")}
-        essence = [settings, run["choices"]["selector"], run["version"], contrast.fingerprint(), repr(contrast.notices)]
-        record.key = run["key"] = hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()[:32]
+        essence = [settings, run.choices["selector"], run.version, contrast.fingerprint(), repr(contrast.notices)]
+        record.key = run.key = hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()[:32]
         if record.key in self.finished:
             with suppress(DialexpError, OSError):
                 earlier = Result.load(self.finished[record.key])
-                if earlier["run"].get("key") == record.key:
-                    held_out = HeldOut.load(self.finished[record.key] / HELD_OUT)
-                    record.reused = True
-                    about = run if config.report.transcripts else Redaction().content(run)
-                    return earlier.again(about, folder), held_out
-        kept: list[HeldOut] = []
-        return finished(comparison.run(contrast, kept.append), run, folder), kept[0]
+                found = earlier.expect(ComparisonResult)
+                if found.run.key == record.key:
+                    kept = [HeldOut.load(self.finished[record.key] / HELD_OUT)] if found.selection else []
+                    record.reused, found.run = True, run if config.report.transcripts else Redaction()(run)
+                    return Result.with_parts(found, folder, earlier.dialogues, earlier.sample), kept
+        kept = []
+        return finished(comparison.run(contrast, kept.append), run, folder), kept
 
 
 @contextmanager

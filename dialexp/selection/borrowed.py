@@ -14,6 +14,7 @@ from dialexp.arrays import Floats, Ints
 from dialexp.errors import DialexpError, explained
 from dialexp.model.notices import Notice, note
 from dialexp.progress import warn
+from dialexp.results.selection import AccuracyTest
 from dialexp.selection.evaluation import Evaluation
 from dialexp.selection.selectors import Training
 from dialexp.selection.significance import row
@@ -109,7 +110,7 @@ class FoldTest:
     name: str
     function: Callable[..., Any]
 
-    def test(self, evaluation: Evaluation) -> Iterator[dict[str, Any]]:
+    def test(self, evaluation: Evaluation) -> Iterator[AccuracyTest]:
         for task, models in evaluation.models[evaluation.models["headline"]].groupby("task", sort=False):
             accuracy = models.pivot(index=["repeat", "fold"], columns="selector", values="accuracy")
             for against in list(evaluation.selectors)[1:]:

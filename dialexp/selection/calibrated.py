@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
 from dialexp.arrays import Floats
 from dialexp.parallel import in_threads
 from dialexp.progress import counting
+from dialexp.results.selection import AccuracyTest
 from dialexp.selection.evaluation import Evaluation, Fold, Refits
 from dialexp.selection.selectors import models_of
 from dialexp.selection.significance import row
@@ -26,7 +26,7 @@ MAX_VALUES = 300_000  # in a feature table that is still permuted
 class CalibratedTests(CalibratedSettings):
     """Against the majority, one-sided: is the selector better? Between selectors, two-sided."""
 
-    def test(self, evaluation: Evaluation) -> Iterator[dict[str, Any]]:
+    def test(self, evaluation: Evaluation) -> Iterator[AccuracyTest]:
         tasks, features = evaluation.tasks, evaluation.features
         small = len(tasks.Y) <= self.max_dialogues and features.dense.size + features.counts.nnz <= MAX_VALUES
         folds = list(evaluation.folds(0)) if small else []

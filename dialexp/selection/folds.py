@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from dialexp.arrays import Ints
-from dialexp.errors import DialexpError, counted
+from dialexp.errors import counted
 from dialexp.model.notices import Notice, warning
-from dialexp.selection.targets import Targets
+from dialexp.selection.targets import Targets, TooLittleData
 from dialexp.settings import FoldSettings
 
 # scikit-learn places groups one by one, so beyond this many they are first bundled at random.
@@ -31,9 +31,7 @@ class Folds(FoldSettings):
         rarest = f"{counted(units, 'dialogue' if tasks.groups is None else 'group')} with {kind[label > 0]}"
         rarest += f" in {tasks.names[task]}" if task else ""
         if units < 2:
-            raise DialexpError(
-                f"There is only {rarest}: too few to cross-validate. At least 2 are needed; collect more."
-            )
+            raise TooLittleData(f"There is only {rarest}, and at least 2 are needed.")
         folds = min(self.folds, units)
         fewer = warning("fewer_folds", f"Using {folds} folds instead of {self.folds}, because there are only {rarest}.")
 
@@ -42,9 +40,7 @@ class Folds(FoldSettings):
             tries = _tries(tasks, int(task), folds, np.random.default_rng([seed, repeat]))
             assigned.append(next((fold for fold in tries if _can_train(tasks, fold, folds)), None))
             if assigned[-1] is None:
-                raise DialexpError(
-                    f"No {folds} folds leave both classes to train on, with only {rarest}. Collect more."
-                )
+                raise TooLittleData(f"No {folds} folds leave both classes to train on, with only {rarest}.")
         return np.array(assigned), [fewer] if folds < self.folds else []
 
 

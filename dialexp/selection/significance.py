@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
+from dialexp.results.selection import AccuracyTest
 from dialexp.selection.evaluation import Evaluation
 from dialexp.selection.summary import along_lambda
 from dialexp.settings import Part
@@ -11,11 +12,12 @@ from dialexp.stats.means import t_test
 
 
 class AccuracyTests(Protocol):
-    def test(self, evaluation: Evaluation) -> Iterator[dict[str, Any]]:
+    def test(self, evaluation: Evaluation) -> Iterator[AccuracyTest]:
         """Rows with `test`, `task`, `against`, `difference`, `p` and `calibrated`."""
 
 
-def row(test: str, task: str, against: str, difference: float, p: float, *, calibrated: bool) -> dict[str, Any]:
+def row(test: str, task: str, against: str, difference: float, p: float, *, calibrated: bool) -> AccuracyTest:
+    """One test's result."""
     return {"test": test, "task": task, "against": against, "difference": difference, "p": p, "calibrated": calibrated}
 
 
@@ -23,7 +25,7 @@ def row(test: str, task: str, against: str, difference: float, p: float, *, cali
 class PaperTests(Part):
     """t-tests across λ. They treat one sample as many, so their p-values are far too small."""
 
-    def test(self, evaluation: Evaluation) -> Iterator[dict[str, Any]]:
+    def test(self, evaluation: Evaluation) -> Iterator[AccuracyTest]:
         for task, path in along_lambda(evaluation.models).groupby("task", sort=False):
             accuracy = path.pivot(index="step", columns="selector", values="accuracy")
             accuracy["majority"] = accuracy["majority"].iloc[0]

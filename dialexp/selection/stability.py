@@ -17,10 +17,12 @@ VALUES_TO_READ = 100_000_000  # over all resamples; large tables, which are also
 
 @dataclass(frozen=True)
 class Choice:
-    features: list[int]
-    resampled: list[set[int]]  # the choice on each random half of the groups
+    """The names of the features that JEDI chose."""
 
-    def stability(self, features: Collection[int]) -> float | None:
+    features: list[str]
+    resampled: list[set[str]]  # the choice on each random half of the groups
+
+    def stability(self, features: Collection[str]) -> float | None:
         """The share of the halves on which any of these was chosen."""
         return (
             float(np.mean([not chosen.isdisjoint(features) for chosen in self.resampled])) if self.resampled else None
@@ -28,15 +30,16 @@ class Choice:
 
 
 def jedi_choice(evaluation: Evaluation) -> Choice:
+    """Run JEDI on all dialogues, and on random halves of them."""
     tasks = evaluation.tasks
     features = evaluation.features
     rng = np.random.default_rng([evaluation.seed, 1])
 
-    def choose(rows: Ints) -> list[int]:
-        training, scaling = evaluation.training(rows, headline_only=True)
+    def choose(rows: Ints) -> list[str]:
+        training, _ = evaluation.training(rows, headline_only=True)
         models = models_of(evaluation.selectors["jedi"], training, 0)
         step = evaluation.grid.headline([len(model.columns) for model in models], [evaluation.seed])
-        return list(scaling.kept[models[step].columns].tolist())
+        return [training.names[j] for j in models[step].columns]
 
     groups = np.arange(len(tasks.Y)) if tasks.groups is None else tasks.groups
     count = np.clip(

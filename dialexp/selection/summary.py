@@ -1,10 +1,10 @@
 """The numbers of the paper's Figure 2 and Tables 3 and 4."""
 
 from collections import Counter
-from typing import Any
 
 import pandas as pd
 
+from dialexp.results.selection import FoldModel, PathPoint, Scores, Selection
 from dialexp.selection.evaluation import Evaluation
 from dialexp.stats.means import corrected_interval
 from dialexp.stats.scores import SCORES
@@ -17,37 +17,35 @@ def along_lambda(models: pd.DataFrame) -> pd.DataFrame:
     return means[steps.size() == len(models[["repeat", "fold"]].drop_duplicates())].reset_index()
 
 
-def summarise(evaluation: Evaluation) -> dict[str, Any]:
+def summarise(evaluation: Evaluation) -> Selection:
+    """Each selector's scores and features at its headline step, and all models along λ."""
     headline, tasks = evaluation.models[evaluation.models["headline"]], evaluation.tasks
-    selectors = {name: _selector(models, tasks.names) for name, models in headline.groupby("selector", sort=False)}
-    return {
-        "selector": evaluation.subject,
-        **selectors[evaluation.subject],
-        "majority": selectors["majority"]["accuracy"],
+    selectors = {name: _scores(models, tasks.names) for name, models in headline.groupby("selector", sort=False)}
+    return Selection(
+        selector=evaluation.subject,
+        **vars(selectors[evaluation.subject]),
+        majority=selectors["majority"].accuracy,
         # The paper's sides are equal in size; for others, only the balanced accuracy starts from ½.
-        "distance": selectors["jedi"]["balanced_accuracy"]["system"],
-        "measure": {
-            name: "accuracy" if binary else "r2" for name, binary in zip(tasks.names, tasks.binary, strict=True)
-        },
-        "folds": evaluation.assignment.max() + 1,
-        "repeats": len(evaluation.assignment),
-        "selectors": selectors,
-        "path": along_lambda(evaluation.models).to_dict("records"),
-        "models": evaluation.models.to_dict("records"),
-    }
+        distance=selectors["jedi"].balanced_accuracy["system"] or 0.0,
+        measure={name: "accuracy" if binary else "r2" for name, binary in zip(tasks.names, tasks.binary, strict=True)},
+        folds=evaluation.assignment.max() + 1,
+        repeats=len(evaluation.assignment),
+        selectors=selectors,
+        path=list(map(PathPoint.from_json, along_lambda(evaluation.models).to_dict("records"))),
+        models=list(map(FoldModel.from_json, evaluation.models.to_dict("records"))),
+    )
 
 
-def _selector(headline: pd.DataFrame, tasks: list[str]) -> dict[str, Any]:
-    means = headline.groupby("task", sort=False)[list(SCORES)].mean()
-    return {
-        **means.to_dict(),
-        "accuracy_interval": {
+def _scores(headline: pd.DataFrame, tasks: list[str]) -> Scores:
+    return Scores(
+        **headline.groupby("task", sort=False)[list(SCORES)].mean().to_dict(),
+        accuracy_interval={
             task: corrected_interval(models["accuracy"].to_numpy(), models["fold"].max() + 1)
             for task, models in headline.groupby("task", sort=False)
         },
-        "features": _counts(headline),
-        "features_by_task": {task: _counts(headline[headline["task"] == task]) for task in tasks},
-    }
+        features=_counts(headline),
+        features_by_task={task: _counts(headline[headline["task"] == task]) for task in tasks},
+    )
 
 
 def _counts(headline: pd.DataFrame) -> dict[str, int]:

@@ -11,6 +11,10 @@ from dialexp.model.contrast import Contrast
 from dialexp.model.notices import Notice, note
 
 
+class TooLittleData(DialexpError):
+    """There are too few dialogues, or too few of one class, to cross-validate."""
+
+
 @dataclass(frozen=True)
 class Targets:
     """The labels of the dialogues that have every outcome."""
@@ -23,17 +27,31 @@ class Targets:
 
     @classmethod
     def of(cls, contrast: Contrast) -> tuple["Targets", list[Notice]]:
-        labels = np.column_stack([contrast.side, contrast.outcomes.to_numpy(dtype=float)])
+        """The tasks of these two sides. An outcome that hardly varies is left out, since nothing can learn it."""
+        obstacles = {name: why for name in contrast.outcomes if (why := _obstacle(contrast, name))}
+        outcomes = contrast.outcomes.drop(columns=list(obstacles))
+        if outcomes.columns.empty:
+            raise TooLittleData(" ".join(obstacles.values()))
+        labels = np.column_stack([contrast.side, outcomes.to_numpy(dtype=float)])
         rows = contrast.fixed_order[np.isfinite(labels[contrast.fixed_order]).all(axis=1)]
         if len(rows) < 4:
-            raise DialexpError(f"Only {len(rows)} dialogues have every outcome. Analyse the outcomes one at a time.")
-        binary = np.array([True, *map(contrast.is_binary, contrast.outcomes)])
+            raise TooLittleData(f"Only {len(rows)} dialogues have every outcome. Analyse the outcomes one at a time.")
+        binary = np.array([True, *map(contrast.is_binary, outcomes)])
         groups = None if contrast.groups is None else pd.factorize(contrast.groups[rows])[0]
-        targets = cls(
-            ["system", *contrast.outcomes], binary, rows, np.where(binary, 2 * labels - 1, labels)[rows], groups
-        )
+        targets = cls(["system", *outcomes], binary, rows, np.where(binary, 2 * labels - 1, labels)[rows], groups)
         fewer = note("complete_rows", f"Selection uses the {len(rows):,} dialogues that have every outcome.")
-        return targets, [fewer] if len(rows) < len(contrast) else []
+        left_out = [note("not_selected_for", f"Selection leaves out an outcome. {why}") for why in obstacles.values()]
+        return targets, left_out + [fewer] * (len(rows) < len(contrast))
+
+
+def _obstacle(contrast: Contrast, outcome: str) -> str | None:
+    """Why no model of this outcome can be cross-validated; None if one can."""
+    counts = contrast.outcomes[outcome].value_counts()
+    if len(counts) == 1:
+        return f"{outcome} never varies."
+    if contrast.is_binary(outcome) and counts.min() == 1:
+        return f"{outcome} is {counts.idxmin():g} in only one dialogue, which is too few to learn from."
+    return None
 
 
 def on_common_scale(Y: Floats, binary: Bools) -> Floats:

@@ -26,6 +26,7 @@ Working = tuple[Floats, Floats, Ints, Ints]  # columns, base, spans, indices
 
 @inlined
 def dot(a: Floats, b: Floats) -> float:
+    """The dot product."""
     total = 0.0
     for i in range(len(a)):
         total += a[i] * b[i]
@@ -34,6 +35,7 @@ def dot(a: Floats, b: Floats) -> float:
 
 @inlined
 def add_up(a: Floats) -> float:
+    """The sum."""
     total = 0.0
     for i in range(len(a)):
         total += a[i]
@@ -42,6 +44,7 @@ def add_up(a: Floats) -> float:
 
 @inlined
 def largest(a: Floats) -> float:
+    """The largest absolute value."""
     most = 0.0
     for i in range(len(a)):
         most = max(most, abs(a[i]))
@@ -50,6 +53,7 @@ def largest(a: Floats) -> float:
 
 @inlined
 def dual_norm(gradient: Floats, infinity: bool) -> float:
+    """The ℓ1 norm if the penalty is ℓ∞, and else the ℓ2 norm."""
     total = 0.0
     for g in gradient:
         total += abs(g) if infinity else g * g
@@ -58,11 +62,13 @@ def dual_norm(gradient: Floats, infinity: bool) -> float:
 
 @inlined
 def penalty(row: Floats, infinity: bool) -> float:
+    """The ℓ∞ or the ℓ2 norm of one feature's weights."""
     return largest(row) if infinity else math.sqrt(dot(row, row))
 
 
 @inlined
 def rise_in_penalty(coef: Floats, target: Floats, infinity: bool) -> float:
+    """How much larger the penalty is at `target` than at `coef`."""
     rise = 0.0
     for a in range(len(coef)):
         rise += penalty(target[a], infinity) - penalty(coef[a], infinity)
@@ -88,6 +94,7 @@ def violation(row: Floats, gradient: Floats, lam: float, infinity: bool) -> floa
 
 @inlined
 def worst_violation(coef: Floats, gradient: Floats, lam: float, infinity: bool) -> float:
+    """The largest violation of the optimality conditions among these features."""
     worst = 0.0
     for a in range(len(coef)):
         worst = max(worst, violation(coef[a], gradient[a], lam, infinity))
@@ -387,6 +394,7 @@ def newton(
 
 @inlined
 def stored_value(X: Design, at: int) -> float:
+    """One stored entry of the sparse columns."""
     value: float = X.data[at] if len(X.data) else X.short_data[at]
     return value
 
@@ -409,6 +417,7 @@ def fill_column(X: Design, j: int, out: Floats) -> float:
 
 @internal
 def working_set(X: Design, members: Ints, means: Floats, columns: Floats) -> Working:
+    """The features that are being fitted, laid out for fast passes over them."""
     base, spans, rows = np.empty(len(members)), np.empty((len(members), 2), np.int64), columns.shape[1]
     for a in range(len(members)):
         k = members[a] - len(X.dense)

@@ -39,7 +39,7 @@ def shifts(X: Matrix, side: Ints, design: StudyDesign) -> Tested:
     return Tested(correlation, np.ones_like(p) if design.has_too_few_days(side) else p)
 
 
-def ties(X: Matrix, y: Floats, side: Ints, design: StudyDesign) -> Tested:
+def associations(X: Matrix, y: Floats, side: Ints, design: StudyDesign) -> Tested:
     """Whether each column goes with y within a side."""
     cells = design.cells(side)
     fits = [slopes(X, y, cells, design.clusters)]
@@ -56,8 +56,8 @@ def _most_cautious(fits: list[Slopes | None], columns: int) -> Tested:
     return Tested(fits[0].correlation, np.max([fit.p_values() for fit in fits if fit], axis=0))
 
 
-def tie_within_tasks(x: Floats, y: Floats, side: Ints, tasks: Ints) -> float:
-    """The z-score of x's tie to y among runs of one task, beyond what the sides differ by. x is NaN where missing."""
+def association_within_tasks(x: Floats, y: Floats, side: Ints, tasks: Ints) -> float:
+    """The z-score of x's association with y among runs of one task, given the side. x is NaN where missing."""
     seen = ~np.isnan(x)
     tasks, both = tasks[seen], np.column_stack([x, y, side])[seen]
     centred = within(both, tasks)

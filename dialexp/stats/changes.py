@@ -87,6 +87,7 @@ class Series:
 
 
 def find_changes(series: Series, alpha: float, seed: int) -> Found:
+    """The days on which the series' level changes, with a chance of `alpha` for any false one."""
     search = _Search(series, alpha, seed)
     windows: list[Stretch] = []
     accepted = 0

@@ -59,7 +59,7 @@ class StudyDesign:
         return replace(self, **{name: numbered(getattr(self, name)[rows], len(rows)) for name in names})  # type: ignore[arg-type]
 
     def cells(self, side: Ints) -> Ints:
-        """The sets of dialogues within which a feature's tie to the outcome is measured."""
+        """The sets of dialogues within which a feature's association with the outcome is measured."""
         return side if self.strata is None else numbered(2 * self.strata + side, len(side))
 
     def weights(self, side: Ints) -> Floats:

@@ -39,6 +39,7 @@ class Slopes:
 
 
 def two_sided(estimate: Matrix, variance: Matrix, freedom: Matrix) -> Floats:
+    """The two-sided p-value of a t-test."""
     with np.errstate(divide="ignore", invalid="ignore"):
         t = np.nan_to_num(abs(estimate) / np.sqrt(variance))
     return np.asarray(2 * special.stdtr(freedom, -t))

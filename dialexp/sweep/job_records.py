@@ -41,6 +41,7 @@ class JobRecord:
 
 
 def read_records(sweep: Path) -> list[JobRecord]:
+    """The readable records of the jobs in a sweep's folder."""
     records = []
     for file in sweep.glob(".jobs/*.json"):
         with suppress(OSError, ValueError, TypeError):
@@ -69,4 +70,5 @@ def swept_keys(jobs: list[list[str]]) -> dict[str, str]:
 
 
 def as_pairs(overrides: list[str]) -> dict[str, str]:
+    """Each override's value by its key."""
     return {key.lstrip("+"): value for key, _, value in (override.partition("=") for override in overrides)}

@@ -1,7 +1,8 @@
 """A sweep's jobs side by side."""
 
 from collections import Counter, defaultdict
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dialexp.model.stored import FORMAT, StoredResult, data_name, strict
+from dialexp.results.comparison import ComparisonResult, of_outcome
+from dialexp.results.gaps import Gap
+from dialexp.results.records import as_json
+from dialexp.results.selection import AccuracyKind, Scores, Selection
+from dialexp.results.stored import StoredResult
+from dialexp.results.sweep import JobsTest, JobSummary, MeanGap, MeanScore, Setting, SweepResult
 from dialexp.selection.held_out import HeldOut
 from dialexp.stats.multiplicity import holm
 from dialexp.stats.scores import SCORES
@@ -20,32 +26,34 @@ SEEDS = ("seed", "dataset.seed")
 
 @dataclass
 class Job:
-    swept: dict[str, str]
-    result: StoredResult
-    held_out: HeldOut
+    """A finished job."""
+
     number: int
+    swept: dict[str, str]
+    result: ComparisonResult
+    held_out: HeldOut | None  # None if it had too little data to cross-validate
 
     @property
     def contender(self) -> str:
         """The selector, with its own swept settings."""
         settings = [f"{key}={value}" for key, value in self.swept.items() if key.startswith("selector.")]
-        return " ".join([self.result["selection"]["selector"], *settings])
+        return " ".join([self.result.run.choices["selector"], *settings])
 
     def label(self, *without: str) -> str:
         """The swept settings other than these. The dataset is always named, and marked if it is simulated."""
         kept = (key for key in self.swept if key != "dataset" and not {key, key.split(".")[0]} & set(without))
-        rest = (f"{key}={self.swept[key]}" for key in kept)
-        return " ".join([data_name(self.result), *rest])
+        return " ".join([self.result.data.name(self.result.run), *(f"{key}={self.swept[key]}" for key in kept)])
 
 
-def summarise(records: list[JobRecord], folder: Path, about: dict[str, Any]) -> dict[str, Any]:
+def summarise(records: list[JobRecord], folder: Path, **about: Any) -> SweepResult:
+    """The summary of the jobs in this folder, as yet without its sentences. `about` are its other fields."""
     swept = swept_keys([record.overrides for record in records])
     jobs = [
         Job(
-            {key: as_pairs(record.overrides)[key] for key in swept},
-            StoredResult.load(home),
-            HeldOut.load(home / HELD_OUT),
             record.number,
+            {key: as_pairs(record.overrides)[key] for key in swept},
+            StoredResult.load(home).expect(ComparisonResult),
+            HeldOut.load(home / HELD_OUT) if (home / HELD_OUT).is_file() else None,
         )
         for record in records
         if record.status == "finished" and (home := folder / str(record.folder))
@@ -53,117 +61,123 @@ def summarise(records: list[JobRecord], folder: Path, about: dict[str, Any]) -> 
     settings: dict[str, list[Job]] = defaultdict(list)
     for job in jobs:
         settings[job.label("selector", *SEEDS)].append(job)
-    simulated = any(job.result["data"]["simulated"] for job in jobs)
-    public = ("number", "overrides", "status", "folder", "reused", "error", "unlogged")
-    summary: dict[str, Any] = strict(
-        {
-            "format": FORMAT,
-            "name": f"sweep of {' × '.join(swept) or 'one job'}{' (simulated)' * simulated}",
-            **about,
-            "swept": swept,
-            "jobs": [{key: asdict(record)[key] for key in public} for record in records],
-            "settings": [_setting(name, alike) for name, alike in settings.items()],
-            "tests": _paired_tests(jobs),
-            "significance": [
-                {"setting": job.label("selector"), "selector": job.contender} | row
-                for job in jobs
-                for row in job.result["significance"]
-            ],
-            "tripped": [job.label() for job in jobs if job.result.tripped],
-        }
+    simulated = any(job.result.data.simulated for job in jobs)
+    return SweepResult(
+        name=f"sweep of {' × '.join(swept) or 'one job'}{' (simulated)' * simulated}",
+        **about,
+        swept=swept,
+        jobs=[JobSummary.from_json(asdict(record)) for record in records],
+        settings=[_setting(name, alike) for name, alike in settings.items()],
+        tests=_paired_tests(jobs),
+        significance=[
+            {"setting": job.label("selector"), "selector": job.contender, **row}
+            for job in jobs
+            for row in job.result.significance
+        ],
+        tripped=[job.label() for job in jobs if job.result.gate and job.result.gate.tripped],
     )
-    return summary
 
 
-def _setting(name: str, jobs: list[Job]) -> dict[str, Any]:
+def _setting(name: str, jobs: list[Job]) -> Setting:
     """Jobs that differ only in selector and seed. Scores are averaged over the seeds, and counts added."""
     per_seed = list({tuple(job.swept.get(key) for key in SEEDS): job.result for job in jobs}.values())
-    if any(key.split(".")[0] == "selector" for key in jobs[0].swept):
-        contenders = [(job.contender, job.result["selection"]) for job in jobs]
-    else:
-        contenders = [pair for result in per_seed for pair in result["selection"]["selectors"].items()]
-    measures = per_seed[0]["selection"]["measure"]
-    scores = (
-        pd.DataFrame(
-            {"selector": selector, "task": task, "measure": measures[task]}
-            | {key: scored[key][task] for key in SCORES}
-            | dict(zip(("low", "high"), scored["accuracy_interval"][task], strict=True))
-            for selector, scored in contenders
-            for task in measures
-        )
-        .astype(dict.fromkeys([*SCORES, "low", "high"], float))
-        .groupby(["selector", "task", "measure"], sort=False)
+    selections = [result.selection for result in per_seed if result.selection]
+    own = [(job.contender, job.result.selection) for job in jobs if job.result.selection]
+    sweeps_selectors = any(key.split(".")[0] == "selector" for key in jobs[0].swept)
+    contenders = own if sweeps_selectors else [pair for selection in selections for pair in selection.selectors.items()]
+    measures = {task: measure for selection in selections for task, measure in selection.measure.items()}
+    gaps = [gap for result in per_seed for gap in result.gaps]
+    same_task = [selection.selectors["same_task"].features_by_task for selection in selections]
+    return Setting(
+        name=name,
+        jobs=[job.number for job in jobs],
+        seeds=len(per_seed),
+        folds=sum(selection.all_folds for selection in selections),
+        accuracy=_mean_scores(contenders, measures) if contenders else [],
+        gaps=[_mean_gap(of_outcome(gaps, gap)) for gap in {gap.outcome: gap for gap in gaps}.values()],
+        findings=_added({finding.feature: 1 for finding in result.findings} for result in per_seed),
+        same_task={task: _added(by_task.get(task, {}) for by_task in same_task) for task in measures},
+        jedi=_added(selection.selectors["jedi"].features for selection in selections),
+        other_selectors={
+            contender: _added(selection.features for same, selection in own if same == contender)
+            for contender, _ in own
+            if contender not in ("jedi", "same_task", "majority")
+        },
+        warnings=list(dict.fromkeys(warning for result in per_seed for warning in result.warnings)),
+        quotes=list(dict.fromkeys(quote for result in per_seed for quote in result.quotes)),
+        answer=[],
     )
-    gaps = pd.DataFrame(gap for result in per_seed for gap in result["gaps"]).groupby("outcome", sort=False)
-
-    others: dict[str, Counter[str]] = defaultdict(Counter)
-    for job in (job for job in jobs if job.contender not in ("jedi", "same_task", "majority")):
-        others[job.contender].update(job.result["selection"]["features"])
-
-    def added(*path: str) -> dict[str, int]:
-        total: Counter[str] = Counter()
-        for result in per_seed:
-            counts = result["selection"]["selectors"]
-            for key in path:
-                counts = counts[key]
-            total.update(counts)
-        return dict(total.most_common())
-
-    return {
-        "name": name,
-        "jobs": [job.number for job in jobs],
-        "seeds": len(per_seed),
-        "folds": sum(result["selection"]["folds"] * result["selection"]["repeats"] for result in per_seed),
-        "accuracy": scores.mean().assign(spread=scores["accuracy"].std()).reset_index().to_dict("records"),
-        "gaps": [
-            {key: over_seeds[key].iloc[0] for key in ("outcome", "binary", "lower_is_better")}
-            | {
-                "difference": over_seeds["difference"].mean(),
-                "interval": np.mean(over_seeds["interval"].tolist(), axis=0),
-                "significant": over_seeds["significant"].sum(),
-            }
-            for _, over_seeds in gaps
-        ],
-        "findings": dict(
-            Counter(
-                name
-                for result in per_seed
-                for name in dict.fromkeys(finding["feature"] for finding in result["findings"])
-            ).most_common()
-        ),
-        "same_task": {task: added("same_task", "features_by_task", task) for task in measures},
-        "jedi": added("jedi", "features"),
-        "other_selectors": {selector: dict(counts.most_common()) for selector, counts in others.items()},
-        "warnings": list(dict.fromkeys(warning for result in per_seed for warning in result["warnings"])),
-        "quotes": list(dict.fromkeys(quote for result in per_seed for quote in result["quotes"])),
-    }
 
 
-def _paired_tests(jobs: list[Job]) -> list[dict[str, Any]]:
+def _added(counts: Iterable[dict[str, int]]) -> dict[str, int]:
+    return dict(sum(map(Counter, counts), Counter[str]()).most_common())
+
+
+def _mean_gap(gaps: list[Gap]) -> MeanGap:
+    return MeanGap(
+        outcome=gaps[0].outcome,
+        binary=gaps[0].binary,
+        lower_is_better=gaps[0].lower_is_better,
+        difference=float(np.mean([gap.difference for gap in gaps])),
+        interval=np.mean([gap.interval for gap in gaps], axis=0).tolist(),
+        significant=sum(gap.significant for gap in gaps),
+        verdicts=dict(Counter(gap.verdict for gap in gaps).most_common()),
+    )
+
+
+def _mean_scores(contenders: Sequence[tuple[str, Scores]], measures: dict[str, AccuracyKind]) -> list[MeanScore]:
+    names, numbers = ["selector", "task", "measure"], [*SCORES, "low", "high"]
+    rows = [
+        [
+            selector,
+            task,
+            measures[task],
+            accuracy,
+            scored.balanced_accuracy[task],
+            scored.auc[task],
+            *scored.accuracy_interval[task],
+        ]
+        for selector, scored in contenders
+        for task, accuracy in scored.accuracy.items()
+    ]
+    scores = (
+        pd.DataFrame(rows, columns=names + numbers).astype(dict.fromkeys(numbers, float)).groupby(names, sort=False)
+    )
+    means = scores.mean().assign(spread=scores["accuracy"].std()).reset_index()
+    return list(map(MeanScore.from_json, as_json(means.to_dict("records"))))
+
+
+def _paired_tests(jobs: list[Job]) -> list[JobsTest]:
     """Between jobs on the same data and folds that differ in one setting. Holm corrects over all of them."""
-    shared: dict[tuple[str, bytes], list[Job]] = defaultdict(list)
+    shared: dict[tuple[str, bytes], list[tuple[Job, Selection, HeldOut]]] = defaultdict(list)
     for job in jobs:
-        shared[job.result["data"]["fingerprint"], job.held_out.fold.tobytes()].append(job)
-    rows = []
-    for one, other in (pair for alike in shared.values() for pair in combinations(alike, 2)):
-        differing = [key for key in one.swept if one.swept[key] != other.swept[key]]
-        if len(differing) == 1:
-            (key,) = differing
-            first, second = (
-                job.contender if key.startswith("selector") else f"{key}={job.swept[key]}" for job in (one, other)
+        if job.result.selection and job.held_out:
+            shared[job.result.data.fingerprint, job.held_out.fold.tobytes()].append(
+                (job, job.result.selection, job.held_out)
             )
-            for task, name in enumerate(one.result["selection"]["accuracy"]):
-                difference = one.result["selection"]["accuracy"][name] - other.result["selection"]["accuracy"][name]
-                p = one.held_out.against(other.held_out, task)[1]
-                rows.append(
-                    {
-                        "setting": one.label(key),
-                        "task": name,
-                        "first": first,
-                        "second": second,
-                        "difference": difference,
-                        "p": p,
-                    }
+    tests = []
+    pairs = (pair for alike in shared.values() for pair in combinations(alike, 2))
+    for (one, its, held_out), (other, others, others_held_out) in pairs:
+        differing = [key for key in one.swept if one.swept[key] != other.swept[key]]
+        if len(differing) != 1:
+            continue
+        (key,) = differing
+        first, second = (
+            job.contender if key.startswith("selector") else f"{key}={job.swept[key]}" for job in (one, other)
+        )
+        for number, task in enumerate(its.accuracy):
+            difference, (_, p) = its.accuracy[task] - others.accuracy[task], held_out.against(others_held_out, number)
+            tests.append(
+                JobsTest(
+                    setting=one.label(key),
+                    task=task,
+                    first=first,
+                    second=second,
+                    difference=difference,
+                    p=p,
+                    adjusted_p=p,
                 )
-    adjusted = holm(np.array([row["p"] for row in rows]))
-    return [row | {"adjusted_p": p, "test": "corrected_t"} for row, p in zip(rows, adjusted, strict=True)]
+            )
+    return [
+        replace(test, adjusted_p=p) for test, p in zip(tests, holm(np.array([test.p for test in tests])), strict=True)
+    ]

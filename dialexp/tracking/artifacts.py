@@ -1,6 +1,5 @@
 """Which files of a run's folder MLflow gets."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,13 +19,16 @@ def artifacts(folder: Path, *, whole: bool) -> Iterator[list[Path]]:
 
 
 def _without_examples(folder: Path) -> Files:
-    from dialexp.model.sharing import WithoutExamples
-    from dialexp.model.stored import StoredResult
     from dialexp.report import files, sweep
+    from dialexp.results.sharing import WithoutExamples
+    from dialexp.results.stored import StoredResult
+    from dialexp.results.sweep import SweepResult
 
-    if "summary.json" in RunFolder(folder).files():
-        return sweep.files_of(*sweep.without_examples(json.loads((folder / "summary.json").read_bytes()), folder))
-    result, redaction = StoredResult.load(folder), WithoutExamples()
-    shared = redaction(result)
-    dialogues = None if result.dialogues is None else redaction.table(result.dialogues)
-    return files.files_of(shared.changed(shared, dialogues, None))
+    stored = StoredResult.load(folder)
+    if isinstance(stored.record, SweepResult):
+        summary, jobs = sweep.without_examples(stored.record, folder)
+        return files.files_of(StoredResult(summary), jobs)
+    redaction = WithoutExamples()
+    shared = redaction(stored.record)
+    dialogues = None if stored.dialogues is None else redaction.table(stored.dialogues)
+    return files.files_of(StoredResult.with_parts(shared, None, dialogues, None))

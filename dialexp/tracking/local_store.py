@@ -18,6 +18,7 @@ OURS = re.compile(r"/artifacts/(dialexp-[0-9a-f]{32})$")
 
 
 def lock(store: Store) -> AbstractContextManager[Any]:
+    """A lock that keeps other processes from creating or upgrading a local store at the same time."""
     if store.database is None:
         return nullcontext()
     store.database.parent.mkdir(parents=True, exist_ok=True)
@@ -44,6 +45,7 @@ def open_client(store: Store) -> Any:
 
 
 def new_artifact_folder(store: Store) -> str | None:
+    """Where a new experiment of a local store keeps its artifacts; None for a server."""
     if store.database is not None:
         return (store.database.parent / "artifacts" / f"dialexp-{uuid.uuid4().hex}").as_uri()
     return None

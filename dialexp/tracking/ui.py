@@ -23,6 +23,7 @@ HOST, FIRST_PORT, START_SECONDS = "127.0.0.1", 5000, 180
 
 
 def serve(arguments: Sequence[str]) -> int:
+    """Carry out `dialexp ui`, and give its exit status."""
     parser = argparse.ArgumentParser("dialexp ui", description="Browse the runs in MLflow.")
     parser.add_argument("--port", type=int, help=f"default: the first free one from {FIRST_PORT}")
     options, given = parse_tracking(parser, arguments)
@@ -50,6 +51,8 @@ def serve(arguments: Sequence[str]) -> int:
 def parse_tracking(
     parser: argparse.ArgumentParser, arguments: Sequence[str]
 ) -> tuple[argparse.Namespace, dict[str, Any]]:
+    """The command's options, and the `tracking.` settings among its arguments."""
+
     def refuse(message: str) -> NoReturn:
         raise DialexpError(f"{message}. See {parser.prog} --help.")
 
@@ -68,6 +71,7 @@ def parse_tracking(
 
 
 def free_port(wanted: int | None) -> int:
+    """The wanted port if it is free; without one, the first free port from the usual one on."""
     for port in [wanted] if wanted is not None else range(FIRST_PORT, FIRST_PORT + 100):
         with suppress(OSError, OverflowError), socket.create_server((HOST, port)) as probe:
             return int(probe.getsockname()[1])

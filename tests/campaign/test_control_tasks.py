@@ -80,6 +80,7 @@ def test_the_character_error_rate_is_jiwers(reference, hypothesis):
     assert errors / length == pytest.approx(jiwer.cer(reference, hypothesis))
 
 
+@pytest.mark.slow
 def test_empty_references_alternatives_and_phonemes():
     write("key.trn", "a b (1)", " (2)")
     assert (
@@ -184,7 +185,7 @@ def test_intervals_and_tests_of_a_mean():
 
 def coefficients(ratings):
     return {
-        (row["coefficient"], row["raters"]): row for row in agreement(pd.DataFrame(ratings), "label", None, 0.05, 0)
+        (row.coefficient, row.raters): vars(row) for row in agreement(pd.DataFrame(ratings), "label", None, 0.05, 0)
     }
 
 
@@ -220,6 +221,7 @@ def test_degenerate_agreement():
         (["{ @ / a b } c (1)"], "a c (1)", 1 / 3),
     ],
 )
+@pytest.mark.slow
 def test_trn_files_mean_what_they_do_to_sclite(key, response, rate):
     result = campaign("task.gold=" + write("key.trn", *key), "task.submissions=" + write("x.trn", response))
     assert result["scores"]["x"]["wer"] == pytest.approx(rate)

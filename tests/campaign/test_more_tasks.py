@@ -55,6 +55,7 @@ def records(name, rows, field):
 
 
 @pytest.mark.parametrize("layout", ["conll", "lists", "spaced", "repeated id", "sentence and place", "token ids"])
+@pytest.mark.slow
 def test_entities_are_seqevals_in_every_layout(layout):
     rng = np.random.default_rng(len(layout))
     words = sentences(rng)
@@ -84,6 +85,7 @@ def test_entities_are_seqevals_in_every_layout(layout):
     assert result["warnings"] == []
 
 
+@pytest.mark.slow
 def test_finding_no_entity_wins_at_labelling_which_points_to_entities():
     true = [["O"] * 8 + ["B-PER", "I-PER"]] * 12
     by_token("key.csv", true, id="unique")
@@ -136,6 +138,7 @@ def test_bleus_interval_is_as_wide_as_a_bootstraps_and_copying_is_the_baseline()
     assert (result["baseline"]["description"], result["ranks"]["x"]["bleu"]) == ("copying the source", [1, 1])
 
 
+@pytest.mark.slow
 def test_text_without_spaces_is_not_scored_by_words_in_silence():
     lines = ["今天的天气非常好", "下一班车五点出发", "请问车站在哪里"]
     files = write("key.txt", *lines), write("x.txt", *lines)
@@ -146,6 +149,7 @@ def test_text_without_spaces_is_not_scored_by_words_in_silence():
 
 
 @pytest.mark.parametrize("stem", [False, True])
+@pytest.mark.slow
 def test_rouge_is_rouge_scores(stem):
     rng = np.random.default_rng(0)
     first = sentences(rng)
@@ -196,6 +200,7 @@ def test_a_treebank_with_a_partial_key_goes_out_whole_and_blind():
 
 
 @pytest.mark.parametrize("layout", ["sums", "lists", "rows", "base 2"])
+@pytest.mark.slow
 def test_perplexity_is_that_of_the_words_probabilities(layout):
     rng = np.random.default_rng(0)
     words = sentences(rng)
@@ -249,6 +254,7 @@ def test_the_vote_on_words_is_right_where_no_transcript_is():
         ("conll_key_twice", "coreference", "muc", 0),  # the shared mention belongs to the key's last entity
     ],
 )
+@pytest.mark.slow
 def test_the_scorers_edge_cases(case, task, measure, expected):
     result = scored(task, *(CASES / "scoring" / f"{case}.{part}" for part in ("key", "response")))
     assert (result["scores"][case][measure], result["data"]["items"]) == (expected, 1)
@@ -258,6 +264,7 @@ def test_the_scorers_edge_cases(case, task, measure, expected):
     ("key", "response", "rate"),
     [("a { b / { c / d } e / @ } f", "a d e f", 0), ("a { {laugh} / @ } b", "a b", 0), ("a { b / } c", "a c", 1 / 3)],
 )
+@pytest.mark.slow
 def test_more_of_sclites_alternatives(key, response, rate):
     result = scored("transcription", write("key.trn", f"{key} (1)"), write("x.trn", f"{response} (1)"))
     assert result["scores"]["x"]["wer"] == pytest.approx(rate)

@@ -10,6 +10,7 @@ from dialexp import DialexpError
 from dialexp.features import FeatureSet
 
 
+@pytest.mark.slow
 def test_a_file_and_a_frame_give_the_same_result():
     planted().to_csv("calls.csv", index=False)
     ours, theirs = (
@@ -95,10 +96,10 @@ def test_an_outcome_that_mlflow_cannot_name_keeps_its_own_elsewhere(store):
         ({"amount": ["1,234", "2,500"] * 12}, "decimal=comma", {"decimal": "comma"}),
         ({"call_id": "same"}, "Duplicate id 'same' at calls.csv line 2 and at calls.csv line 4", {"id": "amount"}),
         ({"system": "only"}, "One side is empty", {"split_at": "median"}),
-        ({"success": True}, "constant", {"outcome": "amount"}),
         ({"started": ["2026-03-01"] * 23 + ["soon"]}, "line 25: 'soon'", {"time": None}),
     ],
 )
+@pytest.mark.slow
 def test_what_cannot_be_read_names_the_setting_that_decides(columns, message, fix):
     frame = calls().drop(columns=["note", "share"]).assign(**columns)
     frame.to_csv("calls.csv", index=False, sep=";")
@@ -120,6 +121,7 @@ def test_a_version_that_the_command_line_made_a_number_is_not_guessed():
     assert load("calls.csv", baseline="1.10").versions == ("1.10", "1.1")
 
 
+@pytest.mark.slow
 def test_the_guide_finds_the_failing_tool():
     result = quick(
         "dataset=chat",

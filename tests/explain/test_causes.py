@@ -23,6 +23,7 @@ def named(result):
     return [(entry["kind"], entry["feature"]) for entry in result["answer"]]
 
 
+@pytest.mark.slow
 def test_the_cause_leads_and_every_output_agrees():
     result = compared(records(locked))
     assert named(result) == [("finding", LOCKED)]
@@ -35,6 +36,7 @@ def test_the_cause_leads_and_every_output_agrees():
     assert dialexp.Result.load(result.folder).dialogues[LOCKED].sum() == 30
 
 
+@pytest.mark.slow
 def test_an_error_that_was_mended_leads_as_one_that_is_new_does():
     everywhere = records(locked, hits=lambda task: True)
     assert named(compared(everywhere))[0] == ("fault", LOCKED)
@@ -55,9 +57,10 @@ def test_a_harmless_greeting_is_listed_but_not_blamed():
     result = compared(runs)
     assert [row["feature"] for row in result["faults"]] == ["sentence:Welcome to the new shop"]
     assert (result["answer"], result["findings"]) == ([], [])
-    assert "unexplained. Look first at the" in answer(result)[0]
+    assert "unexplained. Look first at the" in answer(result.record)[0]
 
 
+@pytest.mark.slow
 def test_a_tool_that_only_marks_hard_tasks_is_no_finding():
     runs = [
         record(version, task, task % 2 == 0, steps(task) | {"help": call("get_help") * (task % 2 and version == "new")})
@@ -149,7 +152,7 @@ def test_retail_opens_with_its_lost_tasks_and_the_calls_written_as_text(data):
     names = ("tau_bench/retail_tool_calling.json", "tau_bench/retail_assertions.json")
     result = public(data, *names, "dataset.outcome=reward")
     for said in ("31 were lost and 7 won", "In 11 of the lost ones a write is missing", "text rose from 0 to 8"):
-        assert said in answer(result)[0]
+        assert said in answer(result.record)[0]
     assert named(result)[0] == ("fault", "call_as_text")
     crashed = sum(not run["traj"] for run in json.loads((data / names[1]).read_bytes()))
     assert sum(crash["dialogues"] for crash in result["crashes"]) == crashed == 5

@@ -62,6 +62,7 @@ def test_one_wild_value_does_not_hide_a_finding():
     assert "a rise in cause" in result.to_markdown()
 
 
+@pytest.mark.slow
 def test_callers_who_differ_make_no_finding_once_grouped():
     rng, caller = np.random.default_rng(0), np.arange(600) // 25
     habits = pd.DataFrame(rng.normal(size=(24, 60))[caller] + 0.3 * rng.normal(size=(600, 60)))
@@ -70,6 +71,7 @@ def test_callers_who_differ_make_no_finding_once_grouped():
     assert not leads(compare(frame.assign(caller=caller), group="caller"))
 
 
+@pytest.mark.slow
 def test_several_outcomes_in_any_unit():
     frame = planted()
     frame["cost"] = frame["loud"] + frame["noise0"].sample(frac=1, random_state=0).to_numpy()
@@ -87,6 +89,7 @@ def test_several_outcomes_in_any_unit():
     assert "The alternate is worse: cost rose" in euros.to_markdown()
 
 
+@pytest.mark.slow
 def test_doubtful_features_get_warnings():
     frame = planted()
     frame["stars"] = 3 * frame["success"] + frame["noise0"] / 2
@@ -117,6 +120,7 @@ def test_without_a_gap_the_answer_says_what_could_have_been_seen():
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_set_b_names_its_harmful_change_and_not_its_harmless_one(seed):
     result = quick(f"seed={seed}")
     named = " ".join(name for finding in result["findings"] for name in [finding["feature"], *finding["related"]])
@@ -126,6 +130,7 @@ def test_set_b_names_its_harmful_change_and_not_its_harmless_one(seed):
 
 
 @pytest.mark.parametrize(("rows", "test"), [(120, "permutation"), (600, "corrected_t")])
+@pytest.mark.slow
 def test_calibrated_tests_find_signal_and_name_themselves(rows, test):
     result = compare(planted(rows=rows), "significance=calibrated", "significance.calibrated.permutations=39")
     against = {row["against"]: row for row in result["significance"] if row["task"] == "system"}
@@ -136,6 +141,7 @@ def test_calibrated_tests_find_signal_and_name_themselves(rows, test):
 @pytest.mark.parametrize(
     ("settings", "status"), [("gate=0.05", 3), ("gate=0.5", 0), ("gate=0 dataset=setA", 0), ("gate=-1", 1)]
 )
+@pytest.mark.slow
 def test_the_gate_trips_after_everything_is_written(cli, settings, status):
     assert cli(*QUICK, "hydra.run.dir=out", *settings.split())[0] == status
     assert all(Path("out", name).exists() for name in ("results.json", "report.html", "summary.md")) == (status != 1)
@@ -177,6 +183,7 @@ def test_what_a_finding_accounts_for_is_no_finding_of_its_own():
     assert (finding["feature"], finding["related"], finding["stands_in_for"]) == ("cause", ["faint"], [])
 
 
+@pytest.mark.slow
 def test_a_feature_that_only_tracks_difficulty_is_doubted():
     rng, task = np.random.default_rng(0), np.arange(2000) % 250
     difficulty = rng.normal(size=250)[task]
@@ -204,6 +211,7 @@ def test_a_column_whose_values_together_tell_the_outcome():
     assert "ending all but gives away" in compare(halves(success, ending=ending))["warnings"][0]
 
 
+@pytest.mark.slow
 def test_the_answer_says_when_a_finding_is_partly_logged():
     frame = planted(rows=2000)
     frame["cause"] = frame["cause"].where(np.arange(2000) % 2 == 0)

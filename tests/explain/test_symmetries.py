@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 import dialexp
 from dialexp.comparison import Comparison
-from dialexp.features import FeatureSet
-from dialexp.model.stored import strict
-from dialexp.selection import Folds, Jedi, RelativeGrid
+from dialexp.results.records import as_json
+from dialexp.selection import Folds, RelativeGrid
+from dialexp.selection.experiment import Experiment
 
 UNITS = st.sampled_from([{}, {"task": "task"}, {"group": "caller"}, {"task": "task", "group": "caller"}])
 
@@ -26,13 +26,13 @@ def logs(seed, rows=240):
 
 def compared(frame, **keys):
     corpus = dialexp.make_corpus(frame.reset_index(drop=True), **keys)
-    return strict(
-        Comparison(FeatureSet(), Jedi(), "jedi", RelativeGrid(steps=8), Folds(folds=2), [], 0, 0.05).run(corpus)
-    )
+    experiment = Experiment(grid=RelativeGrid(steps=8), folds=Folds(folds=2))
+    return as_json(Comparison(experiment=experiment).run(corpus).result)
 
 
 @settings(max_examples=8)
 @given(st.integers(0, 999), UNITS)
+@pytest.mark.slow
 def test_a_corpus_against_its_copy_has_nothing_to_report(seed, units):
     frame = logs(seed)
     result = compared(
@@ -55,6 +55,7 @@ def figures(result, sign=1):
 
 @settings(max_examples=6)
 @given(st.integers(0, 999), UNITS)
+@pytest.mark.slow
 def test_swapping_the_sides_flips_the_signs(seed, units):
     forth, back = (compared(logs(seed), baseline=baseline, **units) for baseline in ("old", "new"))
     assert (
@@ -67,6 +68,7 @@ def test_swapping_the_sides_flips_the_signs(seed, units):
 
 @settings(max_examples=6)
 @given(st.integers(0, 999), UNITS)
+@pytest.mark.slow
 def test_the_order_of_rows_changes_nothing(seed, units):
     ordered, shuffled = (
         compared(frame, **units) for frame in (logs(seed), logs(seed).sample(frac=1, random_state=seed))

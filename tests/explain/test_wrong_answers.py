@@ -68,6 +68,7 @@ def test_a_sample_takes_the_same_tasks_from_both_sides():
     assert compare(frame, "dataset.task=task", "dataset.sample=100")["gaps"][0]["tasks"]["shared"] == 50
 
 
+@pytest.mark.slow
 def test_days_that_differ_are_no_change_and_leave_the_folds_alone():
     result = case("daily_drift.csv", "dataset.time=started", "dataset.split_at=2026-03-16")
     frame = pd.read_csv(CASES / "answers/daily_drift.csv")
@@ -80,6 +81,7 @@ def test_days_that_differ_are_no_change_and_leave_the_folds_alone():
 
 
 @pytest.mark.parametrize(("days", "said"), [(4, "cannot tell"), (10, "is worse")])
+@pytest.mark.slow
 def test_a_few_days_cannot_tell(days, said):
     frame = planted(rows=1200).drop(columns="system")
     frame["at"] = pd.Timestamp("2026-03-10") + pd.to_timedelta(np.arange(-600, 600) / 600 * days, "D")
@@ -99,6 +101,7 @@ def test_easier_traffic_hides_no_fall():
     assert sum(f["contribution"] for f in result["findings"]) + gap["unexplained"] == pytest.approx(gap["difference"])
 
 
+@pytest.mark.slow
 def test_more_german_callers_are_no_new_word():
     result = case("language_mix.jsonl.gz")
     assert (result["findings"], result["changed_only"], result["gaps"][0]["same_mix"]["p"] > 0.05) == ([], [], True)
@@ -106,6 +109,7 @@ def test_more_german_callers_are_no_new_word():
 
 
 @pytest.mark.parametrize(("named", "tripped"), [([], []), (["dataset.segments=channel"], ["success"])])
+@pytest.mark.slow
 def test_one_segment_that_falls_is_named_and_gated_if_the_user_named_it(named, tripped):
     result = case("one_segment.csv", "gate=0", *named)
     assert "where channel is phone, success fell from 70.8% to 41.6%" in repr(result)
@@ -123,6 +127,7 @@ def test_what_is_set_afterwards_is_no_segment():
         dialexp.make_corpus(frame, segments="success")
 
 
+@pytest.mark.slow
 def test_a_closing_turn_is_never_early():
     assert case("goodbye.jsonl.gz", "features=early")["findings"] == []
     late = case("goodbye.jsonl.gz")["findings"]
@@ -130,6 +135,7 @@ def test_a_closing_turn_is_never_early():
     assert not [finding for finding in late if finding["early"] or finding["early_related"]]
 
 
+@pytest.mark.slow
 def test_a_closing_turn_is_not_early_even_if_most_dialogues_are_long():
     rng, records = np.random.default_rng(0), []
     for number in range(600):
@@ -145,6 +151,7 @@ def test_a_closing_turn_is_not_early_even_if_most_dialogues_are_long():
         assert bool(result["findings"]) == (features == "all")
 
 
+@pytest.mark.slow
 def test_a_curved_effect_gets_no_straight_lines_share():
     result = case("inverted_u.csv")
     (finding,), gap = result["findings"], result["gaps"][0]
@@ -155,6 +162,7 @@ def test_a_curved_effect_gets_no_straight_lines_share():
     assert compare(planted(rows=3000))["findings"][0]["curve"] is None
 
 
+@pytest.mark.slow
 def test_what_gives_the_outcome_away_takes_no_share():
     frame = planted()
     cause, stars = compare(frame.assign(stars=3 * frame["success"] + frame["noise0"] / 2))["findings"]
@@ -163,6 +171,7 @@ def test_what_gives_the_outcome_away_takes_no_share():
 
 
 @pytest.mark.parametrize("baseline", ["old", "new"])
+@pytest.mark.slow
 def test_of_a_category_the_trouble_is_named(baseline):
     rng, new = np.random.default_rng(0), np.arange(1600) >= 800
     mode = np.where(
@@ -177,6 +186,7 @@ def written(result):
     return "".join(file.read_text() for file in result.folder.glob("*.*") if file.is_file())
 
 
+@pytest.mark.slow
 def test_no_cell_reaches_a_private_result():
     frame = pd.read_csv(CASES / "answers/private_text.csv", dtype=str)
     said = {text for column in ("last_utterance", "digits_said") for text in frame[column] if " " in text}
@@ -186,6 +196,7 @@ def test_no_cell_reaches_a_private_result():
     assert [f["contribution"] for f in private["findings"]] == [f["contribution"] for f in usual["findings"]]
 
 
+@pytest.mark.slow
 def test_tasks_are_numbered_in_a_private_result_and_segments_are_not():
     lines = gzip.decompress((CASES / "answers/language_mix.jsonl.gz").read_bytes()).splitlines()
     records = [
@@ -204,6 +215,7 @@ def test_a_table_without_features_gets_its_gap_and_its_gate(cli):
 
 
 @pytest.mark.parametrize(("name", "lost"), [("tau2_partial", 14), ("tau2_outage", 15)])
+@pytest.mark.slow
 def test_the_gate_cannot_tell_when_one_side_lost_its_outcomes(cli, name, lost):
     paths = f"dataset.path=[{CASES}/logs/{name}/old.json,{CASES}/logs/{name}/new.json]"
     status, printed, _ = cli("dataset=chat", paths, "dataset.outcome=reward", "gate=0", "hydra.run.dir=out", *QUICK)
@@ -222,6 +234,7 @@ def runs(system, rewards, **more):
 
 
 @pytest.mark.parametrize("lost", ["missing", "cut lines", "cut lines in a shared file", "misshapen", "not run"])
+@pytest.mark.slow
 def test_however_they_were_lost(lost):
     old, new = runs("old", [0, 1] * 40), runs("new", [0, 1, 1] * 7 + [None] * 59)
     lines = [json.dumps(record) for record in new]
@@ -237,6 +250,7 @@ def test_however_they_were_lost(lost):
     assert "better:" not in result.to_markdown().replace("which is better:", "")
 
 
+@pytest.mark.slow
 def test_missing_outcomes_can_count_as_failures():
     path = f"dataset.path={write_json('runs.json', runs('old', [0, 1] * 40) + runs('new', [1] * 21 + [None] * 59))}"
     skipped, failed = (quick("dataset=chat", path, f"dataset.missing={how}")["gaps"][0] for how in ("skip", "fail"))
@@ -251,6 +265,7 @@ def test_equal_losses_and_added_tasks_pass():
 
 
 @pytest.mark.parametrize("reward", [1, 0.5])
+@pytest.mark.slow
 def test_one_fractional_reward_does_not_change_how_crashes_count(reward):
     new = runs("new", [1] * 6) + runs("new", [None] * 20, error="timeout")[6:]
     gap = quick("dataset=chat", f"dataset.path={write_json('runs.json', runs('old', [reward, 0] + [1] * 18) + new)}")[

@@ -62,6 +62,7 @@ CHANGES = {
 
 
 @pytest.mark.parametrize("feature", CHANGES)
+@pytest.mark.slow
 def test_a_change_shows_in_its_feature(feature):
     ordinary, changed = behaviours(contrast_with(CHANGES[feature]))
     assert feature in changed - ordinary

@@ -27,6 +27,7 @@ def runs(failing_step):
 
 
 @pytest.mark.parametrize(("failing_step", "found"), [(4, ["tool_errors/first5"]), (5, [])])
+@pytest.mark.slow
 def test_early_means_the_first_steps(failing_step, found):
     result = quick("dataset=chat", f"dataset.path={runs(failing_step)}", "features=early")
     assert [finding["feature"] for finding in result["findings"]] == found
@@ -47,6 +48,7 @@ def test_the_first_steps_end_within_a_turn():
     assert not {"system_word:sorry/first3", "word:bye/first3"} & set(features.names)
 
 
+@pytest.mark.slow
 def test_an_example_shows_the_call_that_matters_with_its_arguments_and_result():
     result = quick("dataset=chat", f"dataset.path={runs(20)}")
     (turn,) = result["findings"][0]["transcripts"][1]["turns"]
@@ -59,6 +61,7 @@ def test_an_example_shows_the_call_that_matters_with_its_arguments_and_result():
     assert all(text in result.to_html() for text in ("secret-20", "Error: not found", "6 of this turn's 40 calls"))
 
 
+@pytest.mark.slow
 def test_arguments_and_results_stay_private():
     result = quick("dataset=chat", f"dataset.path={runs(20)}", "report.transcripts=false")
     written = json.dumps(result.to_dict()) + "".join(

@@ -58,6 +58,7 @@ def test_a_step_is_dated_and_explained(browser):
     page.close()
 
 
+@pytest.mark.slow
 def test_an_incident_is_told_from_a_step_and_one_without_an_event_is_pointed_out():
     log = calls(lambda table: 0.75 - 0.4 * table["day"].between(20, 23) - 0.2 * (table["day"] >= 45))
     result = history(*log, f"events={write('events.csv', 'date,text', '2026-04-16,Release')}")
@@ -79,6 +80,7 @@ def test_neither_weekends_nor_the_mix_are_a_change():
     ("fall", "settings", "status"),
     [(56, [], 3), (40, [], 0), (40, ["window=30"], 3), (56, ["gate=0.5"], 0), (59, [], 3)],
 )
+@pytest.mark.slow
 def test_the_gate_watches_a_recent_window(cli, fall, settings, status):
     log = calls(lambda table: 0.85 - 0.5 * (table["day"] >= fall))
     assert cli(*HISTORY, *log, "tracking=none", "gate=0.02", *settings)[0] == status
@@ -89,6 +91,7 @@ def test_too_few_days_cannot_tell(cli):
     assert (status, "cannot tell" in printed) == (3, True)
 
 
+@pytest.mark.slow
 def test_new_behaviour_is_marked_although_the_outcome_stays():
     luck = np.random.default_rng(0).random(1200) < 0.7
     runs = []
@@ -132,6 +135,7 @@ def test_many_versions(store):
     assert dialexp.Result.load(result.folder).to_html() == (result.folder / "report.html").read_text()
 
 
+@pytest.mark.slow
 def test_versions_in_the_order_of_their_paths_or_their_times():
     result = history(*versions(), "dataset.path=[v10.csv,v2.csv,v9.csv]", "gate=0")
     assert ([row["name"] for row in result["versions"]], result.tripped) == (["v10", "v2", "v9"], ["success"])
@@ -144,6 +148,7 @@ def test_versions_in_the_order_of_their_paths_or_their_times():
     ("settings", "said"),
     [([], "dataset.time"), (["dataset.split_at=median"], "split_at"), (["by=weeks"], "time or version")],
 )
+@pytest.mark.slow
 def test_a_mistake_names_its_fix(cli, settings, said):
     assert said in cli(*HISTORY, *calls(lambda table: 0.7)[:2], "tracking=none", *settings)[2]
 
@@ -154,6 +159,7 @@ def test_a_series_without_noise(values):
     assert [change.day for change in found.changes] == [15] * bool(np.ptp(values))
 
 
+@pytest.mark.slow
 def test_false_changes_are_rare():
     rng, dates = np.random.default_rng(0), pd.Series(pd.date_range(START, periods=40))
     logs = (Days.of(dates, pd.Series(np.convolve(rng.normal(size=41), [1, 0.3], "valid"))) for _ in range(100))

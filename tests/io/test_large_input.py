@@ -38,6 +38,7 @@ def assert_same(ours, theirs):
         pd.testing.assert_frame_equal(getattr(ours, name), getattr(theirs, name))
 
 
+@pytest.mark.slow
 def test_two_processes_read_what_one_does(monkeypatch):
     lines = list(map(json.dumps, chats(3000)))
     lines[2500] = lines[2500][:100]
@@ -53,6 +54,7 @@ def test_two_processes_read_what_one_does(monkeypatch):
 
 
 @pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.slow
 def test_a_long_array_is_read_like_its_lines(indent):
     write_lines("log.jsonl", chats(2500))
     Path("log.json").write_text(json.dumps(list(chats(2500)), indent=indent, ensure_ascii=False), "utf-8")
@@ -99,6 +101,7 @@ def zipped(piece, times):
 @pytest.mark.parametrize(
     ("name", "pack"), [("calls.zip", zipped), ("calls.csv.gz", lambda piece, times: gzip.compress(piece) * times)]
 )
+@pytest.mark.slow
 def test_an_archive_that_unpacks_too_far_is_refused_before_it_is_parsed(name, pack, monkeypatch):
     Path(name).write_bytes(pack(b"1,1\n" * MB, 70))
     monkeypatch.setattr("dialexp.io.tables._load", pytest.fail)

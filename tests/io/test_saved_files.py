@@ -105,6 +105,7 @@ WRITERS = {
 
 
 @pytest.mark.parametrize("name", WRITERS)
+@pytest.mark.slow
 def test_every_file_type_gives_the_same_corpus_and_nothing_is_unpacked(name):
     WRITERS[name](calls(), name)
     assert_same(load(name), dialexp.make_corpus(calls(), time="started"))
@@ -134,6 +135,7 @@ def test_a_broken_row_is_named(line, cause):
         ("program.csv", lambda: b"ELF" + bytes(range(1, 9)) * 20, "program.csv is not a table"),
     ],
 )
+@pytest.mark.slow
 def test_limits_and_damage(name, content, message):
     Path(name).write_bytes(content())
     with pytest.raises(DialexpError, match=message):
@@ -194,6 +196,7 @@ def test_dates_with_and_without_a_zone(spelt):
         ("gb18030", "我的订单在哪里？我想要退款，谢谢你的帮助。"),
     ],
 )
+@pytest.mark.slow
 def test_a_log_in_any_usual_encoding(encoding, words):
     lines = f'{{"messages": [{{"role": "user", "content": "{words}"}}]}}\r\n' * 30
     Path("log.jsonl").write_bytes(lines.encode(encoding))

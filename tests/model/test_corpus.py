@@ -31,6 +31,7 @@ def test_a_log_loads_without_a_version_or_an_outcome():
     assert corpus.calls["step"].tolist() == corpus.calls.groupby("dialogue").cumcount().tolist()
 
 
+@pytest.mark.slow
 def test_each_format_is_recognised_and_gives_the_same_calls():
     talks = conversations(1)
     anthropic = [fields(talk) | {"messages": dialects.anthropic_messages(talk["turns"])} for talk in talks]
@@ -109,6 +110,7 @@ def test_a_dataset_of_ones_own_can_have_calls():
         dialexp.make_corpus(dialogues, turns, calls=calls.assign(turn=1))
 
 
+@pytest.mark.slow
 def test_a_result_is_a_mapping_and_an_argument_wins_over_an_override():
     frame = planted().assign(other=lambda table: table["luck"] > 0)
     overrides = [*QUICK, "dataset.outcome=other"]

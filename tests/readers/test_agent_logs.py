@@ -20,6 +20,7 @@ from dialexp.readers import Chat, Otel, Turns, read
 
 @settings(max_examples=5)
 @given(st.integers(0, 10**6))
+@pytest.mark.slow
 def test_one_corpus_in_every_dialect_gives_the_same_features(seed):
     corpus = conversations(seed)
     expected = values(Chat(path=openai(corpus)))

@@ -33,6 +33,7 @@ ONLY_SOME_HAVE = "^(id|output_tokens|utterance_length|user_machine|words_per_min
 
 @pytest.mark.parametrize("seed", [0, 1])
 @pytest.mark.parametrize("writer", WRITERS, ids=lambda writer: writer.__name__)
+@pytest.mark.slow
 def test_one_corpus_gives_the_same_calls_and_features_in_every_format(writer, seed):
     corpus = conversations(seed)
     datasets = Auto(path=exports.both_versions(writer, corpus), task="none"), Chat(path=openai(corpus))
@@ -51,6 +52,7 @@ def test_one_corpus_gives_the_same_calls_and_features_in_every_format(writer, se
 
 
 @pytest.mark.parametrize("writer", [exports.retell, exports.vapi])
+@pytest.mark.slow
 def test_calls_give_the_papers_timing_and_no_secret(writer, cli):
     paths = exports.both_versions(writer, conversations(0, 24))
     features = FeatureSet().extract(sides(Auto(path=paths)))

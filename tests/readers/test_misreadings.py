@@ -55,6 +55,7 @@ def one(record, **keys):
         ("otel_workflow", "It ships today.", []),
     ],
 )
+@pytest.mark.slow
 def test_a_record_is_one_turn(name, said, calls):
     corpus = dialexp.load(CASES / "records" / f"{name}.json")
     assert [turn.get("system_text") for turn in corpus.turns.to_dict("records")] == [said]

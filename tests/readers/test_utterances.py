@@ -7,6 +7,7 @@ from dialexp.features import FeatureSet
 from dialexp.readers import Turns
 
 
+@pytest.mark.slow
 def test_the_example_of_turns_has_all_of_table_2_in_any_row_order_and_under_any_names():
     corpus = sides(Turns(path=str(EXAMPLES / "calls.csv")))
     assert {feature.measure for feature in FeatureSet().extract(corpus).about} >= TABLE_2

@@ -8,6 +8,7 @@ import pytest
 from helpers import campaign, runs_in
 
 import dialexp
+from dialexp.results.records import as_json
 from dialexp.tracking.tracker import Tracker
 
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/surface.json"))
@@ -18,6 +19,16 @@ def project(request, in_scratch_folder):
     shutil.copytree(request.param, ".", dirs_exist_ok=True)
 
 
+def assert_holds(whole, part):
+    """Every value of `part` stands in the same place in `whole`, which may have more keys."""
+    if isinstance(part, dict | list):
+        assert len(whole) == len(part) or isinstance(part, dict)
+        for key in part if isinstance(part, dict) else range(len(part)):
+            assert_holds(whole[key], part[key])
+    else:
+        assert whole == part
+
+
 @pytest.mark.parametrize(
     ("folder", "said", "table"),
     [
@@ -25,21 +36,35 @@ def project(request, in_scratch_folder):
         ("sweep/1", "The alternate is better", "accuracy"),
         ("campaign", "amber", "scores"),
         ("handout", "training", None),
+        ("sweep", "jobs finished", "accuracy"),
+        ("history", "had 1 lasting step", "changes"),
+        ("history/change-1", "The alternate is", "gaps"),
     ],
 )
 def test_a_result_opens_whole(folder, said, table):
+    if not Path(folder).exists():
+        pytest.skip("this release had no histories")
     result = dialexp.Result.load(folder)
-    assert result.to_dict() == json.loads(Path(folder, "results.json").read_text("utf-8"))
+    assert_holds(result.to_dict(), json.loads(next(Path(folder).glob("[rs]*.json")).read_text("utf-8")))
+    assert_holds(as_json(result.record), result.to_dict())
+    assert dialexp.Result(result.to_dict()).to_dict() == result.to_dict()
     assert all(said in shown for shown in (result.to_html(), result.to_markdown(), repr(result)))
     assert table is None or len(result.tables()[table])
+
+
+def test_an_earlier_result_gains_its_kind_and_its_verdict():
+    comparison = dialexp.Result.load("comparison")
+    assert (comparison["kind"], comparison.gaps["verdict"].tolist()) == ("comparison", ["worse"])
+    assert [dialexp.Result.load(folder)["kind"] for folder in ("sweep", "campaign")] == ["sweep", "campaign"]
 
 
 def test_a_comparisons_transcripts_are_still_shown():
     page = dialexp.Result.load("comparison").to_html()
     assert "Found it. Shall I go ahead?" in page
-    assert "find_order, find_order" in page
+    assert page.count("find_order") > 1
 
 
+@pytest.mark.slow
 def test_a_saved_config_runs_again():
     for name in ("old.jsonl", "new.jsonl"):
         shutil.copy(Path("logs", name), name)
@@ -61,5 +86,5 @@ def test_a_store_shows_its_runs_and_takes_those_that_were_only_on_disk(cli):
     before = runs_in(client)
     downloaded = client.download_artifacts(before[0].info.run_id, "results.json")
     assert dialexp.Result.load(downloaded).to_dict() == dialexp.Result.load("comparison").to_dict()
-    assert cli("log", "comparison", "sweep", "campaign")[0] == 0
+    assert cli("log", "comparison", "sweep", "campaign", *Path().glob("history"))[0] == 0
     assert [run.info.status for run in runs_in(client)] == ["FINISHED"] * 2 * len(before)

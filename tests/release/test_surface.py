@@ -39,6 +39,7 @@ def test_no_name_is_gone(released, today, part):
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+@pytest.mark.slow
 def test_no_field_of_a_result_is_gone(release):
     def stored(name):
         return json.loads((release / name / "results.json").read_text("utf-8"))
@@ -58,6 +59,7 @@ def test_no_field_of_a_result_is_gone(release):
 CAMPAIGN_FILES = {"gold": "key.trn", "items": "items.csv", "submissions": "submissions"}
 
 
+@pytest.mark.slow
 def test_the_example_parts_work():
     parts = ["--config-dir", str(EXAMPLES / "own_parts")]
     result = quick(*parts, "dataset=helpdesk", "selector=correlation")

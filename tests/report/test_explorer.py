@@ -11,7 +11,6 @@ from helpers import planted, quick
 
 import dialexp
 from dialexp.explain import sampling
-from dialexp.model.stored import sample_of
 
 HOSTILE = "</script><img src=x onerror=alert(1)> <!-- =1+1"
 LONG = "row " * 400 + "needle"
@@ -165,10 +164,11 @@ def test_a_findings_examples_are_one_task(result):
 
 
 @pytest.mark.parametrize(("limit", "size"), [("MOST_DIALOGUES", 100), ("MOST_BYTES", 130_000)])
+@pytest.mark.slow
 def test_a_large_log_is_sampled_with_its_lost_tasks_first(monkeypatch, limit, size):
     monkeypatch.setattr(sampling, limit, size)
     result = compared(records(regression))
-    sample, table = sample_of(result), pd.read_csv(result.folder / "dialogues.csv")
+    sample, table = result.sample, pd.read_csv(result.folder / "dialogues.csv")
     assert len(sample.rows) < len(table) == 180
     assert len(sample.rows if limit == "MOST_DIALOGUES" else json.dumps(sample.transcripts, separators=",:")) <= size
     assert set(result.find(tasks="lost").index) <= set(sample.rows)

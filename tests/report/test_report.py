@@ -51,7 +51,7 @@ def test_text_from_logs_stays_text_in_a_browser(hostile, browser):
 
 
 def test_text_from_logs_stays_text_in_a_terminal_a_spreadsheet_and_markdown(hostile, capsys):
-    terminal.show(hostile)
+    terminal.show(hostile.record)
     printed = capsys.readouterr().out
     assert "[red]" in printed
     assert "\x1b" not in printed
@@ -124,6 +124,7 @@ def test_no_number_breaks_on_a_phone(browser, cli):
     page.close()
 
 
+@pytest.mark.slow
 def test_a_selector_keeps_its_colour():
     def colour_of_serena(*settings):
         return re.search(r">serena</span>.*?background:(#\w+)", quick(*settings).to_html(), re.DOTALL)[1]

@@ -9,6 +9,7 @@ from helpers import EXAMPLES, QUICK, process, quick, write
 import dialexp
 
 
+@pytest.mark.slow
 def test_a_run_writes_strict_json_and_says_simulated_everywhere(cli):
     status, printed, _ = cli(*QUICK, "hydra.run.dir=out", "selector.norm=inf")
     assert status == 0
@@ -48,6 +49,7 @@ def test_a_run_writes_strict_json_and_says_simulated_everywhere(cli):
         ("selector._target_=no.Such", "cannot be imported"),
     ],
 )
+@pytest.mark.slow
 def test_mistakes_get_one_line_with_the_fix(cli, arguments, advice):
     status, printed, error = cli(*arguments.split())
     assert (status, printed, error.count("\n")) == (1, "", 1)

@@ -22,6 +22,7 @@ def names(folder="out"):
     "mistake",
     ["dataset.outcome=nothing", "cv.folds=1", "no_such_key=1", "stray", "dataset=table dataset.path=gone.csv"],
 )
+@pytest.mark.slow
 def test_a_failed_run_leaves_only_a_summary_of_that(cli, mistake):
     assert cli(*OUT, "dataset=setC", "gate=0.02")[0] == 0
     assert "Gate** passed" in Path("out/summary.md").read_text()
@@ -69,6 +70,7 @@ def test_an_input_is_never_replaced(cli, name):
     assert (status, f"holds {name}" in errors, Path(name).read_bytes()) == (1, True, before)
 
 
+@pytest.mark.slow
 def test_an_earlier_runs_file_stays_if_it_is_an_input_or_was_edited(cli):
     cli(*OUT)
     before = names()
@@ -90,6 +92,7 @@ def test_only_a_runs_own_files_are_logged_and_a_sweep_spares_other_caches(cli, s
 
 
 @pytest.mark.parametrize("stored", ["comparison", "sweep", "campaign"])
+@pytest.mark.slow
 def test_a_folder_of_an_earlier_release_can_be_reused(cli, stored):
     shutil.copytree(RELEASE / stored, "out", ignore=shutil.ignore_patterns(".hydra"))
     write("out/key.csv", "mine")

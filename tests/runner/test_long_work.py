@@ -32,12 +32,14 @@ def errors_of(script, *arguments):
 
 
 @pytest.mark.parametrize("library", ["rich", "hydra", "pandas", "numba"])
+@pytest.mark.slow
 def test_ctrl_c_during_the_imports_is_one_line(library):
     script = WHILE_IMPORTING.format(library=library)
     assert errors_of(script, *QUICK) == (1, ["Interrupted."])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on a process's memory")
+@pytest.mark.slow
 def test_running_out_of_memory_is_one_line():
     Path("calls.csv").write_text("system,success,a,b\n" + "old,1,0.5,0.25\nnew,0,0.75,1.5\n" * 4_000_000)
     script = """
@@ -88,6 +90,7 @@ def test_a_slow_step_tells_how_far_it_has_come(monkeypatch):
     assert "".join(lines) in printed.getvalue()
 
 
+@pytest.mark.slow
 def test_threads_change_no_result(monkeypatch):
     chats = ["dataset=chat", f"dataset.path=[{EXAMPLES}/old.jsonl,{EXAMPLES}/new.jsonl]", "dataset.outcome=solved"]
     monkeypatch.setattr(parallel, "_has_cores", lambda: False)

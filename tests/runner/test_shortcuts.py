@@ -22,6 +22,7 @@ def stored(folder):
     return dialexp.Result.load(folder)
 
 
+@pytest.mark.slow
 def test_compare_says_what_it_took_and_its_full_command_gives_the_same(cli):
     status, printed, _ = cli("compare", *PAIR, *QUICK, "hydra.run.dir=first")
     assert status == 0
@@ -35,6 +36,7 @@ def test_compare_says_what_it_took_and_its_full_command_gives_the_same(cli):
 
 
 @pytest.mark.parametrize("names", [("1.10", "1.1"), ("a,b (1)", "x=[1]"), ("null", "é $HOME it's")])
+@pytest.mark.slow
 def test_paths_are_taken_as_typed(cli, names):
     for name, file in zip(names, PAIR, strict=True):
         Path(name).mkdir()
@@ -44,6 +46,7 @@ def test_paths_are_taken_as_typed(cli, names):
     assert tuple(stored("out")["data"][role]["name"] for role in ("baseline", "alternate")) == names
 
 
+@pytest.mark.slow
 def test_names_in_overrides_are_taken_as_typed():
     frame = planted()
     frame["system"] = frame["system"].map({"old": "1.10", "new": "1.1"})
@@ -65,6 +68,7 @@ def test_names_in_overrides_are_taken_as_typed():
         ({"success": "thumbs"}, ["Add dataset.outcome", "thumbs"]),
     ],
 )
+@pytest.mark.slow
 def test_where_it_is_ambiguous_it_lists_the_candidates(cli, columns, said):
     planted().assign(other=["a", "b"] * 300).rename(columns=columns).to_csv("calls.csv", index=False)
     status, _, errors = cli("compare", "calls.csv", *QUICK)
@@ -72,6 +76,7 @@ def test_where_it_is_ambiguous_it_lists_the_candidates(cli, columns, said):
     assert all(part in errors for part in said), errors
 
 
+@pytest.mark.slow
 def test_describe_shows_the_fields_and_a_command_that_runs(cli):
     printed = cli("describe", EXAMPLES / "calls.csv")[1]
     assert all(said in printed for said in ("Format: turns (simulated)", "dialogues", "success", "old"))
@@ -90,6 +95,7 @@ def test_describe_shows_the_fields_and_a_command_that_runs(cli):
         ("table", CASES / "logs/nested_results", "dataset.records to one of: results.prompts, results.results"),
     ],
 )
+@pytest.mark.slow
 def test_the_wrong_reader_names_the_right_one(cli, reader, path, said):
     assert said in cli(f"dataset={reader}", f"dataset.path={path}", *QUICK)[2]
 
@@ -100,6 +106,7 @@ def test_a_table_does_not_lose_messages_in_silence():
 
 
 @pytest.mark.parametrize("form", ["lists", "text", "parquet"])
+@pytest.mark.slow
 def test_a_frame_with_messages_is_read_as_chats(form):
     frame = pd.concat([pd.read_json(file, lines=True).assign(system=file.stem) for file in PAIR], ignore_index=True)
     expected = quick("dataset=auto", f"dataset.path=[{PAIR[0]},{PAIR[1]}]")
@@ -123,6 +130,7 @@ def test_an_option_of_the_users_wins_over_a_later_built_in_one():
 
 @pytest.mark.parametrize(("name", "content"), [("a.csv", ""), ("a.csv", "system,success\n"), ("a.json", "[]")])
 @pytest.mark.parametrize("command", [["describe", "{}"], ["compare", "{}"], ["dataset=table", "dataset.path={}"]])
+@pytest.mark.slow
 def test_a_log_without_records_is_called_empty(cli, name, content, command):
     Path(name).write_text(content)
     status, _, errors = cli(*(word.format(name) for word in command), *["tracking=none"] * (command[0] != "describe"))

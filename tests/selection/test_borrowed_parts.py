@@ -22,6 +22,7 @@ def chosen(result, task):
     return set(result["selection"]["features_by_task"][task])
 
 
+@pytest.mark.slow
 def test_select_k_best_takes_each_tasks_strongest_features():
     result = quick(*OWN, *TABLE, "selector=k_best", "selector.k=2", "dataset.exclude=rating")
     assert (chosen(result, "system"), chosen(result, "success")) == ({"loud", "cause"}, {"cause", "luck"})
@@ -41,6 +42,7 @@ def test_an_elastic_net_that_takes_too_much_keeps_its_strongest():
     assert chosen(result, "system") == {"loud", "cause"}
 
 
+@pytest.mark.slow
 def test_a_multi_task_model_selects_once_for_all_tasks():
     joint = ["selector=elastic_net", "selector.estimator._target_=sklearn.linear_model.MultiTaskElasticNet"]
     result = quick(*OWN, *TABLE, *joint)
@@ -58,6 +60,7 @@ def test_a_classifier_on_a_number_names_the_fix():
 
 
 @pytest.mark.parametrize("name", ["ttest_rel", "wilcoxon"])
+@pytest.mark.slow
 def test_a_scipy_test_runs_on_the_folds_accuracies(name):
     result = quick(*TABLE, f"+significance.mine={{_target_: scipy.stats.{name}}}")
     models = pd.DataFrame(result["selection"]["models"]).query("headline and task == 'success'")
@@ -74,6 +77,7 @@ def test_a_scipy_test_runs_on_the_folds_accuracies(name):
         ["lambdas=paper", "lambdas.grid={_target_: numpy.geomspace, start: 1, stop: 100, num: 20}"],
     ],
 )
+@pytest.mark.slow
 def test_a_grid_from_numpy(given):
     models = quick(*given)["selection"]["models"]
     tried = sorted({model["lambda"] for model in models if model["selector"] == "jedi"}, reverse=True)

@@ -61,6 +61,7 @@ def test_scores_match_scikit_learn_on_the_same_features():
         assert model.auc == pytest.approx(metrics.roc_auc_score(y[test], fitted.decision_function(X[test])), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_nothing_is_learnt_from_a_test_fold():
     corpus = sides(Simulated())
     before = evaluate(corpus)
@@ -75,6 +76,7 @@ def test_nothing_is_learnt_from_a_test_fold():
 
 
 @given(seed=st.integers(0, 999), groups=st.integers(12, 60))
+@pytest.mark.slow
 def test_a_group_is_never_on_both_sides_of_a_fold(seed, groups):
     frame = planted(seed, rows=120, noise=0).assign(caller=np.random.default_rng(seed).integers(groups, size=120))
     targets, _ = Targets.of(make_corpus(frame, group="caller"))
@@ -91,13 +93,13 @@ def test_folds_are_stratified():
     assert np.ptp(pd.crosstab(fold, [frame["system"], frame["success"]]).to_numpy(), axis=0).max() <= 1
 
 
-def test_few_failures_mean_fewer_folds_or_a_refusal():
+def test_few_failures_mean_fewer_folds_or_none():
     frame = planted(rows=40).assign(success=~np.isin(np.arange(40), [1, 2, 30]))
     corpus = make_corpus(frame)
     assert evaluate(corpus).models["auc"].notna().all()
     assert "Using 3 folds instead of 5" in Folds().assign(Targets.of(corpus)[0], 0)[1][0].text
-    with pytest.raises(DialexpError, match="1 failure and 39 successes"):
-        make_corpus(frame.assign(success=np.arange(40) > 0))
+    with pytest.raises(DialexpError, match="is 0 in only one dialogue"):
+        Targets.of(make_corpus(frame.assign(success=np.arange(40) > 0)))
 
 
 def test_the_papers_tests_are_t_tests_across_lambda():
@@ -129,6 +131,7 @@ def test_a_fixed_grid_that_is_too_small_for_the_data_says_so():
 
 
 @pytest.mark.parametrize(("change", "sign"), [("recogniser", 1), ("architecture", -1), ("nothing", 0)])
+@pytest.mark.slow
 def test_the_simulator_has_its_documented_effects(change, sign):
     corpus = sides(Simulated(change=change, size=3000))
     success, features = corpus.outcomes["success"], FeatureSet().extract(corpus)

@@ -49,6 +49,7 @@ def test_matches_a_conic_solver(data, name, layout):
     layout=st.sampled_from([np.asarray, sparse.csc_array]),
     shape=st.sampled_from(["plain", "far from zero", "heavy tails", "twins", "mostly zeros"]),
 )
+@pytest.mark.slow
 def test_meets_the_optimality_conditions(seed, losses, norm, layout, shape):
     X, Y = problem(seed, features=80, losses=losses)
     X = {

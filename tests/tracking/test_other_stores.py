@@ -65,6 +65,7 @@ def test_a_database_that_is_not_mlflows_gains_no_table():
 
 
 @pytest.mark.parametrize("uri", ["localhost:5000", "127.0.0.1:5000/mlflow", "http:/localhost:5000", "runs?timeout=3"])
+@pytest.mark.slow
 def test_half_an_address_is_no_folder(cli, uri):
     status, _, errors = cli(f"tracking.uri={uri}")
     assert (status, "For a server, write http://" in errors, list(Path().iterdir())) == (1, True, [])

@@ -19,6 +19,7 @@ from dialexp.io.options import ReadOptions
 from dialexp.io.paths import expand, files_in
 from dialexp.io.sources import unpacked_name
 from dialexp.model.notices import Notice
+from dialexp.results.campaign import RaterAgreement, Vote
 from dialexp.settings import TaskSettings
 
 Answers = dict[str, Any]  # by item
@@ -32,7 +33,7 @@ class Key:
     written: dict[str, str] | None = None  # each item's lines in the key's own format
     rows: pd.DataFrame | None = None  # or its rows, indexed by item, if the key is a table
     spellings: dict[str, str] = field(default_factory=dict)  # of the ids, which are held in lower case
-    agreement: dict[str, Any] | None = None
+    agreement: RaterAgreement | None = None
     adjudicated: dict[str, str] = field(default_factory=dict)  # each item's label, if annotators made the key
     group: str | None = None  # the field that groups the items, unless task.group names another
     orders: list[list[str]] = field(default_factory=list)  # lists of items that a response without ids may follow
@@ -135,7 +136,7 @@ class ControlTask(TaskSettings):
         """A participant's vote on each item, if responses can be merged by vote."""
         return None
 
-    def merge(self, items: Sequence[str], ballots: Sequence[Sequence[str | None]]) -> list[dict[str, Any]]:
+    def merge(self, items: Sequence[str], ballots: Sequence[Sequence[str | None]]) -> list[Vote]:
         """`ballots` has a row per item."""
         return vote(items, ballots)
 

@@ -69,6 +69,7 @@ def read_sentences(
 
 
 def key_of(sentences: dict[str, Sentence], answers: dict[str, Any]) -> Key:
+    """The key with these answers, which keeps each sentence as it was written."""
     return Key(
         answers,
         written={item: sentence.written(item) for item, sentence in sentences.items()},
@@ -77,11 +78,13 @@ def key_of(sentences: dict[str, Sentence], answers: dict[str, Any]) -> Key:
 
 
 def check_all_words(places: dict[str, str], answers: dict[str, Any], known: Key, checking: Checking) -> None:
+    """Report each response whose words are not those of the key."""
     for item, answer in answers.items():
         _check_words(places[item], answer.words, getattr(known.answers.get(item), "words", None), checking)
 
 
 def places_of(sentences: dict[str, Sentence]) -> dict[str, str]:
+    """Each item's file and line."""
     return {item: sentence.place for item, sentence in sentences.items()}
 
 

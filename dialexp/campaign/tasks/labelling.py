@@ -20,6 +20,7 @@ from dialexp.io import cells
 from dialexp.io.names import first_of
 from dialexp.io.paths import expand
 from dialexp.model.notices import warning
+from dialexp.results.campaign import RaterAgreement
 from dialexp.settings import LabellingSettings, as_list
 
 ROUNDED_ONE = 1.01  # what rounded probabilities may add up to
@@ -118,7 +119,9 @@ class Labelling(LabellingSettings, ControlTask):
             decided.fields,
             paths + decided.files,
             rows=pd.DataFrame({"id": list(written), "label": list(written.values())}, index=list(written)),
-            agreement={"coefficients": agreement(labels, "label", self.scale, alpha, seed), "disputed": disputed},
+            agreement=RaterAgreement(
+                coefficients=agreement(labels, "label", self.scale, alpha, seed), disputed=disputed
+            ),
             adjudicated=written,
             notices=checking.notices + decided.notices,
         )

@@ -18,6 +18,7 @@ from dialexp.errors import DialexpError, listing
 from dialexp.io.names import needed
 from dialexp.io.sources import unpacked_name
 from dialexp.model.notices import Notice, note, warning
+from dialexp.results.campaign import RaterAgreement
 from dialexp.settings import RatingsSettings, as_list
 
 MAX_LEVELS = 200  # of a scale for which agreement is computed
@@ -53,7 +54,7 @@ class Ratings(RatingsSettings, JudgedTask):
             labels = rows.dropna().pivot_table(index=["system", "item"], columns="rater", values="rating")
             if (labels.count(axis=1) > 1).any() and rows["rating"].nunique() <= MAX_LEVELS:
                 coefficients += agreement(labels, name, None, alpha, seed)
-        key.agreement = {"coefficients": coefficients, "disputed": []} if coefficients else None
+        key.agreement = RaterAgreement(coefficients=coefficients, disputed=[]) if coefficients else None
         key.notices += notices
         return key
 

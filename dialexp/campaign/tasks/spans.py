@@ -10,6 +10,7 @@ BEGINS, ENDS = "BSU", "ESLU"  # in BIO, IOBES and BILOU
 
 
 def are_span_tags(labels: Collection[str]) -> bool:
+    """Whether the labels mark spans, as B-PER and I-PER do."""
     return all(map(TAG.fullmatch, labels)) and any(re.match("[BI][-_].", label) for label in labels)
 
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice, product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ from dialexp.campaign.tasks.alignment import CLOSE, OPEN, OR, align
 from dialexp.campaign.tasks.base import Answers, ControlTask, Key
 from dialexp.campaign.tasks.word_vote import aligned_vote
 from dialexp.features.tokens import tokenise
+from dialexp.results.campaign import Vote
 from dialexp.settings import TranscriptionSettings, require
 
 TEXT_NAMES = ("text", "transcript", "transcription", "translation")
@@ -181,10 +182,10 @@ class Transcription(TranscriptionSettings, ControlTask):
     def ballot(self, responses: Sequence[str]) -> list[str | None]:
         return [text or None for text in responses]
 
-    def merge(self, items: Sequence[str], ballots: Sequence[Sequence[str | None]]) -> list[dict[str, Any]]:
+    def merge(self, items: Sequence[str], ballots: Sequence[Sequence[str | None]]) -> list[Vote]:
         """`labels` holds the one transcript that the vote on each word gives."""
         return [
-            row | {"labels": [aligned_vote([text for text in texts if text is not None])] if row["votes"] else []}
+            replace(row, labels=[aligned_vote([text for text in texts if text is not None])] if row.votes else [])
             for row, texts in zip(super().merge(items, ballots), ballots, strict=True)
         ]
 

@@ -33,6 +33,7 @@ MAX_TOOLS = 200  # the most used ones are compared with the other side's runs
 
 
 def extract(material: Material) -> Iterator[Block | Notice]:
+    """Which tools a run called, and which it omitted or added beside the other side's runs of its task."""
     if not material.shows_behaviour or material.calls.empty:
         return
     contrast, calls = material.contrast, material.calls

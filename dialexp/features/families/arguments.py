@@ -26,6 +26,7 @@ FEW_VALUES = 8  # of an option
 
 
 def extract(material: Material) -> Iterator[Block]:
+    """The arguments, forms and values that are unusual in a tool's calls, and the usual arguments left out."""
     calls = material.calls
     if not material.shows_behaviour or (given := _given(calls)).empty:
         return

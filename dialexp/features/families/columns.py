@@ -18,6 +18,7 @@ FILLED = "(filled)"
 
 
 def extract(material: Material) -> Iterator[Block]:
+    """A feature for each numeric field, each value of a category, and each word of a text field."""
     properties = material.contrast.properties
     texts = [name for name in properties if isinstance(properties[name].dtype, pd.StringDtype)]
     for name, column in properties.items():

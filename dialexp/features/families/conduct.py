@@ -1,4 +1,4 @@
-"""Faults in how an agent uses its tools. Each is bad on its face, whatever the outcome."""
+"""Faults in how an agent uses its tools. Each is bad in itself, whatever the outcome."""
 
 import re
 from collections.abc import Iterator
@@ -51,6 +51,7 @@ CALL_MARKUP = (
 
 
 def extract(material: Material) -> Iterator[Block]:
+    """The faults in how an agent uses its tools, such as failed, repeated and unrecovered calls."""
     if not material.shows_behaviour:
         return
     calls, turns = material.calls, material.turns

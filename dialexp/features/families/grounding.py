@@ -44,6 +44,7 @@ Call = tuple[int, str, str, str]  # its row, tool, arguments and result
 
 
 def extract(material: Material) -> Iterator[Block]:
+    """The runs that send a tool an id which nothing in the dialogue supports, or that swap two values."""
     if not material.shows_behaviour or material.calls["arguments"].isna().all():
         return
     found = pd.DataFrame(list(_search(material)), columns=["kind", "row", "argument"]).set_index("row")

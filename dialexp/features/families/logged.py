@@ -13,6 +13,7 @@ MEASURES = ()
 
 
 def extract(material: Material) -> Iterator[Block]:
+    """A feature for each number per turn that no other family knows."""
     measures = [measure for family in families().values() for measure in family.MEASURES]
     known = {measure.family for measure in measures if measure.source != "dialogues" and not measure.has_terms}
     for name in material.turns.select_dtypes("number").columns.difference(["dialogue", *TIMES, *known], sort=False):

@@ -22,6 +22,7 @@ MEASURES = (
 
 
 def extract(material: Material) -> Iterator[Block]:
+    """The measures of the system's replies, in each scope."""
     turns, derived = material.turns, {}
     if counts := material.words.get("system_text"):
         replies = turns["system_text"]

@@ -30,6 +30,7 @@ EMPTY = behaviour("empty_reply", "with an empty reply", Stage.REPLY, source="tur
 
 
 def extract(material: Material) -> Iterator[Block]:
+    """The runs with a reply of a telling form, such as a refusal or an empty one."""
     if not material.shows_behaviour or "system_text" not in material.turns:
         return
     replies = material.turns["system_text"]

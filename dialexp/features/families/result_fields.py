@@ -19,6 +19,7 @@ WITHOUT = WITH._replace(family="result_without", wording=f"runs with a result th
 
 
 def extract(material: Material) -> Iterator[Block]:
+    """The fields that are unusual in a tool's results, and the usual ones that are lacking."""
     calls = material.calls
     is_object = calls["result"].str.startswith("{") & ~calls["failed"]
     if not material.shows_behaviour or not is_object.any():

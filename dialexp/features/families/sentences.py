@@ -23,6 +23,7 @@ SHORTEST = 15  # characters, so that a lone "Okay" is left to the words
 
 
 def extract(material: Material) -> Iterator[Block]:
+    """A feature for each sentence that the system says more than once, with its particulars left out."""
     if not material.shows_behaviour or "system_text" not in material.turns:
         return
     sentences = pd.concat(map(_sentences, in_batches(material.turns["system_text"])))

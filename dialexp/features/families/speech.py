@@ -42,6 +42,7 @@ DECIMALS = 4  # differences of large clock readings carry rounding noise, which 
 
 
 def extract(material: Material) -> Iterator[Block]:
+    """The measures of the user's speech and of the pauses, in each scope."""
     contrast, owner = material.contrast, material.turns["dialogue"]
     derived = _timing(material.turns, contrast.system_first) | _wording(material)
     words, seconds = (material.stated(name, derived.get(name)) for name in ("words", "utterance_length"))

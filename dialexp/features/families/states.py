@@ -14,6 +14,7 @@ MEASURES = (IN_STATE := Feature("in_state", f"turns in the state {TERM}", PER_DI
 
 
 def extract(material: Material) -> Iterator[Block | Notice]:
+    """How much of a dialogue is spent in each state."""
     if "state" not in material.turns or material.turns["state"].isna().all():
         return
     states = material.turns["state"]

@@ -24,6 +24,7 @@ MEASURES = (*PER_SCOPE, TOOL)
 
 
 def extract(material: Material) -> Iterator[Block]:
+    """The counts of tool calls, in all and per tool, in each scope."""
     calls, flags = material.calls, material.call_flags
     for feature in PER_SCOPE:
         if (stated := material.stated(feature.family)) is not None:

@@ -36,6 +36,7 @@ MOSTLY = 0.8  # of a message's calls must be of one tool for its description to 
 
 
 def extract(material: Material) -> Iterator[Block]:
+    """A feature for each error and each fixed message that a tool returns."""
     if not material.shows_behaviour or material.calls.empty:
         return
     calls = material.calls

@@ -64,6 +64,7 @@ class Gathering:
 
 
 def gather(entries: Iterable[LoggedDialogue | Notice | Gathering]) -> Logs:
+    """The logs that these dialogues make, as tables."""
     gathered = Gathering(entries)
     turns, prompts = (
         gathered.turns.table(),

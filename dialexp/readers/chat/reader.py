@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from dialexp.io import cells, dates
-from dialexp.io.json_records import JSON_ENDINGS, Lines, Record, documents_in, pieces, scalars, unpacked
+from dialexp.io.json_records import JSON_ENDINGS, JsonRecord, Lines, documents_in, pieces, scalars, unpacked
 from dialexp.io.names import find, first_of
 from dialexp.io.options import MISSHAPEN, Misfit, ReadOptions
 from dialexp.io.sources import MB, Source, unpacked_name
@@ -28,7 +28,7 @@ from dialexp.settings import ChatSettings, DatasetSettings, as_list
 MEASURES = ("input_tokens", "output_tokens", "cost", "latency")
 TASK_FIELD = "task_id"  # in tau-bench and tau2-bench
 LARGE = 60 * MB  # a file of lines from which more processes pay
-Piece = Cells | Lines | Record | Notice  # of a file
+Piece = Cells | Lines | JsonRecord | Notice  # of a file
 
 
 class Origin(NamedTuple):
@@ -54,7 +54,7 @@ def _parse(files: LogFiles[ChatSettings]) -> Logs:
 def read_chat_frame(frame: pd.DataFrame, messages: str, settings: DatasetSettings) -> Logs:
     """The logs in a DataFrame with a column of messages. As in any table, its spare columns are features."""
     reader = Reader(settings, wrappers.Layout(messages), ReadOptions())
-    records = (Record(f"row {number}", row) for number, row in enumerate(records_of(frame)))
+    records = (JsonRecord(f"row {number}", row) for number, row in enumerate(records_of(frame)))
     logs = reader.logs(reader.dialogue(record, {"id": str(number)}) for number, record in enumerate(records))
     own_id = _id_field(settings.id, tuple(logs.fields))
     spare = [name for name in logs.fields if name in frame and name not in (messages, own_id)]
@@ -105,7 +105,7 @@ class Reader:
                     yield part
             else:
                 for record in self._records(piece):
-                    count += isinstance(record, Record)
+                    count += isinstance(record, JsonRecord)
                     yield self._numbered(record, origin, count)
         if not count:
             yield self.options.broken(source.name, Misfit("it is empty, and holds no dialogue", "Check the path"))
@@ -113,12 +113,14 @@ class Reader:
     def _gathered(self, origin: Origin, piece: Piece) -> tuple[Gathering, int]:
         """A piece's dialogues, numbered from 1, and how many records it had."""
         records = list(self._records(piece))
-        counts = list(accumulate((isinstance(record, Record) for record in records), initial=0))
+        counts = list(accumulate((isinstance(record, JsonRecord) for record in records), initial=0))
         return Gathering(map(self._numbered, records, repeat(origin), counts[1:])), counts[-1]
 
-    def _numbered(self, record: Record | Notice, origin: Origin, number: int) -> LoggedDialogue | Notice:
+    def _numbered(self, record: JsonRecord | Notice, origin: Origin, number: int) -> LoggedDialogue | Notice:
         index, more = {"id": f"{origin.name}:{number}", "file": origin.file}, {"file_name": origin.name}
-        return self.dialogue(record, index, more if origin.is_inside else {}) if isinstance(record, Record) else record
+        return (
+            self.dialogue(record, index, more if origin.is_inside else {}) if isinstance(record, JsonRecord) else record
+        )
 
     def _pieces(self, source: Source) -> Iterator[Piece]:
         if not holds_json(source) and unpacked_name(source.name).suffix in (".parquet", ".csv", ".tsv", ".xlsx"):
@@ -126,10 +128,10 @@ class Reader:
         else:
             yield from pieces(source, self.options)
 
-    def _records(self, piece: Piece) -> Iterator[Record | Notice]:
+    def _records(self, piece: Piece) -> Iterator[JsonRecord | Notice]:
         if isinstance(piece, Cells):
             yield from piece.notices
-            yield from map(Record, piece.origin["place"], records_of(piece.values))
+            yield from map(JsonRecord, piece.origin["place"], records_of(piece.values))
             return
         for document in documents_in(piece, self.options):
             yield from (
@@ -137,7 +139,7 @@ class Reader:
             )
 
     def dialogue(
-        self, record: Record, index: dict[str, str], more: dict[str, str] | None = None
+        self, record: JsonRecord, index: dict[str, str], more: dict[str, str] | None = None
     ) -> LoggedDialogue | Notice:
         """The id in `index` stands in where the record has none. `more` are further fields."""
         try:

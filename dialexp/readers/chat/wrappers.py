@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from dialexp.errors import DialexpError, listing
 from dialexp.io import cells
-from dialexp.io.json_records import Record, at, lists_in, unpacked
+from dialexp.io.json_records import JsonRecord, at, lists_in, unpacked
 from dialexp.io.options import Misfit
 from dialexp.readers.chat.conversation import Conversation
 from dialexp.readers.chat.dialects.openai import CONTENT_KEYS, ROLES
@@ -39,7 +39,7 @@ class Layout(NamedTuple):
     user_labels: Collection[str] = ()
 
 
-def records_in(document: Record, messages: str | None = None) -> Iterator[Record]:
+def records_in(document: JsonRecord, messages: str | None = None) -> Iterator[JsonRecord]:
     """A document is one record, a list of them, an object that holds such a list, or a bare list of messages."""
     place, value = document
     keys = {*TRANSCRIPT_KEYS, *([messages.partition(".")[0]] if messages else [])}
@@ -51,12 +51,12 @@ def records_in(document: Record, messages: str | None = None) -> Iterator[Record
         else:
             value = next((inner for inner in value.values() if _holds_records(inner, {*keys, "items"})), value)
     if not isinstance(value, list):
-        yield Record(place, value)
+        yield JsonRecord(place, value)
     elif value and isinstance(value[0], dict) and "role" in value[0]:
-        yield Record(place, {"messages": value})
+        yield JsonRecord(place, {"messages": value})
     else:
         for number, record in enumerate(value, 1):
-            yield Record(f"{place} record {number}", {"messages": record} if isinstance(record, list) else record)
+            yield JsonRecord(f"{place} record {number}", {"messages": record} if isinstance(record, list) else record)
 
 
 def _holds_records(value: Any, keys: set[str]) -> bool:
@@ -73,6 +73,7 @@ def messages_key(record: Raw) -> str | None:
 
 
 def conversation_in(record: Any, layout: Layout) -> Conversation:
+    """The conversation that one record holds. Raises ValueError if it holds none."""
     if not isinstance(record, dict):
         raise ValueError("it is not a JSON object")
     key = layout.messages or messages_key(record) or ""
@@ -190,10 +191,12 @@ def is_prompt(system: Any) -> bool:
 
 
 def record_usage(record: Raw) -> Usage | None:
+    """The tokens that a record states for its whole conversation."""
     return usage_in(record, _response(record))
 
 
 def crashed(record: Raw) -> bool:
+    """Whether the record says that its run crashed."""
     return crash_of(record) is not None
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from dialexp.io.json_records import JSON_ENDINGS, Record, at, documents
+from dialexp.io.json_records import JSON_ENDINGS, JsonRecord, at, documents
 from dialexp.io.options import MISSHAPEN, Misfit, ReadOptions
 from dialexp.io.paths import natural
 from dialexp.io.sources import Source, sources
@@ -66,10 +66,10 @@ def _sources(files: LogFiles[FileSettings], found: dict[str, dict[str, Any]]) ->
             yield from ((file, source) for source in _if_there(last))
 
 
-def _documents(source: Source, options: ReadOptions) -> Iterator[Record | Notice]:
+def _documents(source: Source, options: ReadOptions) -> Iterator[JsonRecord | Notice]:
     name = Path(source.name).as_posix()
     if name.endswith(REWARDS[0]):
-        yield Record(name, source.read().decode(errors="replace").strip())
+        yield JsonRecord(name, source.read().decode(errors="replace").strip())
     elif name.endswith((RESULT, REWARDS[1])) or "trajectory" in Path(name).name or b'"steps"' in source.head():
         for document in documents(source, options):
             for record in [document] if isinstance(document, Notice) else records_in(FORMAT, document):

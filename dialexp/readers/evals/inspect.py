@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from dialexp.io.dates import instant
-from dialexp.io.json_records import JSON_ENDINGS, Record, at, documents
+from dialexp.io.json_records import JSON_ENDINGS, JsonRecord, at, documents
 from dialexp.io.options import MISSHAPEN, ReadOptions
 from dialexp.model.notices import Notice, warning
 from dialexp.readers.chat.conversation import Conversation
@@ -56,7 +56,7 @@ def _parse(files: LogFiles[FileSettings]) -> Logs:
     return replace(logs, task_field="task", version_fields=("model", "log"))
 
 
-def _parts(files: LogFiles[FileSettings]) -> Iterator[tuple[str, str, Record | Notice]]:
+def _parts(files: LogFiles[FileSettings]) -> Iterator[tuple[str, str, JsonRecord | Notice]]:
     """Headers and samples, each with its path's name and its log. A zip's other members sum them up again."""
     for file, source in files.sources():
         log, is_zip, member = source.name.partition(".eval/")
@@ -68,7 +68,7 @@ def _parts(files: LogFiles[FileSettings]) -> Iterator[tuple[str, str, Record | N
             elif isinstance(document.value, dict) and _knows(document.value):
                 held = document.value.pop("samples", None) or []
                 yield file, log, document
-                yield from ((file, log, Record(f"{log} sample {k}", sample)) for k, sample in enumerate(held, 1))
+                yield from ((file, log, JsonRecord(f"{log} sample {k}", sample)) for k, sample in enumerate(held, 1))
             elif not source.name.endswith(("logs.json", "eval-set.json", "listing.json")):  # a folder's index
                 yield file, log, files.options.broken(document.place, "it is no log of Inspect's")
 
@@ -88,7 +88,7 @@ def _with_header(dialogue: LoggedDialogue, log: str, header: Raw, *, several_tas
     return replace(dialogue, index=index, fields=fields | dialogue.fields | {"task": task})
 
 
-def _dialogue(record: Record, file: str, options: ReadOptions) -> LoggedDialogue | Notice:
+def _dialogue(record: JsonRecord, file: str, options: ReadOptions) -> LoggedDialogue | Notice:
     sample, conversation = record.value, Conversation()
     try:
         # A grader's model calls are among the events too, but its messages are not the sample's.

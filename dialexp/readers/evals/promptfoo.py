@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from dialexp.io.json_records import JSON_ENDINGS, Record, at, unpacked
+from dialexp.io.json_records import JSON_ENDINGS, JsonRecord, at, unpacked
 from dialexp.io.options import MISSHAPEN, ReadOptions
 from dialexp.model.notices import Notice, note
 from dialexp.readers.calls import as_json
@@ -66,7 +66,7 @@ def _versions(fields: pd.DataFrame) -> pd.Series:
     return named if named.nunique() == numbered.nunique() else numbered
 
 
-def _dialogue(file: str, record: Record, options: ReadOptions) -> LoggedDialogue | Notice:
+def _dialogue(file: str, record: JsonRecord, options: ReadOptions) -> LoggedDialogue | Notice:
     row, conversation = record.value, Conversation()
     response = row.get("response") or {}
     is_cached, tokens = bool(response.get("cached")), response.get("tokenUsage") or {}

@@ -8,6 +8,7 @@ CONVENTIONS = (openinference, genai)
 
 
 def is_known(span: LoggedSpan) -> bool:
+    """Whether the span follows any convention that can be read."""
     return any(convention.knows(span) for convention in CONVENTIONS)
 
 

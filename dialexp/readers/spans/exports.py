@@ -7,7 +7,7 @@ from dialexp.errors import listing
 from dialexp.io.dates import instant
 from dialexp.io.json_records import unpacked
 from dialexp.readers.spans import otlp
-from dialexp.readers.spans.logged import Event, LoggedSpan
+from dialexp.readers.spans.logged import LoggedSpan, SpanEvent
 from dialexp.readers.spans.openinference import KIND
 
 WRAPPERS = ("trace", "result", "data", "spans")
@@ -26,6 +26,7 @@ def exports_in(value: Any) -> Iterator[dict[str, Any]]:
 
 
 def is_export(value: Any) -> bool:
+    """Whether the JSON object is a span, or an export of OTLP or Jaeger."""
     if not isinstance(value, dict):
         raise ValueError("it is not a JSON object")
     is_span = "start_time" in value and ("context.span_id" in value or value.keys() >= {"context", "attributes"})
@@ -33,6 +34,7 @@ def is_export(value: Any) -> bool:
 
 
 def spans_in(document: Any, place: str, file: str) -> Iterator[LoggedSpan]:
+    """The spans of a document in any of these layouts. Raises ValueError for another."""
     for export in exports_in(document):
         if not is_export(export):
             raise ValueError(f"it holds no spans of OTLP, Jaeger, Phoenix or an SDK; its keys are {listing(export)}")
@@ -63,7 +65,7 @@ def _of_jaeger(raw: dict[str, Any], processes: dict[str, Any], place: str, file:
         attributes=tags,
         resource={"service.name": process.get("serviceName")} | pairs(process.get("tags")),
         failed=tags.get("error") in (True, "true") or tags.get("otel.status_code") == "ERROR",
-        events=[Event(str(fields.get("event")), time, fields) for time, fields in logs],
+        events=[SpanEvent(str(fields.get("event")), time, fields) for time, fields in logs],
         error=tags.get("otel.status_description"),
         name=raw.get("operationName", ""),
         dropped=int(tags.get("otel.dropped_attributes_count", 0)),
@@ -92,7 +94,9 @@ def _of_sdk(raw: dict[str, Any], place: str, file: str) -> LoggedSpan:
         resource=resource,
         failed=str(fields.get("status.status_code") or fields.get("status_code")).upper() == "ERROR",
         events=[
-            Event(event["name"], instant(event.get("timestamp") or raw["start_time"]), event.get("attributes") or {})
+            SpanEvent(
+                event["name"], instant(event.get("timestamp") or raw["start_time"]), event.get("attributes") or {}
+            )
             for event in unpacked(raw.get("events")) or []
         ],
         error=fields.get("status.description") or fields.get("status_message"),

@@ -29,6 +29,7 @@ MERGED = "(merged tools)"  # Google ADK's summary of parallel calls, each of whi
 
 
 def knows(span: LoggedSpan) -> bool:
+    """Whether the span has attributes of this convention."""
     return any(key.startswith(MARKS) for key in span.attributes)
 
 

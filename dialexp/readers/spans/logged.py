@@ -9,7 +9,7 @@ from dialexp.readers.spans.tree import Span
 CONVERSATION, RESPONSE = "gen_ai.conversation.id", "gen_ai.response.id"
 
 
-class Event(NamedTuple):
+class SpanEvent(NamedTuple):
     name: str
     time: float
     fields: dict[str, Any]  # its attributes and its body
@@ -29,7 +29,7 @@ class LoggedSpan:
     attributes: dict[str, Any]
     resource: dict[str, Any]
     failed: bool
-    events: list[Event]
+    events: list[SpanEvent]
     error: str | None = None
     name: str = ""
     dropped: int = 0  # attributes and events that the exporter had no room for

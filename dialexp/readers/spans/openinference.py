@@ -14,6 +14,7 @@ JUDGES = ("EVALUATOR", "GUARDRAIL")
 
 
 def knows(span: LoggedSpan) -> bool:
+    """Whether the span has OpenInference's kind."""
     return KIND in span.attributes
 
 

@@ -18,7 +18,7 @@ from dialexp.readers.logs import Logs
 from dialexp.readers.spans import grouping
 from dialexp.readers.spans.conventions import is_known, tree_of
 from dialexp.readers.spans.exports import spans_in
-from dialexp.readers.spans.logged import CONVERSATION, Event, LoggedSpan, link
+from dialexp.readers.spans.logged import CONVERSATION, LoggedSpan, SpanEvent, link
 from dialexp.readers.spans.replay import crash_of, replay
 from dialexp.settings import FileSettings, dotted
 
@@ -102,7 +102,7 @@ def _fields(genai: list[LoggedSpan], spans: list[LoggedSpan]) -> dict[str, Any]:
     return fields
 
 
-def _evaluation_name(event: Event) -> str:
+def _evaluation_name(event: SpanEvent) -> str:
     return str(event.fields.get("gen_ai.evaluation.name", "evaluation"))
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from dialexp.readers.spans.logged import CONVERSATION, Event, LoggedSpan
+from dialexp.readers.spans.logged import CONVERSATION, LoggedSpan, SpanEvent
 
 EXPORT_KEYS = {"resourceSpans", "batches", "resourceLogs", "resourceMetrics"}
 
 
 def spans_of(document: dict[str, Any], place: str, file: str) -> Iterator[LoggedSpan]:
+    """The spans and the log records of one OTLP document."""
     for batch in [*document.get("resourceSpans", []), *document.get("batches", []), *document.get("resourceLogs", [])]:
         resource = _attributes(batch.get("resource") or {})
         for scope in (
@@ -44,11 +45,11 @@ def _span(raw: dict[str, Any], resource: dict[str, Any], place: str, file: str) 
     )
 
 
-def _event(raw: dict[str, Any], otherwise: float) -> Event:
+def _event(raw: dict[str, Any], otherwise: float) -> SpanEvent:
     fields, body = _attributes(raw), _value(raw.get("body") or {})
     name = raw.get("eventName") or raw.get("name") or fields.get("event.name") or ""
     time = _seconds(raw.get("timeUnixNano")) or _seconds(raw.get("observedTimeUnixNano")) or otherwise
-    return Event(name, time, fields | body if isinstance(body, dict) else fields)
+    return SpanEvent(name, time, fields | body if isinstance(body, dict) else fields)
 
 
 def _seconds(nanoseconds: Any) -> float:

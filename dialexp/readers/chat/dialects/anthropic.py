@@ -6,6 +6,7 @@ CACHED = ("cache_read_input_tokens", "cache_creation_input_tokens")
 
 
 def part(raw: Raw) -> list[Piece] | None:
+    """The calls and results in one of Anthropic's content blocks."""
     kind, content = str(raw.get("type")), raw.get("content")
     if kind in ("tool_use", "server_tool_use", "mcp_tool_use"):
         return [Call(raw["name"], raw.get("input"), raw.get("id"))]

@@ -6,6 +6,7 @@ CACHED = ("cacheReadInputTokens", "cacheWriteInputTokens")
 
 
 def part(raw: Raw) -> list[Piece] | None:
+    """The call or the result in one of Bedrock's content blocks."""
     if use := raw.get("toolUse"):
         return [Call(use["name"], use.get("input"), use.get("toolUseId"))]
     if result := raw.get("toolResult"):
@@ -16,11 +17,13 @@ def part(raw: Raw) -> list[Piece] | None:
 
 
 def reply(response: Raw) -> list[Raw] | None:
+    """The message in a response of the Converse API."""
     output = response.get("output")
     return [output["message"]] if isinstance(output, dict) and isinstance(output.get("message"), dict) else None
 
 
 def usage(raw: Raw) -> Usage | None:
+    """The tokens in and out, with the cached ones among those in."""
     if "inputTokens" not in raw:
         return None
     return Usage(sum(float(raw.get(kind) or 0) for kind in ("inputTokens", *CACHED)), raw.get("outputTokens"))

@@ -5,6 +5,7 @@ from dialexp.readers.chat.message import Message, Raw
 
 
 def message(raw: Raw) -> Message | None:
+    """The message that an event wraps."""
     if not isinstance(inner := raw.get("message"), dict):
         return None
     beside = {key: value for key, value in raw.items() if key != "message"}

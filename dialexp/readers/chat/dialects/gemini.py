@@ -6,6 +6,7 @@ from dialexp.readers.chat.message import Call, Piece, Raw, ToolResult, Usage
 
 
 def part(raw: Raw) -> list[Piece] | None:
+    """The call or the result in one of Gemini's parts."""
     if "type" in raw:
         return None
     if code := raw.get("executableCode") or raw.get("executable_code"):
@@ -20,6 +21,7 @@ def part(raw: Raw) -> list[Piece] | None:
 
 
 def reply(response: Raw) -> list[Raw] | None:
+    """The messages of a response's first candidate, after any automatic function calls."""
     candidates = response.get("candidates")
     first = (
         candidates[0] if isinstance(candidates, list) and candidates else response
@@ -34,6 +36,7 @@ def reply(response: Raw) -> list[Raw] | None:
 
 
 def usage(raw: Raw) -> Usage | None:
+    """The tokens in and out, with the thoughts among those out."""
     if raw.keys().isdisjoint(("promptTokenCount", "prompt_token_count")):
         return None
     counts = {squeezed(name): count or 0 for name, count in raw.items()}

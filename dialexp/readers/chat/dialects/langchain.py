@@ -5,6 +5,7 @@ from dialexp.readers.chat.message import Message, Raw
 
 
 def reply(response: Raw) -> list[Raw] | None:
+    """The message of a result's first generation."""
     generations = response.get("generations")
     while isinstance(generations, list) and generations:
         generations = generations[0]
@@ -14,6 +15,7 @@ def reply(response: Raw) -> list[Raw] | None:
 
 
 def message(raw: Raw) -> Message | None:
+    """A message that LangChain serialised."""
     if "role" in raw:
         return None
     saved = raw.get("kwargs") if raw.get("type") == "constructor" else raw.get("data")

@@ -21,6 +21,7 @@ SILENT_TYPES = re.compile("think|reason|image|audio|video|document|file|blob|uri
 
 
 def message(raw: Raw) -> Message | None:
+    """A message with a `role`, with its calls and its usage."""
     if (role := ROLES.get(str(raw.get("role")).strip().lower())) is None:
         return None
     content = _first_in(raw, CONTENT_KEYS)
@@ -55,6 +56,7 @@ def call(raw: Raw) -> Call:
 
 
 def result(raw: Raw) -> ToolResult:
+    """A tool's result."""
     content = _first_in(raw, RESULT_KEYS)
     id = raw.get("tool_call_id") or raw.get("tool_use_id") or raw.get("call_id") or raw.get("toolCallId")
     if failed := flagged(raw):
@@ -79,6 +81,7 @@ def _results(raw: Raw, content: object) -> list[Piece]:
 
 
 def part(raw: Raw) -> list[Piece] | None:
+    """The text, the call or the result in one content part."""
     kind, text = raw.get("type"), raw.get("text") or raw.get("content") or raw.get("refusal") or ""
     if kind in ("tool-call", "tool-result"):  # Vercel's AI SDK
         return [call(raw) if kind == "tool-call" else result(raw)]
@@ -90,6 +93,7 @@ def part(raw: Raw) -> list[Piece] | None:
 
 
 def reply(response: Raw) -> list[Raw] | None:
+    """The message of a completion's first choice."""
     if response.get("role") == "assistant":
         return [response]
     choices = response.get("choices")
@@ -98,5 +102,6 @@ def reply(response: Raw) -> list[Raw] | None:
 
 
 def usage(raw: Raw) -> Usage:
+    """The tokens in and out."""
     inputs = raw.get("input_tokens") if raw.get("prompt_tokens") is None else raw["prompt_tokens"]
     return Usage(inputs, raw.get("completion_tokens", raw.get("output_tokens")))

@@ -5,6 +5,7 @@ from dialexp.readers.chat.message import Call, Piece, Raw, ToolResult
 
 
 def part(raw: Raw) -> list[Piece] | None:
+    """The call or the result in a part of OpenTelemetry's GenAI messages."""
     match raw.get("type"):
         case "tool_call":
             return [openai.call(raw)]

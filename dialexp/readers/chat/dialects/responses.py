@@ -10,12 +10,14 @@ SILENT = ("reasoning", "mcp_list_tools")
 
 
 def message(raw: Raw) -> Message | None:
+    """A call or a result that stands among the messages as an item of its own."""
     if "role" in raw or (pieces := part(raw)) is None:
         return None
     return Message("assistant" if any(isinstance(piece, Call) for piece in pieces) else "tool", pieces=pieces)
 
 
 def part(raw: Raw) -> list[Piece] | None:
+    """The call or the result in one item."""
     kind, id = str(raw.get("type")), raw.get("call_id") or raw.get("id")
     if kind == "function_call":
         return [Call(raw["name"], raw.get("arguments"), id)]
@@ -32,6 +34,7 @@ def part(raw: Raw) -> list[Piece] | None:
 
 
 def reply(response: Raw) -> list[Raw] | None:
+    """The items of a response's output."""
     items = response.get("output")
     is_list = isinstance(items, list) and all(
         isinstance(item, dict) and item.keys() & {"type", "role"} for item in items

@@ -7,6 +7,7 @@ from dialexp.settings import as_list
 
 
 def message(raw: Raw) -> Message | None:
+    """A message with `from` and `value`."""
     if not raw.keys() >= {"from", "value"}:
         return None
     if raw["from"] == "function_call":

@@ -5,6 +5,7 @@ from dialexp.readers.chat.message import Message, Raw
 
 
 def message(raw: Raw) -> Message | None:
+    """The agent's results in a tool message. The simulated user's own calls and results give an empty message."""
     role = raw.get("role")
     if role == "user" and raw.get("tool_calls") and not raw.get("content"):
         return Message("system")

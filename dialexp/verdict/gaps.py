@@ -10,21 +10,32 @@ from dialexp.arrays import Ints
 from dialexp.dataset.scoring import worst_result
 from dialexp.io.paths import natural
 from dialexp.model.contrast import Contrast
-from dialexp.model.results import Estimate, Gap, Missing, SameMix, Tasks
+from dialexp.results.gaps import Estimate, Gap, Growth, Missing, SameMix, Tasks, Undecided, verdict_of
 from dialexp.stats.gaps import GapTest, gap
 
-# One side has clearly lost more if chance would seldom do that and the shares differ at all, or if they differ a lot.
-SELDOM, AT_ALL, A_LOT, FEWEST_LOST = 0.01, 0.01, 0.2, 3
+# One side has lost clearly more outcomes than the other if the first two limits are met, or the last two.
+UNEQUAL_P = 0.01  # by Fisher's test
+SMALLEST_SHARE_APART = 0.01  # so that a trifle in a huge log does not count
+LARGE_SHARE_APART = 0.2  # so that a small log which lost much counts without a test
+FEWEST_LOST = 3
 
 
 def measure_gap(contrast: Contrast, outcome: str, alpha: float) -> Gap:
-    """All of it is unexplained so far."""
+    """Measure one outcome's gap, with its interval, its test and its verdict."""
     found, missing = _tested(contrast, outcome, alpha), _missing(contrast, outcome, alpha)
-    too_few_days = found.test == "too_few_days"
-    at_stake = missing and missing.unequal and not _stands_anyway(found, missing, contrast.outcomes[outcome])
+    same_mix = _same_mix(contrast, outcome, alpha) if contrast.uneven else None
+    overall = _estimate(found, contrast, outcome).verdict
+    undecided: Undecided | None = None
+    if missing and missing.unequal and not _survives_worst_case(found, missing, contrast.outcomes[outcome]):
+        undecided = "lost_outcomes"
+    elif found.test == "too_few_days":
+        undecided = "too_few_days"
     return Gap(
         outcome=outcome,
         **vars(found),
+        verdict="cannot_tell" if undecided else same_mix.verdict if same_mix else overall,
+        verdict_overall=overall,
+        undecided=undecided,
         significant=found.p < alpha,
         unexplained=found.difference,
         unexplained_interval=found.interval,
@@ -32,10 +43,15 @@ def measure_gap(contrast: Contrast, outcome: str, alpha: float) -> Gap:
         lower_is_better=outcome in contrast.lower_is_better,
         dialogues=np.bincount(contrast.side[contrast.outcomes[outcome].notna()]).tolist(),
         tasks=_tasks(contrast, outcome) if contrast.has("task") else None,
-        same_mix=_same_mix(contrast, outcome, alpha) if contrast.uneven else None,
+        same_mix=same_mix,
         missing=missing,
-        undecided="lost_outcomes" if at_stake else "too_few_days" if too_few_days else None,
+        accounting=None,
     )
+
+
+def _estimate(found: GapTest, contrast: Contrast, outcome: str) -> Estimate:
+    verdict = verdict_of(found.interval, lower_is_better=outcome in contrast.lower_is_better)
+    return Estimate(difference=found.difference, interval=found.interval, p=found.p, verdict=verdict)
 
 
 def _tested(contrast: Contrast, outcome: str, alpha: float, *, same_mix: bool = False) -> GapTest:
@@ -50,11 +66,11 @@ def _same_mix(contrast: Contrast, outcome: str, alpha: float) -> SameMix:
     shares = pd.crosstab(contrast.segments[contrast.uneven[0]], contrast.side, normalize="columns")
     value = (shares[1] - shares[0]).round(9).idxmax()
     return SameMix(
-        difference=found.difference,
-        interval=found.interval,
-        p=found.p,
+        **vars(_estimate(found, contrast, outcome)),
+        unexplained=found.difference,
+        unexplained_interval=found.interval,
         fields=list(contrast.uneven),
-        grew={"field": contrast.uneven[0], "value": value, "baseline": shares[0][value], "alternate": shares[1][value]},
+        grew=Growth(field=contrast.uneven[0], value=value, baseline=shares[0][value], alternate=shares[1][value]),
     )
 
 
@@ -65,9 +81,9 @@ def task_means(contrast: Contrast, outcome: str) -> pd.DataFrame:
 
 
 def _tasks(contrast: Contrast, outcome: str) -> Tasks:
-    compared, offered = task_means(contrast, outcome).dropna(), task_means(contrast.offered or contrast, outcome)
+    compared, unfiltered = task_means(contrast, outcome).dropna(), task_means(contrast.unfiltered or contrast, outcome)
     change = (compared[1] - compared[0]).round(12) * (-1 if outcome in contrast.lower_is_better else 1)
-    alone = [offered[side][offered[1 - side].isna()] for side in (0, 1)]
+    alone = [unfiltered[side][unfiltered[1 - side].isna()] for side in (0, 1)]
     return Tasks(
         shared=len(compared),
         only_baseline=len(alone[0]),
@@ -81,20 +97,19 @@ def _tasks(contrast: Contrast, outcome: str) -> Tasks:
 
 
 def _missing(contrast: Contrast, outcome: str, alpha: float) -> Missing | None:
-    offered = contrast.offered or contrast
-    unknown = offered.outcomes[outcome].isna()
-    broken = np.array([offered.broken.get(version, 0) for version in offered.versions])
-    absent = np.array([0, max(_runs_not_made(offered) - broken[1], 0) if contrast.by_task else 0])
-    lost = np.bincount(offered.side, unknown, 2).astype(int) + broken + absent
-    expected, unplaced = np.bincount(offered.side) + broken + absent, offered.broken.get(None, 0)
+    unfiltered = contrast.unfiltered or contrast
+    unknown = unfiltered.outcomes[outcome].isna()
+    broken = np.array([unfiltered.broken.get(version, 0) for version in unfiltered.versions])
+    absent = np.array([0, max(_runs_not_made(unfiltered) - broken[1], 0) if contrast.by_task else 0])
+    lost = np.bincount(unfiltered.side, unknown, 2).astype(int) + broken + absent
+    expected, unplaced = np.bincount(unfiltered.side) + broken + absent, unfiltered.broken.get(None, 0)
     if not lost.any() and not unplaced:
         return None
     as_failures = None
-    if unknown.any() and (worst := worst_result(offered, outcome)) is not None:
-        filled = replace(offered, outcomes=offered.outcomes.fillna({outcome: worst}))
-        found = _tested(filled, outcome, alpha)
-        as_failures = Estimate(difference=found.difference, interval=found.interval, p=found.p)
-    # Records that tell no side might all be one side's.
+    if unknown.any() and (worst := worst_result(unfiltered, outcome)) is not None:
+        filled = replace(unfiltered, outcomes=unfiltered.outcomes.fillna({outcome: worst}))
+        as_failures = _estimate(_tested(filled, outcome, alpha), contrast, outcome)
+    # Records whose side is unknown might all be one side's.
     worst_cases = [unplaced * np.eye(2, dtype=int)[side] for side in (0, 1)]
     return Missing(
         baseline=int(lost[0]),
@@ -106,7 +121,7 @@ def _missing(contrast: Contrast, outcome: str, alpha: float) -> Missing | None:
     )
 
 
-def _stands_anyway(found: GapTest, missing: Missing, values: pd.Series) -> bool:
+def _survives_worst_case(found: GapTest, missing: Missing, values: pd.Series) -> bool:
     """Whether the gap would be significant even if every lost outcome were an extreme that speaks against it."""
     low, high = values.quantile([0.01, 0.99])
     old, new = (np.array([missing.baseline, missing.alternate]) + missing.unplaced) / np.array(missing.expected).clip(1)
@@ -115,14 +130,16 @@ def _stands_anyway(found: GapTest, missing: Missing, values: pd.Series) -> bool:
     return bool(found.interval[0] - old * (high - found.baseline) - new * (found.alternate - low) > 0)
 
 
-def _runs_not_made(offered: Contrast) -> int:
-    """A run that dies midway leaves no record of its last tasks. Other tasks in their place are no such loss."""
-    runs = pd.crosstab(offered.dialogues["task"], offered.side)
+def _runs_not_made(unfiltered: Contrast) -> int:
+    """The alternate's runs that are lacking because it ran fewer tasks, as when an evaluation dies midway."""
+    runs = pd.crosstab(unfiltered.dialogues["task"], unfiltered.side)
     not_run = (runs[1] == 0).sum() - (runs[0] == 0).sum()
     return round(float(max(not_run, 0) * runs[1][runs[1] > 0].mean()))
 
 
 def _clearly_unequal(lost: Ints, expected: Ints) -> bool:
     apart = np.ptp(lost / expected)
-    seldom = stats.fisher_exact([lost, expected - lost]).pvalue < SELDOM
-    return bool((seldom and apart >= AT_ALL) or (apart >= A_LOT and lost.max() >= FEWEST_LOST))
+    is_significant = stats.fisher_exact([lost, expected - lost]).pvalue < UNEQUAL_P
+    return bool(
+        (is_significant and apart >= SMALLEST_SHARE_APART) or (apart >= LARGE_SHARE_APART and lost.max() >= FEWEST_LOST)
+    )

@@ -8,17 +8,17 @@ from scipy import special
 from dialexp.arrays import Bools
 from dialexp.io.paths import natural
 from dialexp.model.contrast import Contrast
-from dialexp.model.results import Segment
+from dialexp.results.gaps import Segment
 from dialexp.stats.gaps import GapTest, gap
 from dialexp.stats.multiplicity import benjamini_hochberg
 from dialexp.stats.slopes import two_sided
 
-FEWEST = 5  # dialogues on each side, below which a value has no gap of its own
-MUCH_LESS = 1 / 3  # of a segment's gap is what the rest may have if the segment is to stand out
+FEWEST_DIALOGUES = 5  # on each side, below which a value has no gap of its own
+LARGEST_REST = 1 / 3  # a segment stands out only if the gap of the other dialogues is under this share of its own
 
 
 def segment_gaps(contrast: Contrast, outcome: str, alpha: float) -> list[Segment]:
-    """Corrected for the number of all values of all segments together."""
+    """The gap in each value of each segment, with q-values that allow for the number of all of them."""
     known = contrast.outcomes[outcome].notna().to_numpy()
     tested = [
         (name, value, inside, found)
@@ -60,7 +60,10 @@ def _gap_among(
         (contrast.design if same_mix else replace(contrast.design, strata=None)).take(rows),
     )
     units = np.arange(len(rows)) if design.clusters is None else design.clusters
-    if np.bincount(side, minlength=2).min() < FEWEST or min(len(np.unique(units[side == k])) for k in (0, 1)) < 2:
+    if (
+        np.bincount(side, minlength=2).min() < FEWEST_DIALOGUES
+        or min(len(np.unique(units[side == k])) for k in (0, 1)) < 2
+    ):
         return None
     return gap(contrast.outcomes[outcome].to_numpy(dtype=float)[rows], side, design, contrast.is_binary(outcome), alpha)
 
@@ -69,4 +72,4 @@ def _moves_against(segment: GapTest, rest: GapTest, alpha: float, comparisons: i
     """Whether the rest went the other way or hardly moved, and the two differ by more than chance."""
     errors = np.array([np.ptp(found.interval) for found in (segment, rest)]) / (2 * special.ndtri(1 - alpha / 2))
     differs = two_sided(segment.difference - rest.difference, errors @ errors, np.inf) * comparisons <= alpha
-    return bool(differs and rest.difference / segment.difference < MUCH_LESS)
+    return bool(differs and rest.difference / segment.difference < LARGEST_REST)

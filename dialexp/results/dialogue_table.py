@@ -9,7 +9,7 @@ import pandas as pd
 from dialexp.arrays import Floats
 from dialexp.errors import printable
 from dialexp.model.contrast import ROLES, Contrast
-from dialexp.model.flat import from_cell
+from dialexp.results.spreadsheet import from_cell
 
 FACTS = ("id", "side", "task")
 SEGMENT = "segment:"
@@ -21,6 +21,7 @@ def column_of(name: str) -> str:
 
 
 def dialogue_table(contrast: Contrast, features: Mapping[str, Floats]) -> pd.DataFrame:
+    """The table of the two sides, with a column for each outcome, each of these features and each segment."""
     facts = contrast.dialogues.assign(side=np.array(ROLES)[contrast.side])[list(FACTS)]
     values = pd.DataFrame({**contrast.outcomes, **features}).rename(columns=column_of)
     segments = contrast.segments.rename(columns=lambda field: column_of(SEGMENT + field)).astype("str")
@@ -30,6 +31,7 @@ def dialogue_table(contrast: Contrast, features: Mapping[str, Floats]) -> pd.Dat
 
 
 def read_dialogue_table(file: Path) -> pd.DataFrame:
+    """The table that a dialogues.csv holds."""
     cells = pd.read_csv(file, dtype="str", keep_default_na=False, na_values="").rename(columns=from_cell)
     is_text = {name: name in FACTS or name.startswith(SEGMENT) or cells[name].eq("simulated").all() for name in cells}
     return cells.apply(lambda column: _texts(column) if is_text[column.name] else column.astype(float))

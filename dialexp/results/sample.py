@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from dialexp.errors import CONTROLS
 
-Transcript = dict[str, Any]
+WholeTranscript = dict[str, Any]
 MOST_DIALOGUES, MOST_BYTES = 5_000, 20_000_000
 IN_PAGE = re.compile(r'<script type="application/json" id="sample">(.*?)</script>', re.DOTALL)
 
@@ -25,7 +25,7 @@ class Sample:
         features: the `name` and the `term` of each feature that is marked.
     """
 
-    transcripts: list[Transcript]
+    transcripts: list[WholeTranscript]
     prompts: list[str] = field(default_factory=list)
     features: list[dict[str, str | None]] = field(default_factory=list)
 
@@ -44,7 +44,7 @@ class Sample:
         return replace(self, transcripts=kept, prompts=[text * (k in used) for k, text in enumerate(self.prompts)])
 
 
-def texts_in(transcript: Transcript) -> list[str]:
+def texts_in(transcript: WholeTranscript) -> list[str]:
     """All that a search for text looks at, apart from the id and the task."""
     steps = [step.get(key) for step in transcript.get("steps", []) for key in ("text", "tool", "arguments", "result")]
     return [text for text in [*transcript.get("texts", {}).values(), *steps] if text]

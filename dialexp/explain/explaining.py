@@ -1,0 +1,71 @@
+"""The explanation of every outcome's gap."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from dialexp.explain.explanation import Explanation
+from dialexp.explain.policy import Policy
+from dialexp.features.matrix import Features
+from dialexp.model.contrast import Contrast
+from dialexp.model.notices import Notice, warning
+from dialexp.results.gaps import Gap
+from dialexp.results.statements import Difference, Finding, Named, Statement
+
+
+@dataclass
+class Explained:
+    """All outcomes' explanations. `ComparisonResult` describes the fields that it shares with this."""
+
+    gaps: list[Gap] = field(default_factory=list)
+    answer: list[Named] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    faults: list[Statement] = field(default_factory=list)
+    leads: list[Statement] = field(default_factory=list)
+    changed_only: list[Difference] = field(default_factory=list)
+    outcome_only: list[Difference] = field(default_factory=list)
+    unlisted: dict[str, dict[str, int]] = field(default_factory=dict)
+    behaviours: list[Difference] = field(default_factory=list)
+    kinds: dict[str, Sequence[str]] = field(default_factory=dict)  # by outcome, what each feature turned out to be
+    notices: list[Notice] = field(default_factory=list)
+
+
+def explain(
+    contrast: Contrast,
+    features: Features,
+    gaps: Sequence[Gap],
+    policy: Policy,
+    *,
+    alpha: float = 0.05,
+    seed: int = 0,
+    early_only: bool = False,
+    preferred: Collection[str] = (),
+) -> Explained:
+    """Find what changed and goes with each outcome, and split its measured gap among those things.
+
+    An outcome that never varies is skipped. The last two arguments are those of `Explanation`.
+    """
+    found = Explained()
+    for gap in gaps:
+        if (values := contrast.outcomes[gap.outcome]).nunique() == 1:
+            said = (
+                f"{gap.outcome} is {values.max():g} in all {values.count():,} dialogues, so there is nothing to "
+                "explain. If that is a surprise, check dataset.outcome and dataset.success_labels."
+            )
+            found.gaps.append(gap)
+            found.notices.append(warning("constant_outcome", said))
+            continue
+        one = Explanation(contrast, features, gap, policy, alpha, seed, early_only, preferred)
+        found.gaps.append(one.gap)
+        found.answer += [
+            Named(outcome=gap.outcome, kind=kind, feature=row.feature, description=row.description)
+            for kind, _, row in one.answer
+        ]
+        found.findings += [entry.row for entry in one.findings if isinstance(entry.row, Finding)]
+        found.faults += [entry.row for entry in one.faults]
+        found.leads += [entry.row for entry in one.leads]
+        found.changed_only += one.others("changed_only")
+        found.outcome_only += one.others("outcome_only")
+        found.behaviours += one.behaviours()
+        found.unlisted[gap.outcome], found.kinds[gap.outcome] = one.unlisted, one.kinds
+        found.notices += one.notices()
+    return found

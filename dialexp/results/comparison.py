@@ -1,0 +1,117 @@
+"""The result of comparing two sides."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Protocol, TypeVar
+
+import pandas as pd
+
+from dialexp.model.feature import Feature
+from dialexp.results.gaps import Gap, Gate, Measurement, Segment
+from dialexp.results.records import Logged, Record, RunResult
+from dialexp.results.sample import Sample
+from dialexp.results.selection import AccuracyTest, JediChoice, Meaning, Selection
+from dialexp.results.statements import Crash, Difference, Finding, Kind, Named, Statement
+
+
+class Side(Record):
+    """The size of one side."""
+
+    name: str
+    dialogues: int
+    turns: int
+    crashed: int
+    tool_calls: int
+    broken: int  # records that could not be read
+    unread: int  # parts of messages that were not understood
+
+
+class Data(Logged):
+    """What was compared."""
+
+    signature: str  # how the logs were read and tested, in one line
+    features: int
+    groups: int | None  # the number of clusters, if dialogues are not independent
+    design: str  # independent, clustered or paired
+    baseline: Side
+    alternate: Side
+
+    @property
+    def sides(self) -> dict[str, Side]:
+        """Both sides, by their role."""
+        return {"baseline": self.baseline, "alternate": self.alternate}
+
+
+class Answer(Record):
+    """All that the sentences about two sides are made from."""
+
+    data: Data
+    alpha: float
+    gaps: list[Gap]
+    answer: list[Named]  # in the order in which the sentences name them
+    segments: list[Segment]
+    findings: list[Finding]  # per outcome, the largest contribution first
+    faults: list[Statement]
+    leads: list[Statement]
+
+    def statements(self, gap: Gap) -> dict[Kind, list[Statement]]:
+        """One outcome's findings, faults and leads."""
+        return {
+            "finding": [*of_outcome(self.findings, gap)],
+            "fault": of_outcome(self.faults, gap),
+            "lead": of_outcome(self.leads, gap),
+        }
+
+    def named(self, gap: Gap) -> list[tuple[Kind, Statement]]:
+        """What the answer names for one outcome, in order."""
+        rows = {(kind, row.feature): row for kind, rows in self.statements(gap).items() for row in rows}
+        return [(named.kind, rows[named.kind, named.feature]) for named in of_outcome(self.answer, gap)]
+
+    def causes(self, gap: Gap) -> list[Finding]:
+        """The findings that have a share of this gap."""
+        return [finding for finding in of_outcome(self.findings, gap) if finding.contribution or not finding.giveaway]
+
+
+class ComparisonResult(Answer, RunResult):
+    """A comparison's results.json."""
+
+    kind: str = "comparison"
+    data: Data
+    policy: str | None  # the rules by which findings were chosen; None where a release did not record them
+    crashes: list[Crash]
+    changed_only: list[Difference]
+    outcome_only: list[Difference]
+    unlisted: dict[str, dict[str, int]]  # by outcome, how many more there are of each kind than are listed
+    gate: Gate | None
+    selection: Selection | None  # None if there is too little data to cross-validate
+    jedi: JediChoice | None
+    significance: list[AccuracyTest]
+    features: dict[str, Meaning]  # those in any of the selection's models
+
+    @property
+    def name(self) -> str:
+        """Such as `setB (simulated) · jedi`."""
+        return self.data.name(self.run) + (f" · {self.selection.selector}" if self.selection else "")
+
+
+class Compared(NamedTuple):
+    """A comparison's result, and what results.json does not hold."""
+
+    result: ComparisonResult
+    dialogues: pd.DataFrame  # dialogues.csv
+    sample: Sample  # the transcripts in explore.html
+    spoken: list[Feature]  # the features whose names hold what somebody said
+    behaviours: list[Difference]  # the faults and other behaviours that changed, each set of runs once
+
+
+class OfAnOutcome(Protocol):
+    """A row that belongs to one outcome."""
+
+    outcome: str
+
+
+Row = TypeVar("Row", bound=OfAnOutcome)
+
+
+def of_outcome(rows: Iterable[Row], gap: Measurement) -> list[Row]:
+    """The rows that belong to this gap's outcome."""
+    return [row for row in rows if row.outcome == gap.outcome]

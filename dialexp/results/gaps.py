@@ -1,0 +1,163 @@
+"""The verdict on each outcome, and the figures behind it."""
+
+from typing import Literal
+
+from dialexp.results.records import Interval, Record
+
+Verdict = Literal["better", "worse", "no_gap", "cannot_tell"]
+Undecided = Literal["lost_outcomes", "too_few_days"]  # why the data cannot tell
+
+
+def verdict_of(interval: Interval, *, lower_is_better: bool) -> Verdict:
+    """What the interval of a difference says of the alternate. It excludes 0 exactly if the test is significant."""
+    if interval[0] <= 0 <= interval[1]:
+        return "no_gap"
+    return "better" if (interval[0] > 0) != lower_is_better else "worse"
+
+
+class Estimate(Record):
+    """The alternate's mean minus the baseline's, with its test."""
+
+    difference: float
+    interval: Interval
+    p: float
+    verdict: Verdict
+
+
+class ExplainedEstimate(Estimate):
+    """A difference, and the part of it that no finding accounts for."""
+
+    unexplained: float
+    unexplained_interval: Interval
+
+
+class Growth(Record):
+    """A segment's value, and its share of each side's dialogues."""
+
+    field: str
+    value: str
+    baseline: float
+    alternate: float
+
+
+class SameMix(ExplainedEstimate):
+    """The gap with both sides weighted to one mix of segments."""
+
+    fields: list[str]  # the segments whose mix differs
+    grew: Growth  # the value whose share grew most
+
+
+class Tasks(Record):
+    """How the tasks that the sides ran compare."""
+
+    shared: int
+    only_baseline: int
+    only_alternate: int
+    lost: list[str]
+    won: list[str]
+    paired: bool  # whether the gap is that of the shared tasks
+    only_baseline_outcome: float | None
+    only_alternate_outcome: float | None
+
+
+class Missing(Record):
+    """Outcomes that a side should have and lacks: not logged, in broken records, or of tasks that were not run."""
+
+    baseline: int
+    alternate: int
+    expected: list[int]  # on each side
+    unplaced: int  # broken records whose side is unknown
+    unequal: bool  # whether one side lacks clearly more
+    as_failures: Estimate | None  # the gap if they count as failures
+
+
+class Account(Record):
+    """The tasks whose runs differ in one way between the sides, such as by a missing write."""
+
+    kind: str
+    lost: int
+    won: int
+    contribution: float  # to the gap
+    lost_tasks: list[str]
+    won_tasks: list[str]
+    lost_by_omission: list[str]  # of those lost, the ones in which a write is missing
+    lost_over: dict[str, int]  # in how many of those lost each tool is lacking, or each argument differs
+
+
+class Measurement(Record):
+    """A difference in one outcome, with what is needed to print it."""
+
+    outcome: str
+    binary: bool
+    lower_is_better: bool
+    difference: float
+    interval: Interval
+
+
+class Gap(ExplainedEstimate, Measurement):
+    """One outcome's gap. Its figures are those of all dialogues, but its `verdict` is that at the same mix."""
+
+    baseline: float
+    alternate: float
+    test: str
+    significant: bool  # whether `p` is below alpha
+    verdict_overall: Verdict  # what the test of all dialogues says, whatever their mix and the lost outcomes
+    undecided: Undecided | None
+    detectable: float | None  # the gap that this much data would show four times in five
+    dialogues_needed: int | None  # to show the observed gap as often
+    dialogues: list[int]  # with this outcome, on each side
+    tasks: Tasks | None
+    same_mix: SameMix | None  # None if the mix is alike
+    missing: Missing | None
+    accounting: list[Account] | None
+
+    @property
+    def at_same_mix(self) -> ExplainedEstimate:
+        """The estimate on which the verdict rests."""
+        return self.same_mix or self
+
+    @property
+    def clear_difference(self) -> float:
+        """The difference at the same mix if the verdict is better or worse, and else 0."""
+        return self.at_same_mix.difference if self.verdict in ("better", "worse") else 0.0
+
+
+class Segment(Record):
+    """The gap among the dialogues in which a field has one value."""
+
+    outcome: str
+    field: str
+    value: str
+    baseline: float
+    alternate: float
+    difference: float
+    interval: Interval
+    q: float
+    dialogues: list[int]  # on each side
+    rest: float | None  # the gap among all other dialogues, if this one is significant
+    stands_out: bool  # whether it differs clearly from that
+
+
+class Reason(Record):
+    """Why an outcome does not pass the gate."""
+
+    outcome: str
+    kind: Literal["worse", "worse_at_same_mix", "worse_in_segment", "not_measured"] | Undecided
+    field: str | None = None  # of the segment
+    value: str | None = None
+    at: str | None = None  # in a history, the day or the version
+
+
+class Gate(Record):
+    """Whether each outcome that has a margin passes."""
+
+    margins: dict[str, float]
+    tripped: list[str]  # the outcomes that do not pass, for any reason
+    reasons: list[Reason]
+
+    @classmethod
+    def of(cls, margins: dict[str, float], reasons: list[Reason]) -> "Gate | None":
+        """The gate that these reasons give; None without margins."""
+        kept = [reason for reason in reasons if reason.outcome in margins]
+        tripped = list(dict.fromkeys(reason.outcome for reason in kept))
+        return cls(margins=margins, tripped=tripped, reasons=kept) if margins else None

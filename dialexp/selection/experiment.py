@@ -1,0 +1,67 @@
+"""The paper's experiment, which is the third of a comparison's calls. It runs where the data allows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from dialexp.features.matrix import Features
+from dialexp.model.contrast import Contrast
+from dialexp.model.notices import Notice, note
+from dialexp.progress import step
+from dialexp.results.selection import AccuracyTest, Meaning, Selection
+from dialexp.selection.borrowed import SklearnSelector
+from dialexp.selection.evaluation import Evaluation
+from dialexp.selection.folds import Folds
+from dialexp.selection.grids import Grid, RelativeGrid
+from dialexp.selection.held_out import HeldOut
+from dialexp.selection.selectors import REFERENCES, Jedi, Selector
+from dialexp.selection.significance import AccuracyTests
+from dialexp.selection.stability import Choice, jedi_choice
+from dialexp.selection.summary import summarise
+from dialexp.selection.targets import Targets, TooLittleData
+from dialexp.solver.path import warm_up
+
+
+class Selected(NamedTuple):
+    """What the experiment gave."""
+
+    selection: Selection
+    significance: list[AccuracyTest]
+    features: dict[str, Meaning]  # those in any model
+    choice: Choice
+    held_out: HeldOut  # for tests against another run's selector
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """A selector, and how it is compared with the references."""
+
+    selector: Selector = field(default_factory=Jedi)
+    name: str = "jedi"
+    grid: Grid = field(default_factory=RelativeGrid)
+    folds: Folds = field(default_factory=Folds)
+    tests: Sequence[AccuracyTests] = ()
+
+    def run(self, contrast: Contrast, features: Features, seed: int = 0) -> tuple[Selected | None, list[Notice]]:
+        """Cross-validate the selectors and test their accuracies. With too little data, gives None and says why."""
+        try:
+            targets, notices = Targets.of(contrast)
+            assignment, fold_notices = self.folds.assign(targets, seed)
+        except TooLittleData as reason:
+            return None, [
+                note("no_selection", f"Skipped the cross-validation, which the answer does not need. {reason}")
+            ]
+        with step("Loading the solver (the first run compiles it, in 15 to 30 s)"):
+            warm_up()
+        with step("Cross-validating"):
+            # The run's selector comes first, and wins over a reference of the same name.
+            subject = {self.name: self.selector}
+            evaluation = Evaluation(features, targets, assignment, subject | REFERENCES | subject, self.grid, seed)
+            notices += fold_notices + (self.selector.notices() if isinstance(self.selector, SklearnSelector) else [])
+            evaluation.run()
+        with step("Testing accuracies"):
+            significance = [row for tests in self.tests for row in tests.test(evaluation)]
+            choice = jedi_choice(evaluation)
+        used = {name for names in evaluation.models["features"] for name in names}
+        meanings = {f.name: Meaning(description=f.description, unit=f.unit) for f in features.about if f.name in used}
+        return Selected(summarise(evaluation), significance, meanings, choice, evaluation.held_out(self.name)), notices
