@@ -20,6 +20,7 @@ from dialexp.readers import Simulated, read
 from dialexp.report.gap_sentences import opening
 from dialexp.selection import CalibratedTests, PaperTests
 from dialexp.selection.experiment import Experiment
+from dialexp.verdict import measure
 
 FEATURES = 300
 
@@ -191,6 +192,7 @@ TRAPS = {
     "a log and its copy": copy,
     "days that drift, autocorrelation 0.3": partial(drifting_days, resemblance=0.3),
     "days that drift, autocorrelation 0.6": partial(drifting_days, resemblance=0.6),
+    "days that drift, autocorrelation 0.7": partial(drifting_days, resemblance=0.7),
 }
 
 
@@ -199,6 +201,72 @@ def trapped(name, seed):
     result = run(dialexp.make_corpus(frame, **settings), seed)
     gap, finding = result["gaps"][0]["verdict"] in ("better", "worse"), bool(result["findings"])
     return {"a false gap": gap, "a false finding": finding, "either": gap or finding}
+
+
+def callers(rng):
+    """150 callers a side, who make 1 to 40 calls and differ much in their success."""
+    caller = np.repeat(np.arange(300), rng.geometric(0.2, 300).clip(max=40))
+    success = rng.logistic(size=len(caller)) < 0.8 + 1.5 * rng.normal(size=300)[caller]
+    return {"system": np.where(caller < 150, "old", "new"), "kunde": [f"k{k}" for k in caller], "success": success}
+
+
+def numbered_callers(rng):
+    columns = callers(rng)
+    return columns | {"kunde": rng.permutation(9000)[[int(name[1:]) for name in columns["kunde"]]]}
+
+
+def repeated_trials(rng):
+    """30 questions, tried 8 times a side. Each version is better at some, and neither is better on average."""
+    side, question = halves(480), np.tile(np.repeat(np.arange(30), 8), 2)
+    odds = 0.6 + rng.normal(size=30)[question] + 1.5 * rng.normal(size=(2, 30))[side, question]
+    return {
+        "system": np.where(side, "new", "old"),
+        "frage": [f"f{k}" for k in question],
+        "success": rng.logistic(size=480) < odds,
+    }
+
+
+def in_turn(rng):
+    frame = drifting_days(rng, 0.6)[0]
+    return {
+        "system": np.where(halves(2800), "new", "old"),
+        "wann": frame["started"].astype(str),
+        "success": frame["success"],
+    }
+
+
+def ten_outcomes(rng):
+    return {"system": np.where(halves(400), "new", "old")} | {f"m{k}": rng.random(400) < 0.7 for k in range(10)}
+
+
+def shared_ids(rng):
+    """200 questions, of which the new version breaks 14 and mends 1."""
+    old = rng.permutation(200) < 127
+    new = old.copy()
+    new[np.flatnonzero(old)[:14]], new[np.flatnonzero(~old)[0]] = False, True
+    return {
+        "system": np.where(halves(400), "new", "old"),
+        "nr": [f"g-{k}" for k in range(200)] * 2,
+        "success": [*old, *new],
+    }
+
+
+DESIGNS = {
+    "callers": callers,
+    "callers with numbers for names": numbered_callers,
+    "repeated trials": repeated_trials,
+    "versions in turn, autocorrelation 0.6": in_turn,
+    "ten outcomes": ten_outcomes,
+    "shared ids, with 14 of 200 broken": shared_ids,
+}
+
+
+def unasked(name, seed):
+    """Nothing is set but the names and the direction of the ten outcomes."""
+    frame = pd.DataFrame(DESIGNS[name](np.random.default_rng([10, seed])))
+    settings = {} if "success" in frame else {"outcome": list(frame)[1:], "lower_is_better": []}
+    gaps, _, gate = measure(dialexp.make_corpus(frame, **settings), gate=0)
+    return {"a gap in the first outcome": gaps[0].verdict != "no_gap", "gate=0 trips": bool(gate.tripped)}
 
 
 FALLS = {"a fall of 30 points in one of four": 0.3, "no change": 0.0}
@@ -250,6 +318,7 @@ SETS = {"setA": {"change": "recogniser"}, "setB": {"change": "architecture"}, "s
 PARTS = {
     "null": (false_finding, NULLS),
     "traps": (trapped, TRAPS),
+    "designs": (unasked, DESIGNS),
     "segment": (segment_named, FALLS),
     "accuracy": (false_rejections, NO_SIGNAL),
     "power": (found, POWER),
@@ -258,8 +327,8 @@ PARTS = {
 }
 
 
-def batch(measure, name, seeds):
-    return [measure(name, int(seed)) for seed in seeds]
+def batch(one_run, name, seeds):
+    return [one_run(name, int(seed)) for seed in seeds]
 
 
 def main():
@@ -269,11 +338,11 @@ def main():
     parser.add_argument("--only", default=",".join(PARTS))
     options = parser.parse_args()
     for part in options.only.split(","):
-        measure, settings = PARTS[part]
+        one_run, settings = PARTS[part]
         print(f"\n{part}, {options.runs} simulated runs each\n")
         for number, name in enumerate(settings):
             seeds = np.array_split(np.arange(options.runs), 4)
-            batches = Parallel(options.jobs)(delayed(batch)(measure, name, part) for part in seeds)
+            batches = Parallel(options.jobs)(delayed(batch)(one_run, name, part) for part in seeds)
             runs = pd.DataFrame([row for rows in batches for row in rows])
             if number == 0:
                 print("| setting |", " | ".join(runs), "|\n|" + "---|" * (len(runs.columns) + 1))

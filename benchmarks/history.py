@@ -6,6 +6,7 @@ A log has 60 days of 70 dialogues at 70% success, and its daily log-odds drift. 
 """
 
 import argparse
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from scipy import optimize, special
 
 from dialexp.history.days import Days
 from dialexp.stats.changes import find_changes
+from dialexp.stats.trends import find_trend
 
 DAYS, PER_DAY, SUCCESS, DRIFT = 60, 70, 0.7, 0.35
 # The falls, each with its first day and its size; the drift's autocorrelation; and the weekend's fall in log-odds.
@@ -21,6 +23,7 @@ SETTINGS = {
     "no change": ([], 0.3, 0),
     "no change, autocorrelation 0": ([], 0, 0),
     "no change, autocorrelation 0.6": ([], 0.6, 0),
+    "no change, autocorrelation 0.7": ([], 0.7, 0),
     "no change, weekends 18 points worse": ([], 0.3, 0.8),
     "a fall of 15 points in mid-log": ([(30, 0.15)], 0.3, 0),
     "a fall of 25 points in mid-log": ([(30, 0.25)], 0.3, 0),
@@ -28,9 +31,11 @@ SETTINGS = {
     "two falls of 20 points": ([(20, 0.2), (40, 0.2)], 0.3, 0),
     "five days that are 35 points worse": ([(30, 0.35), (35, -0.35)], 0.3, 0),
     "a fall of 35 points three days before the end": ([(57, 0.35)], 0.3, 0),
+    "a slide of 30 points over all days": ([(day, 0.005) for day in range(DAYS)], 0.3, 0),
 }
 
 
+@cache
 def log_odds(share):
     """Those that give this share of successes, on average over the drift."""
     drifts = DRIFT * special.ndtri(np.linspace(0.005, 0.995, 100))
@@ -55,8 +60,14 @@ def simulate(falls, resemblance, weekend, rng):
 def measure(name, seed):
     falls = SETTINGS[name][0]
     log = simulate(*SETTINGS[name], np.random.default_rng([9, seed]))
-    changes = find_changes(Days.of(log["date"], log["success"]).series(), 0.05, seed).changes
-    row = {"any change": bool(changes), "more than there are": len(changes) > len(falls)}
+    series = Days.of(log["date"], log["success"]).series()
+    changes = find_changes(series, 0.05, seed).changes
+    trend = find_trend(series, changes, 0.05, seed)
+    changes = [change for change in changes if not trend or change.day <= trend.start]
+    row = {"any change": bool(changes or trend), "a trend": bool(trend)}
+    if len(falls) == DAYS:
+        return row
+    row["more than there are"] = len(changes) + bool(trend) > len(falls)
     if falls:
         row["each within two days"] = all(any(abs(change.day - day) <= 2 for change in changes) for day, _ in falls)
     if falls and len(changes) == len(falls):

@@ -11,6 +11,8 @@ from typing import Any, ClassVar
 
 from dialexp.errors import DialexpError
 
+NONE = "none"  # as the time, the task or the group: there is none, so none is looked for
+
 
 def require(holds: bool, key: str, value: object, wanted: str) -> None:
     """Refuse a setting unless its condition holds, and say what is wanted."""
@@ -59,6 +61,8 @@ class DatasetSettings(Part):
     group: str | None = None
     segments: Any = None
     missing: str = "skip"
+    allocation: float | None = None
+    comparable: bool = False
     writes: Any = None
     exclude: Any = None
     sample: int | None = None
@@ -68,10 +72,14 @@ class DatasetSettings(Part):
     decimal: str | None = None
 
     def __post_init__(self) -> None:
+        for role in ("time", "task", "group"):
+            setattr(self, role, NONE if str(getattr(self, role) or "").casefold() == NONE else getattr(self, role))
         require(self.sample is None or self.sample >= 4, "dataset.sample", self.sample, "at least 4")
         alone = as_list(self.failure_labels) and not as_list(self.success_labels)
         require(not alone, "dataset.success_labels", self.success_labels, "set beside dataset.failure_labels")
         require(self.missing in ("skip", "fail"), "dataset.missing", self.missing, "skip or fail")
+        is_share = self.allocation is None or 0 < self.allocation < 1
+        require(is_share, "dataset.allocation", self.allocation, "between 0 and 1, such as 0.5")
         require(self.seed >= 0, "dataset.seed", self.seed, "at least 0")
         require(isinstance(self.where, dict | None), "dataset.where", self.where, "like {field: value}")
         require(self.date_order in (None, "dmy", "mdy"), "dataset.date_order", self.date_order, "dmy or mdy")

@@ -1,19 +1,21 @@
 # The keys that every dataset takes.
 system: system # the column or dotted field that names the version
-baseline: null # its value, or list of values, on each side; with two versions both may stay null
+baseline: null # its value, or list of values, on each side; null takes the order from the paths, the names or the times
 alternate: null
-time: null # the field with each dialogue's time; gives the hour and weekend features
+time: null # the field with each dialogue's time, or none; null takes one that holds dates
 split_at: null # instead of `system`: before and after this moment, or `median`
 where: null # keep only these dialogues, such as {language: en}
 outcome: success # a field or a list of them, binary or numeric
 success_labels: null # the labels that mean success, if they are not yes/true/pass/success/1
 failure_labels: null # those that mean failure; all others then count as missing
-lower_is_better: null # the outcomes for which less is better, such as [cost]
+lower_is_better: null # the outcomes for which less is better, such as [cost]; once it is set, even to [], more is better for all others
 id: null # the field that identifies a dialogue, if it has no usual name
-task: null # the field that names the same task on both sides; null takes the format's own, or a group named like one
-group: null # the caller or anything else that several dialogues share
+task: null # the field that names the same task on both sides, or none; null looks for one
+group: null # the caller or anything else that several dialogues share, or none; null looks for one
 segments: null # fields that are fixed before a dialogue begins, such as [language]; null takes those that seem so
 missing: skip # or fail: what a dialogue without an outcome counts as
+allocation: null # the share of an experiment's traffic that the alternate was meant to get
+comparable: false # true compares the sides even if their scales or judges seem to differ
 writes: null # the tools that change something, such as [book, "cancel_*"]; null guesses from their names
 exclude: null # fields or feature patterns to leave out, such as [rating, "word:*"]
 sample: null # draw this many dialogues, half from each side

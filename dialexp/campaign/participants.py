@@ -63,7 +63,7 @@ def validate(
         ids = (
             f"none of its ids ({listing(unknown, 3)}) is in the key ({listing(known, 3)})" if answers else "it is empty"
         )
-        participant.errors = [f"{entrant.file}: {ids}."]
+        participant.errors = [f"{entrant.file or entrant.name}: {ids}."]
         return None, checking.notices
     participant.unknown = len(unknown)
     return answers, checking.notices

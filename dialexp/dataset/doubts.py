@@ -1,43 +1,32 @@
 """Warnings of settings that the data suggests and the user may have forgotten."""
 
-import re
 from collections.abc import Collection, Iterator
 
 import pandas as pd
 
+from dialexp.dataset.obstacles import is_experiment
 from dialexp.errors import listing
-from dialexp.io import cells
-from dialexp.io.names import squeezed
+from dialexp.model.contrast import Contrast
 from dialexp.model.corpus import Corpus
 from dialexp.model.notices import Notice, skipped, warning
 from dialexp.readers.logs import Logs
-from dialexp.settings import DatasetSettings
 
-USUALLY_BAD = re.compile(r"(?i)cost|price|latenc|duration|tokens|error|escalat|abandon|churn|complain|fail")
-USUALLY_SHARED = re.compile(r"(?:^|\.)(user|caller|customer|client|account|speaker|task|ticket)(?:id)?$")
-# A field groups dialogues if it has enough values to be no category, and few enough that they repeat.
-FEWEST_GROUPS, MOST_GROUPS_PER_DIALOGUE = 10, 0.8
 PIECES = 0.15  # a larger difference in the share of unanswered inputs looks like another way of logging
 
 
-def direction(outcomes: pd.DataFrame, settings: DatasetSettings) -> Iterator[Notice]:
-    """A warning for each outcome whose name suggests that less is better, unless the direction is set."""
-    if settings.lower_is_better is None and not settings.success_labels:
-        for name in filter(USUALLY_BAD.search, outcomes):
-            yield warning("direction", f"More {name} counts as better. If less is, set dataset.lower_is_better={name}.")
+def direction(undirected: Collection[str]) -> Iterator[Notice]:
+    """A warning for each outcome of which it is not known whether more is better."""
+    for name in undirected:
+        said = f"Nothing says whether more {name} is better. If less is, set dataset.lower_is_better={name}"
+        yield warning("direction", f"{said}; if more is, 'dataset.lower_is_better=[]'.")
 
 
-def ungrouped(logs: Logs, unit_fields: Collection[str]) -> Iterator[Notice]:
-    """A warning if a field seems to name callers or tasks that dialogues share, and has no such role."""
-    for name in [] if unit_fields else logs.fields:
-        if usual := USUALLY_SHARED.search(squeezed(name)):
-            values = cells.text(logs.fields[name]).dropna()
-            if FEWEST_GROUPS <= values.nunique() <= MOST_GROUPS_PER_DIALOGUE * len(values):
-                yield warning(
-                    "ungrouped",
-                    f"{len(values):,} dialogues share {values.nunique():,} values of {name}, yet count as independent, "
-                    f"which can give false findings. Set dataset.{'task' if usual[1] == 'task' else 'group'}={name}.",
-                )
+def on_both_arms(contrast: Contrast) -> Iterator[Notice]:
+    """A warning if some users of an experiment saw both versions, which blurs the gap."""
+    sides = pd.Series(contrast.side).groupby(contrast.dialogues["group"]).nunique()
+    if 0 < (both := (sides > 1).sum()) < len(sides) / 2 and is_experiment(contrast):
+        said = f"{both:,} of the {len(sides):,} values of {contrast.read_as.get('group')} saw both versions."
+        yield warning("both_arms", f"{said} The tests allow for that, but check how the traffic was divided.")
 
 
 def incomplete(logs: Logs) -> Iterator[Notice]:

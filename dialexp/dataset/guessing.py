@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
+import numpy as np
 import pandas as pd
 
 from dialexp.dataset.shared_tasks import ENOUGH_TASKS
@@ -20,6 +21,7 @@ TASK_NAMES = (
     "task_id task task_name test_id test_case test_case_id test_idx instance_id problem_id question_id "
     "scenario_id scenario case_id example_id item_id sample_id"
 )
+CLEAR_Z = 1.96
 
 
 def named_like(usual: str, logs: Logs) -> list[str]:
@@ -66,12 +68,22 @@ def guess_version(logs: Logs) -> tuple[str | None, list[Notice]]:
 
 
 def guess_outcome(logs: Logs) -> tuple[str, list[Notice]]:
-    """A field that lies deeper, such as a part of the reward, yields to one at the top."""
+    """The format's score, or the field with an outcome's usual name. It is an error if several could be.
+
+    A field that lies deeper, such as a part of the reward, yields to one at the top. Others yield to `success`
+    only if they move as it does, since it may just say that the run ended.
+    """
     scores = [name for name in logs.score_fields if name in logs.fields]
     names = scores or named_like(OUTCOME_NAMES, logs)
     names = [name for name in names if logs.fields[name].notna().any()]
     names = [name for name in names if scores or name.count(".") == names[0].count(".")]
-    names = [name for name in names if squeezed(name) == "success"] or names
+    if success := next((name for name in names if squeezed(name) == "success"), None):
+        measured = {name: _movement(logs, name) for name in names if is_numeric(logs.fields[name]) and len(names) > 1}
+        if others := [name for name in measured if measured[name] != measured.get(success, measured[name])]:
+            raise _ambiguous(
+                "outcome", "outcome", {name: cells.labels(logs.fields[name]) for name in [success, *others]}
+            )
+        names = [success]
     candidates = _distinct(names, logs) or {name: logs.fields[name] for name in names[:1]}
     if len(candidates) > 1:
         raise _ambiguous("outcome", "outcome", candidates)
@@ -86,28 +98,39 @@ def guess_outcome(logs: Logs) -> tuple[str, list[Notice]]:
     return name, [note("outcome", f"Took {name} as the outcome; dataset.outcome names another field.")]
 
 
+def _movement(logs: Logs, field: str) -> list[int]:
+    """From each version to the next, 1 if the field clearly rose, -1 if it fell, and else 0. One version is halved."""
+    values, versions = cells.numbers(logs.fields[field], "point"), logs.index["version"]
+    if versions.nunique() < 2:
+        versions = logs.index.get("time", logs.index.index.to_series()).rank(pct=True) > 0.5
+    tasks = logs.task_field or guess_task(logs, [], strict=False)
+    if tasks:  # so that a task's difficulty hides nothing
+        values = values - values.groupby(cells.ids(logs.fields[tasks])).transform("mean")
+    means = values.groupby(versions).agg(["mean", "sem"])
+    errors = np.hypot(means["sem"], means["sem"].shift()) * (np.sqrt(2) if tasks else 1)
+    return list((np.sign(means["mean"].diff()) * (means["mean"].diff().abs() > CLEAR_Z * errors)).fillna(0))
+
+
 def is_numeric(column: pd.Series | None) -> bool:
     """Whether it holds numbers or yes and no, and nothing else."""
     return column is not None and 0 < cells.filled(column).count() == cells.numbers(column, "point").count()
 
 
-def guess_task(logs: Logs, taken: Collection[str | None]) -> tuple[str | None, list[Notice]]:
-    """A field of which the versions share values. One that only sorts the tasks into kinds yields to theirs."""
+def guess_task(logs: Logs, taken: Collection[str | None], *, strict: bool = True) -> str | None:
+    """The field with a task's usual name of which the versions share values; the finest, if some only sort the tasks.
+
+    If `strict`, it is an error that two such fields cross each other. Otherwise, a single version has no task.
+    """
     versions = logs.index["version"]
-
-    def shared(labels: pd.Series) -> int:
-        return int((versions.groupby(labels).nunique() > 1).sum())
-
     candidates = _distinct([name for name in named_like(TASK_NAMES, logs) if name not in taken], logs)
-    if versions.nunique() > 1:
-        candidates = {name: labels for name, labels in candidates.items() if shared(labels) >= ENOUGH_TASKS}
-    if candidates:
-        finest = max(candidates, key=lambda name: candidates[name].nunique())
-        if any((labels.groupby(candidates[finest]).nunique() > 1).any() for labels in candidates.values()):
-            raise _ambiguous("task", "task", candidates)
-        return finest, []
-    for name in (name for name in logs.fields if squeezed(name) in ("id", "filename")):
-        if 2 * shared(labels := cells.text(logs.fields[name])) > labels.nunique() >= ENOUGH_TASKS:
-            said = f"The versions share their values of {name}. If those are tasks, dataset.task={name} pairs them."
-            return None, [note("shared_ids", said)]
-    return None, []
+    if versions.nunique() > 1 or not strict:
+        shared = {name: (versions.groupby(labels).nunique() > 1).sum() for name, labels in candidates.items()}
+        candidates = {name: labels for name, labels in candidates.items() if shared[name] >= ENOUGH_TASKS}
+    finest = max(candidates, key=lambda name: candidates[name].nunique(), default=None)
+    if (
+        strict
+        and finest
+        and any((labels.groupby(candidates[finest]).nunique() > 1).any() for labels in candidates.values())
+    ):
+        raise _ambiguous("task", "task", candidates)
+    return finest

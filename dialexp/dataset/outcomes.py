@@ -25,7 +25,7 @@ def read_outcomes(logs: Logs, settings: DatasetSettings, decimal: str | None) ->
             notices += doubts
         else:
             outcomes[name] = _from_numbers(column, logs, decimal, good)
-    return pd.DataFrame(outcomes, index=logs.index.index).mask(logs.flag("void"), axis=0), notices
+    return pd.DataFrame(outcomes, index=logs.index.index).mask(logs.text("void").notna(), axis=0), notices
 
 
 def _from_numbers(column: pd.Series, logs: Logs, decimal: str | None, good: list[str]) -> pd.Series:

@@ -17,12 +17,14 @@ TIME_NAME = re.compile(r"(?i)time|date|epoch|created|updated|start|end|(^|[\W_])
 LENGTH_NAME = re.compile("(?i)dur|len|wait|hold|talk|handl|elapsed|latency")
 MEASURE_NAME = re.compile(f"{LENGTH_NAME.pattern}|token|count|cost|turns|words|chars|second|minute|ms$|size|score")
 SERIAL_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|seq|key|ticket|call|record|line|row|order|case|ref)$")
+PLAIN_NUMBER = re.compile(r"-?\d*\.?\d+(?:e[+-]?\d+)?|True|False|")
 CLOCK = r"\d{1,3}:\d\d(?::\d\d(?:[.,]\d+)?)?"
 # Our times as numbers: seconds to nanoseconds since 1970; a spreadsheet's days; 20260304.
 EPOCH_RANGES = [(9e8 * unit, 4e9 * unit) for unit in (1, 1e3, 1e6, 1e9)]
 DAY_RANGES = [(3e4, 6e4), (1.9e7, 2.2e7)]
 # Whole numbers count rows if there are this many, none twice, and they rise or have hardly a hole.
 ROWS_TO_TELL, FEW_HOLES = 20, 1.1
+TIMESTAMP = "a timestamp"
 MAX_CATEGORIES = 200
 FEW_VALUES = 10  # so few are a category, however small the table
 # Free text has this many words per cell on average; or more than one, and more values than a menu would.
@@ -71,7 +73,7 @@ def _typed(column: pd.Series, decimal: str | None) -> pd.Series | str:
     if not present.any():
         return "empty"
     if not numeric and looks_like_dates(column):
-        return "a timestamp"
+        return TIMESTAMP
     values = cells.numbers(column, decimal)
     # Beside yes and no, a third answer is a category and no damaged number.
     if values.count() == present.sum() or (
@@ -94,6 +96,14 @@ def _typed(column: pd.Series, decimal: str | None) -> pd.Series | str:
     return "an id" if many else cells.labels(column).astype("category")
 
 
+def holds_times(column: pd.Series) -> bool:
+    """Whether the column holds dates, or numbers that its name and their size show to be moments."""
+    first = column.iloc[:ROWS_TO_TELL].dropna().tolist()
+    if not all(PLAIN_NUMBER.fullmatch(str(value)) for value in first):
+        return looks_like_dates(column)
+    return bool(TIME_NAME.search(str(column.name))) and _typed(column, "point") is TIMESTAMP
+
+
 def _holds_phone_numbers(column: pd.Series) -> bool:
     first = cells.text(column.dropna().head(ROWS_TO_TELL)).dropna()
     is_number = first.str.fullmatch(r"\+?\d{7,15}")
@@ -112,7 +122,7 @@ def _disguise(values: Floats, name: str) -> str | None:
     low, high = values.min(), values.max()
     ranges = EPOCH_RANGES * bool(TIME_NAME.search(name)) + DAY_RANGES * bool(re.search("(?i)date|stamp", name))
     if any(start < low <= high < end for start, end in ranges):
-        return "a timestamp"
+        return TIMESTAMP
     counts = len(values) >= ROWS_TO_TELL and (values % 1 == 0).all() and len(np.unique(values)) == len(values)
     # Sorting a table by any measure makes that rise too, but over a wider range than serial numbers have.
     is_serial = (np.diff(values) > 0).all() and (high < 2 * low or SERIAL_NAME.search(name))

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import scipy  # loads scipy.stats on first use, which the workers that read logs are spared
 
+from dialexp.arrays import Ints
 from dialexp.errors import DialexpError, listing
 from dialexp.io import cells
 from dialexp.io.names import ID_NAME, needed, squeezed
@@ -65,8 +67,45 @@ def _is_segment(column: pd.Series, tasks: pd.Series | None, outcomes: pd.DataFra
     labels = labels.fillna(NO_VALUE)
     if tasks is not None and (labels.groupby(tasks).nunique() == 1).all():
         return True
-    explained = outcomes.groupby(labels).transform("mean").var() / outcomes.var()
-    return usual and not (explained > TELLS_THE_OUTCOME).any()
+    return usual and not _tells(labels, outcomes)
+
+
+def read_categories(logs: Logs, taken: Collection[str | None], outcomes: pd.DataFrame) -> pd.DataFrame:
+    """The other fields with a few words as their values. Nothing tells whether those were fixed beforehand."""
+    found, some = {}, logs.some_fields
+    for name in (name for name in logs.fields if name not in taken and not AFTERWARDS.search(name)):
+        sample = set(map(str, some[name].dropna().tolist()))
+        are_words = all(re.search(r"[^\W\d]", value) and len(value) <= MAX_LABEL for value in sample)
+        if (
+            1 < len(sample) <= MAX_GUESSED_VALUES
+            and are_words
+            and not cells.TRUTH.keys() >= set(map(str.lower, sample))
+        ):
+            labels = cells.labels(logs.fields[name]).fillna(NO_VALUE)
+            if labels.nunique() <= min(MAX_GUESSED_VALUES, len(labels) / DIALOGUES_PER_VALUE) and not _tells(
+                labels, outcomes
+            ):
+                found[name] = labels
+    return pd.DataFrame(found, logs.index.index)
+
+
+def _tells(labels: pd.Series, outcomes: pd.DataFrame) -> bool:
+    return bool((outcomes.groupby(labels).transform("mean").var() / outcomes.var() > TELLS_THE_OUTCOME).any())
+
+
+def with_even_categories(corpus: Corpus) -> Corpus:
+    """Two versions, with each category whose mix is alike on both as a segment. The others may be what changed."""
+    even = [name for name, labels in corpus.categories.items() if _mix_p(labels, corpus.version_numbers) >= UNEVEN]
+    if corpus.has("task"):  # there, a segment is what comes with the task
+        return replace(corpus, categories=corpus.categories.drop(columns=even))
+    segments = pd.concat([corpus.segments, corpus.categories[even]], axis=1)
+    return replace(corpus, segments=segments, categories=corpus.categories.drop(columns=even))
+
+
+def _mix_p(labels: pd.Series, side: Ints) -> float:
+    """The p-value for the claim that the labels' shares differ between the sides."""
+    table = pd.crosstab(labels, side)
+    return float(scipy.stats.chi2_contingency(table, correction=False).pvalue) if min(table.shape) > 1 else 1.0
 
 
 def uneven_segments(corpus: Corpus, *, by_task: bool) -> tuple[tuple[str, ...], list[Notice]]:
@@ -75,7 +114,7 @@ def uneven_segments(corpus: Corpus, *, by_task: bool) -> tuple[tuple[str, ...], 
     for name, labels in segments.items():
         comes_with_task = by_task and (labels.groupby(corpus.dialogues["task"]).nunique() == 1).all()
         if not comes_with_task and labels.nunique() > 1 and np.ptp(side):
-            p_values[name] = scipy.stats.chi2_contingency(pd.crosstab(labels, side), correction=False).pvalue
+            p_values[name] = _mix_p(labels, side)
     uneven, notices = list[str](), []
     for name in sorted(p_values, key=p_values.__getitem__):
         if p_values[name] >= UNEVEN / len(p_values):

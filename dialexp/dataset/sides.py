@@ -1,27 +1,28 @@
 """Which two sets of dialogues are compared."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from dialexp.arrays import Ints
 from dialexp.dataset import doubts
+from dialexp.dataset.obstacles import obstacles
+from dialexp.dataset.order import order_of
 from dialexp.dataset.scoring import with_an_outcome, with_failures_filled_in, with_measurable_outcomes
-from dialexp.dataset.segments import uneven_segments
+from dialexp.dataset.segments import uneven_segments, with_even_categories
 from dialexp.dataset.shared_tasks import on_shared_tasks, shares_tasks, with_doubt_about_tasks
+from dialexp.dataset.times import served_in_turn
 from dialexp.dataset.versions import census, matching
 from dialexp.errors import DialexpError, listing
 from dialexp.io.paths import natural
 from dialexp.model.contrast import Contrast
 from dialexp.model.corpus import Corpus, no_calls, no_turns
-from dialexp.model.notices import Notice, note, skipped
+from dialexp.model.notices import Notice, note, skipped, warning
+from dialexp.readers.logs import Logs
 from dialexp.settings import DatasetSettings
-
-EARLIER = ("old", "before", "control", "baseline", "base", "pre", "previous", "original", "legacy", "champion", "off")
-LATER = ("new", "after", "treatment", "alternate", "candidate", "post", "variant", "test", "challenger", "on", "canary")
 
 
 def contrast(corpus: Corpus, sides: Mapping[str, Ints], settings: DatasetSettings) -> Contrast:
@@ -36,10 +37,14 @@ def contrast(corpus: Corpus, sides: Mapping[str, Ints], settings: DatasetSetting
     if settings.sample is not None:
         chosen = _sampled(chosen, settings.sample, settings.seed, by_task=by_task)
     uneven, notices = uneven_segments(chosen, by_task=by_task)
-    design = {"by_task": by_task, "by_time": settings.split_at is not None, "uneven": uneven}
+    by_time = settings.split_at is not None or (not by_task and served_in_turn(chosen))
+    if by_time and settings.split_at is None:
+        notices.append(note("in_turn", "The versions ran one after the other, so they are compared by day."))
+    design = {"by_task": by_task, "by_time": by_time, "uneven": uneven}
     unfiltered = Contrast.of(replace(whole, turns=no_turns(), calls=no_calls()), **design)
-    pair = Contrast.of(chosen.noting([*notices, *doubts.segmenting(chosen)]), unfiltered=unfiltered, **design)
-    return with_measurable_outcomes(pair)
+    chosen = with_even_categories(chosen).noting([*notices, *doubts.segmenting(chosen)])
+    pair = with_measurable_outcomes(Contrast.of(chosen, unfiltered=unfiltered, **design))
+    return replace(pair, obstacles=obstacles(pair, settings)).noting(doubts.on_both_arms(pair))
 
 
 def _sampled(corpus: Corpus, size: int, seed: int, *, by_task: bool) -> Corpus:
@@ -61,8 +66,17 @@ def _sampled(corpus: Corpus, size: int, seed: int, *, by_task: bool) -> Corpus:
     return on_shared_tasks(sample) if by_task else sample
 
 
-def two_sides(labels: pd.Series, settings: DatasetSettings, as_listed: bool) -> tuple[list[list[str]], list[Notice]]:
-    """The baseline's versions and the alternate's. With `as_listed`, the first to appear is the baseline."""
+class Sides(NamedTuple):
+    """The baseline's versions and the alternate's, and whether it is known that they belong this way round."""
+
+    versions: list[list[str]]
+    ordered: bool = True
+    notices: tuple[Notice, ...] = ()
+
+
+def two_sides(logs: Logs, settings: DatasetSettings, *, as_listed: bool) -> Sides:
+    """The two sides that the settings or the logs give. With `as_listed`, the first to appear is the baseline."""
+    labels = logs.index["version"]
     present = [str(label) for label in labels.dropna().unique()]
     baseline = matching(settings.baseline, labels, "dataset.baseline")
     alternate = matching(settings.alternate, labels, "dataset.alternate")
@@ -71,7 +85,7 @@ def two_sides(labels: pd.Series, settings: DatasetSettings, as_listed: bool) -> 
             f"{listing(sorted(both))} is in both dataset.baseline and dataset.alternate. Keep it in one."
         )
     if baseline and alternate:
-        return [baseline, alternate], []
+        return Sides([baseline, alternate])
     rest = [label for label in present if label not in baseline + alternate]
     if len(rest) < (1 if baseline or alternate else 2):
         raise DialexpError(
@@ -85,19 +99,15 @@ def two_sides(labels: pd.Series, settings: DatasetSettings, as_listed: bool) -> 
             "--config-name history compares them all."
         )
     if baseline or alternate:
-        return [baseline or rest, alternate or rest], []
-    first, second = rest if as_listed else sorted(rest, key=lambda label: (_lateness(label), natural(label)))
+        return Sides([baseline or rest, alternate or rest])
+    order = order_of(rest, labels, logs.index.get("time"))
+    if not order and not as_listed:
+        first, second = sorted(rest, key=natural)
+        said = (
+            f"Nothing says whether {first} or {second} came first, so neither is called better. Set dataset.baseline."
+        )
+        return Sides([[first], [second]], False, (warning("unknown_order", said),))
+    first, second = order.names if order and not as_listed else rest
     said = f"Took {first} as the baseline and {second} as the alternate; dataset.baseline changes that."
-    return [[first], [second]], [note("sides", said)]
-
-
-def oldest_by_name(names: list[str]) -> str | None:
-    """If their names tell: as `old` and `new` do, or `v9` and `v10`."""
-    numbered = len({re.sub(r"[\d.]+", "0", name) for name in names}) == 1
-    oldest, *others = sorted(names, key=lambda name: (_lateness(name), natural(name)))
-    return oldest if numbered or all(_lateness(oldest) < _lateness(name) for name in others) else None
-
-
-def _lateness(label: str) -> int:
-    words = set(label.casefold().replace("_", " ").replace("-", " ").split())
-    return len(words.intersection(LATER)) - len(words.intersection(EARLIER))
+    is_reversed = order and order.evidence == "their names" and order.names[0] != first
+    return Sides([[first], [second]], True, ((warning if is_reversed else note)("sides", said),))

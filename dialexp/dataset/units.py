@@ -1,24 +1,61 @@
 """What dialogues have in common: the task that they ran, and a group such as their caller."""
 
 import re
+from dataclasses import replace
 
 import pandas as pd
 
+from dialexp.dataset import design
+from dialexp.dataset.guessing import guess_task
 from dialexp.errors import counted
 from dialexp.io import cells
 from dialexp.io.names import needed
 from dialexp.model.notices import Notice, note, warning
 from dialexp.readers.logs import Logs
-from dialexp.settings import DatasetSettings
+from dialexp.settings import NONE, DatasetSettings
 
 TASK_NAME = re.compile("(?i)task|item|problem|question|scenario|case")
-NO_TASK = "none"  # as dataset.task, says that there is none to be found
 
 
-def read_units(logs: Logs, settings: DatasetSettings) -> tuple[pd.DataFrame, dict[str, str], list[Notice]]:
-    """Each dialogue's `task` and `group`, and the fields that hold them."""
-    group = needed(settings.group, logs.fields, "dataset.group") if settings.group else None
-    task, notices = _task_field(logs, settings.task, group)
+def with_units(logs: Logs, settings: DatasetSettings, taken: set[str | None], outcomes: pd.DataFrame) -> Logs:
+    """The logs with their `task_field` and `group_field`: as set, as the format has them, or as the values show."""
+    if settings.task == design.PROMPT and design.PROMPT not in logs.fields:
+        logs = replace(logs, fields=logs.fields.assign(**{design.PROMPT: design.first_messages(logs)}))
+    task, group = (
+        None if given == NONE else needed(given, logs.fields, f"dataset.{role}") if given else own
+        for role, given, own in (("task", settings.task, logs.task_field), ("group", settings.group, logs.group_field))
+    )
+    outcome = outcomes.iloc[:, 0] if len(outcomes.columns) else pd.Series(0.0, logs.index.index)
+    candidates, is_named = design.identifiers(logs, {*taken, task, group}), bool(task)
+    if not settings.task and settings.group and group and TASK_NAME.search(group):
+        task = group
+    elif not settings.task and not task and not (task := guess_task(logs, {*taken, group}, strict=settings.GUESSES)):
+        prompts = None if design.PROMPT in logs.fields else design.first_messages(logs)
+        # A message pairs only what no field does, since it makes a poor name for a task.
+        task = design.pairing_field(logs, candidates, outcome)
+        if not task and prompts is not None and (task := design.pairing_field(logs, {design.PROMPT: prompts}, outcome)):
+            logs = replace(logs, fields=logs.fields.assign(**{design.PROMPT: prompts}))
+    else:
+        is_named = True
+    if not settings.group and not group:
+        # Beside known tasks, any other field that is not named like an id only sorts them into kinds.
+        others = {
+            name: labels
+            for name, labels in candidates.items()
+            if name != task and (design.is_id(name) or not (task and is_named))
+        }
+        group = design.grouping_field(logs, others, outcome, cells.ids(logs.fields[task]) if task else None)
+    notices = [
+        note(role, f"Took {field} as the {role}; dataset.{role} names another field, or {NONE}.")
+        for role, field, given in (("task", task, settings.task), ("group", group, settings.group))
+        if field and not given
+    ]
+    return replace(logs, task_field=task, group_field=group).noting(notices)
+
+
+def read_units(logs: Logs) -> tuple[pd.DataFrame, list[Notice]]:
+    """Each dialogue's `task` and `group`."""
+    task, group, notices = logs.task_field, logs.group_field, []
     units = pd.DataFrame(index=logs.index.index, columns=["task", "group"], dtype="str")
     for role, field in {"task": task, "group": group}.items():
         if field is not None:
@@ -32,12 +69,4 @@ def read_units(logs: Logs, settings: DatasetSettings) -> tuple[pd.DataFrame, dic
             if missing := units[role].isna().sum():
                 said = f"{field} is missing in {counted(missing, 'dialogue')}; each counts as a group of its own."
                 notices.append(warning("missing_unit", said))
-    return units, {role: field for role, field in {"task": task, "group": group}.items() if field}, notices
-
-
-def _task_field(logs: Logs, given: str | None, group: str | None) -> tuple[str | None, list[Notice]]:
-    if given is not None:
-        return None if given.casefold() == NO_TASK else needed(given, logs.fields, "dataset.task"), []
-    field = group if group and TASK_NAME.search(group) else logs.task_field
-    said = f"Took {field} as the task; dataset.task names another field, or {NO_TASK}."
-    return field, [note("task", said)] if field else []
+    return units, notices

@@ -60,7 +60,7 @@ def _before_and_after(logs: Logs, settings: DatasetSettings, calendar: Calendar)
         moment = times.dropna().sort_values().iloc[times.count() // 2]
     else:
         asked = pd.Series([at], name="dataset.split_at")
-        written = logs.column(settings.time, "dataset.time") if settings.time else times
+        written = logs.fields[logs.time_field] if logs.time_field else times
         order = calendar.order_in(asked) or calendar.order_in(written.head(10_000))
         moment = replace(calendar, date_order=order).read(asked).iloc[0]
     if pd.isna(moment):

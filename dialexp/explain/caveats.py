@@ -24,6 +24,8 @@ GROUPS = Feature("dataset.group", "differences between the groups", "")
 
 def giveaways(contrast: Contrast, evidence: Evidence, binary: bool) -> list[int]:
     """The features that all but tell the outcome: alone, or together as the values of one column."""
+    if not np.ptp(evidence.y):
+        return []
     many = (evidence.observed > MANY_SHARE) & (evidence.observed * len(evidence.y) >= MANY_DIALOGUES)
     candidates, found = np.flatnonzero(((evidence.observed > 0.5) | many) & (evidence.association_p < CLEAR_P)), []
     for j in candidates[np.argsort(-abs(evidence.association[candidates]), kind="stable")[:MOST_CHECKED]]:

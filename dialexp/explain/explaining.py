@@ -42,7 +42,7 @@ def explain(
 ) -> Explained:
     """Find what changed and goes with each outcome, and split its measured gap among those things.
 
-    An outcome that never varies is skipped. The last two arguments are those of `Explanation`.
+    An outcome that never varies can only have faults. The last two arguments are those of `Explanation`.
     """
     found = Explained()
     for gap in gaps:
@@ -51,9 +51,7 @@ def explain(
                 f"{gap.outcome} is {values.max():g} in all {values.count():,} dialogues, so there is nothing to "
                 "explain. If that is a surprise, check dataset.outcome and dataset.success_labels."
             )
-            found.gaps.append(gap)
             found.notices.append(warning("constant_outcome", said))
-            continue
         one = Explanation(contrast, features, gap, policy, alpha, seed, early_only, preferred)
         found.gaps.append(one.gap)
         found.answer += [

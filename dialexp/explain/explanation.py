@@ -48,6 +48,8 @@ class Explanation:
     def __post_init__(self) -> None:
         self.outcome = self.measured.outcome
         self.evidence = weigh(self.contrast, self.features, self.outcome, self.policy)
+        if not self.measured.directed and self.measured.clear_difference > 0:  # explain it as if it were a loss
+            self.evidence = replace(self.evidence, better=-1)
         self.giveaways = caveats.giveaways(self.contrast, self.evidence, self.measured.binary)
         self.q = candidates.q_values(self.evidence)
         passed = self._passing(self.alpha)
@@ -153,7 +155,7 @@ class Explanation:
 
     @cached_property
     def _all_faults(self) -> list[list[tuple[int, float]]]:
-        ways = (-1, 1) if self.measured.verdict == "better" else (1,)
+        ways = {"better": (-1, 1), "rose": (1, -1), "fell": (1, -1)}.get(self.measured.verdict, (1,))
         return [list(find_faults(self.evidence, self.alpha, way).items()) for way in ways]
 
     @cached_property

@@ -7,23 +7,24 @@ import numpy as np
 import pandas as pd
 
 from dialexp.comparison import Comparison
+from dialexp.dataset.order import Order, by_time, order_of
 from dialexp.dataset.scoring import with_failures_filled_in
 from dialexp.errors import DialexpError, listing
 from dialexp.history import events as known_events
+from dialexp.history.days import size_field
 from dialexp.history.findings import Findings
 from dialexp.history.timeline import Timeline
 from dialexp.history.versions import Versions
 from dialexp.io.dates import Calendar
-from dialexp.io.names import first_of, needed
+from dialexp.io.names import needed
 from dialexp.model.corpus import Corpus
-from dialexp.model.notices import Notice, note, quotes_in, skip_counts, skipped, texts
+from dialexp.model.notices import Notice, note, quotes_in, skip_counts, skipped, texts, warning
 from dialexp.results.gaps import Gate, Reason
 from dialexp.results.history import Changes, Event, HistoryData, HistoryResult
-from dialexp.settings import DatasetSettings, HistorySettings, as_list
-from dialexp.verdict.gate import margins_for
+from dialexp.settings import NONE, DatasetSettings, HistorySettings, as_list
+from dialexp.verdict.gate import margins_for, shared_level
 
 RECENT_DAYS = 7
-SIZE_NAMES = ("dialogues", "calls", "conversations", "sessions", "count", "n")
 
 
 @dataclass
@@ -39,11 +40,19 @@ class History:
             if getattr(self.dataset, key) is not None:
                 raise DialexpError(f"A history takes all dialogues and finds its own sides. Remove dataset.{key}.")
         corpus = with_failures_filled_in(self.corpus, self.dataset.missing)
+        by, comparison = self._by(), replace(self.comparison, gate=None)
+        names, order_notice = self._order() if by == "version" else ([], None)
+        corpus = replace(corpus, ordered=not order_notice or order_notice.level == "note").noting(
+            filter(None, [order_notice])
+        )
         margins = margins_for(self.settings.gate, corpus)
         calendar = Calendar.of(self.dataset)
         events = known_events.read_events(self.settings.events, calendar) if self.settings.events else []
-        by, comparison = self._by(), replace(self.comparison, gate=None)
-        found = self._by_time(corpus, comparison) if by == "time" else self._by_version(corpus, comparison)
+        found = (
+            self._by_time(corpus, comparison)
+            if by == "time"
+            else Versions(corpus, comparison, self.dataset, names, self._window(by)).run()
+        )
         self._match(found, events, by)
         unknown = [
             skipped("no_outcome", f"dialogues without the outcome {name}", values.isna().sum())
@@ -64,7 +73,7 @@ class History:
             window=self._window(by),
             **{part.name: getattr(found, part.name) for part in fields(Changes)},
             events=events,
-            gate=_gate(found, margins),
+            gate=_gate(found, margins, shared_level(self.comparison.alpha, margins, corpus)),
             warnings=texts(notices, "warning"),
             notes=texts(notices, "note"),
             quotes=quotes_in(notices),
@@ -94,43 +103,46 @@ class History:
         untimed = corpus.dialogues["time"].isna()
         notices: list[Notice] = [skipped("no_time", "dialogues without a time", untimed.sum())]
         corpus, sizes = corpus.take(np.flatnonzero(~untimed)), None
-        if self.settings.size:
-            sizes = corpus.properties[needed(self.settings.size, corpus.properties.select_dtypes(float), "size")]
-        elif corpus.dialogues["time"].dt.normalize().is_unique and (size := first_of(SIZE_NAMES, corpus.properties)):
+        size = self.settings.size
+        if not size and (
+            size := size_field(corpus.dialogues["time"].dt.normalize(), corpus.outcomes.iloc[:, 0], corpus.properties)
+        ):
             notices.append(
-                note("size", f"Each day counts alike. If {size} is its number of dialogues, set size={size}.")
+                note("size", f"Took {size} as each day's number of dialogues; size names another field, or {NONE}.")
             )
+        if size and size != NONE:
+            sizes = corpus.properties[needed(size, corpus.properties.select_dtypes(float), "size")]
         found = Timeline(corpus, comparison, self.dataset, sizes, self._window("time")).run()
         found.notices += notices
         return found
 
-    def _by_version(self, corpus: Corpus, comparison: Comparison) -> Findings:
-        dialogues = corpus.dialogues
-        are_listed = not corpus.read_as.get("system") and len(as_list(getattr(self.dataset, "path", None))) > 1
-        order = self.settings.order or ("time" if self.dataset.time else "paths" if are_listed else "natural")
+    def _order(self) -> tuple[list[str], Notice]:
+        """The versions from first to last, and a note on what told that; a warning if nothing did."""
+        dialogues = self.corpus.dialogues
         first_seen = dialogues.groupby("version", sort=False)["time"].min()
-        if order == "time" and first_seen.isna().any():
-            raise DialexpError(
-                f"order=time needs times for {listing(first_seen.index[first_seen.isna()])}. Set dataset.time."
+        are_listed = not self.corpus.read_as.get("system") and len(as_list(getattr(self.dataset, "path", None))) > 1
+        as_logged, how = list(first_seen.index), self.settings.order
+        found = order_of(as_logged, dialogues["version"], dialogues["time"])
+        if how == "time" or (
+            not how and self.dataset.time and by_time(as_logged, dialogues["version"], dialogues["time"])
+        ):
+            if first_seen.isna().any():
+                raise DialexpError(
+                    f"order=time needs times for {listing(first_seen.index[first_seen.isna()])}. Set dataset.time."
+                )
+            found = Order(list(first_seen.sort_values(kind="stable").index), "when they first ran")
+        elif how == "natural":
+            found = Order(list(self.corpus.versions), "their names")
+        elif how or are_listed:
+            found = Order(as_logged, "their places in the logs")
+        if found is None:
+            said = (
+                f"Nothing says in which order {listing(as_logged)} came, so none is called better or worse. Set order."
             )
-        names = {
-            "natural": corpus.versions,
-            "paths": first_seen.index,
-            "time": first_seen.sort_values(kind="stable").index,
-        }[order]
-        found = Versions(corpus, comparison, self.dataset, list(names), self._window("version")).run()
-        said = {
-            "natural": "natural order",
-            "paths": "the order of the logs",
-            "time": "the order in which they first appear",
-        }
-        found.notices.append(
-            note(
-                "order",
-                f"Took the versions in {said[order]}: {listing(names)}. order= changes that, and by=time ignores them.",
-            )
-        )
-        return found
+            return as_logged, warning("unknown_order", said)
+        said = f"Ordered the versions by {found.evidence}: {listing(found.names)}."
+        said += " order= changes that, and by=time ignores them."
+        return found.names, note("order", said)
 
     def _match(self, found: Findings, events: list[Event], by: str) -> None:
         first_seen = self.corpus.dialogues.groupby("version")["time"].min().dt.tz_localize(None).dt.normalize()
@@ -143,13 +155,14 @@ class History:
             )
 
 
-def _gate(found: Findings, margins: dict[str, float]) -> Gate | None:
+def _gate(found: Findings, margins: dict[str, float], level: float) -> Gate | None:
     """The gate on the recent changes. A return to normal after a good spell does not count as a loss."""
     losses = [
         Reason(outcome=change.outcome, kind="worse", at=change.at)
         for change in found.changes
         if change.worse
         and change.recent
+        and change.p <= level
         and change.kind != "recovery"
         and change.least >= margins.get(change.outcome, 0)
     ]

@@ -16,7 +16,7 @@ from dialexp.model.corpus import Corpus
 from dialexp.model.notices import warning
 from dialexp.progress import step
 from dialexp.results.comparison import Compared
-from dialexp.results.gaps import Estimate, Gap, Reason, Undecided
+from dialexp.results.gaps import CLEAR, Estimate, Gap, Reason
 from dialexp.results.history import Change, Neighbours, NewBehaviour, Outcome, Step, Version
 from dialexp.results.records import Interval
 from dialexp.settings import DatasetSettings
@@ -24,6 +24,11 @@ from dialexp.stats.dependence import FEWEST_DAYS
 from dialexp.stats.means import mean_interval
 from dialexp.stats.multiplicity import holm
 
+WHY_UNCLEAR = {
+    "lost_outcomes": "outcomes were lost unequally",
+    "too_few_days": f"one of them ran for under {FEWEST_DAYS} days, too few to know how days differ",
+    "not_measured": "one of them all but lacks it",
+}
 TOLD = 3  # of the things that a version began or ceased to do
 
 
@@ -87,13 +92,8 @@ class Versions:
             return Attempt(names, None, str(error))
 
     def _contrast(self, names: tuple[str, str]) -> Contrast:
-        """The two versions as sides. If one ran after the other, they are compared by day, since days differ too."""
         sides = {name: self.corpus.rows_of(name) for name in names}
-        old, new = (self.corpus.dialogues["time"].iloc[rows] for rows in sides.values())
-        in_turn = old.notna().all() and new.notna().all() and old.max() <= new.min()
-        by_day = in_turn and min(times.dt.normalize().nunique() for times in (old, new)) >= FEWEST_DAYS
-        corpus = replace(self.corpus, notices=())
-        return contrast(corpus, sides, replace(self.settings, split_at=str(new.min()) if by_day else None))
+        return contrast(replace(self.corpus, notices=()), sides, self.settings)
 
     def _add(self, found: Findings, pair: Attempt, adjusted: dict[str, float], *, recent: bool) -> None:
         (old, new), compared = pair.names, pair.compared
@@ -102,20 +102,26 @@ class Versions:
         for name in adjusted:
             gap = pair.gaps.get(name)
             is_lacking = self.corpus.outcomes[name].iloc[self.corpus.rows_of(new)].count() < 2
-            why: Undecided | None = gap.undecided if gap else None
-            why = "lost_outcomes" if is_lacking or (gap and gap.missing and gap.missing.unequal) else why
-            if why:
-                said = f"From {old} to {new}, outcomes of {name} were lost unequally, so that step may be misjudged."
-                found.notices.append(warning("undecided_step", said))
-                found.undecided += [Reason(outcome=name, kind=why)] * recent
-            if gap and steps[name].verdict in ("better", "worse"):
+            lost = is_lacking or (gap and gap.missing and gap.missing.unequal)
+            if not gap or gap.undecided or lost:
+                why = Reason(
+                    outcome=name, kind=(gap and gap.undecided) or ("lost_outcomes" if lost else "not_measured")
+                )
+                cause = (gap and gap.obstacle) or pair.error or WHY_UNCLEAR[why.kind]
+                found.notices.append(
+                    warning("undecided_step", f"From {old} to {new}, {name} may be misjudged: {cause.rstrip('.')}.")
+                )
+                found.undecided += [why] * recent
+            if gap and steps[name].verdict in CLEAR:
                 estimate = replace(steps[name], p=adjusted[name])
                 found.changes.append(_change(gap, estimate, new, folder, recent=recent))
             elif gap and gap.verdict == "no_gap" != gap.verdict_overall:
                 estimate = replace(
                     steps[name], difference=gap.difference, interval=gap.interval, p=gap.p, verdict=gap.verdict_overall
                 )
-                found.mix_changes.append(replace(_change(gap, estimate, new, folder, recent=recent), kind="mix"))
+                found.mix_changes.append(
+                    replace(_change(gap, estimate, new, folder, recent=recent), kind="mix", same_mix=False)
+                )
         selection = compared.result.selection if compared else None
         found.neighbours.append(
             Neighbours(
@@ -152,8 +158,10 @@ def _change(gap: Gap, estimate: Estimate, at: str, folder: str | None, *, recent
         p=estimate.p,
         kind="step",
         least=min(map(abs, estimate.interval)),
+        verdict=estimate.verdict,
         worse=estimate.verdict == "worse",
         recent=recent,
+        same_mix=bool(gap.same_mix),
         comparison=folder,
         error=None,
     )

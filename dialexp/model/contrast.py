@@ -1,8 +1,9 @@
 """Two sets of dialogues that are compared."""
 
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,21 +16,30 @@ ROLES = ("baseline", "alternate")
 LONG_STRETCH = 140  # days on each side, from which on weeks are the unit, since slow drifts then matter more
 
 
+class Obstacle(NamedTuple):
+    """Why two sides cannot be compared on an outcome. `why` follows "since", and may go on with the remedy."""
+
+    kind: Literal["other_scale", "other_judge", "sample_ratio", "unclear_mix"]
+    why: str
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Contrast(Corpus):
     """A corpus of just two versions, the baseline first, and the design that all tests on it follow.
 
     Attributes:
         by_task: whether it holds only tasks that both sides ran.
-        by_time: whether the sides are before and after a moment.
+        by_time: whether the sides came one after the other, so that days are clusters too.
         uneven: the segments whose mix differs between the sides.
         unfiltered: the sides before any dialogue was left out, without their turns.
+        obstacles: by outcome, why the sides cannot be compared on it.
     """
 
     by_task: bool = False
     by_time: bool = False
     uneven: tuple[str, ...] = ()
     unfiltered: "Contrast | None" = None
+    obstacles: Mapping[str, Obstacle] = field(default_factory=dict)
 
     @classmethod
     def of(cls, corpus: Corpus, **more: Any) -> "Contrast":

@@ -61,10 +61,14 @@ class Corpus:
             A very long `result` is cut in the middle, and `result_length` is its whole length. `answered` says
             whether the log tells how the call ended.
         segments: what was fixed before each dialogue began, such as its language, as labels.
-        details: each dialogue's system `prompt` and the message of its `crash`, where the logs have them, and the
-            number of its parts that were `unread`.
+        details: each dialogue's system `prompt`, the message of its `crash` and why it is `void`, where the logs
+            have them, and the number of its parts that were `unread`.
+        categories: other fields with a few labels, which may or may not have been fixed beforehand.
+        judges: the fields that say who scored each dialogue.
         writes: the tools that change something.
         system_first: whether a turn is a prompt and its answer, rather than a message and its reply.
+        undirected: the outcomes of which it is not known whether more is better.
+        ordered: whether it is known which version came first.
         exclude: patterns of features to leave out.
         segments_named: whether the user chose the segments, so that the gate watches each.
         numbered: whether ids are only positions in the logs.
@@ -81,10 +85,14 @@ class Corpus:
     calls: pd.DataFrame = field(default_factory=no_calls)
     segments: pd.DataFrame = field(default_factory=pd.DataFrame)
     details: pd.DataFrame = field(default_factory=pd.DataFrame)
+    categories: pd.DataFrame = field(default_factory=pd.DataFrame)
+    judges: pd.DataFrame = field(default_factory=pd.DataFrame)
     writes: frozenset[str] = frozenset()
     system_first: bool = False
     simulated: bool = False
     lower_is_better: tuple[str, ...] = ()
+    undirected: tuple[str, ...] = ()
+    ordered: bool = True
     exclude: tuple[str, ...] = ()
     segments_named: bool = False
     numbered: bool = False
@@ -123,6 +131,10 @@ class Corpus:
         """Each dialogue's `task` or `group`. One that has none gets a label that no other shares."""
         return self.dialogues[column].fillna("\n" + self.dialogues.index.to_series().astype("str"))
 
+    def is_judged(self, outcome: str) -> bool:
+        """Whether a change in this outcome can be called better or worse."""
+        return self.ordered and outcome not in self.undirected
+
     def is_binary(self, outcome: str) -> bool:
         return bool(self.outcomes[outcome].dropna().isin([0, 1]).all())
 
@@ -141,6 +153,8 @@ class Corpus:
             properties=self.properties.iloc[rows].reset_index(drop=True),
             segments=self.segments.reindex(rows).reset_index(drop=True),
             details=self.details.reindex(rows).reset_index(drop=True),
+            categories=self.categories.reindex(rows).reset_index(drop=True),
+            judges=self.judges.reindex(rows).reset_index(drop=True),
             turns=rows_within(self.turns, rows, len(self)),
             calls=rows_within(self.calls, rows, len(self)),
         )

@@ -66,7 +66,7 @@ def _parse(files: LogFiles[FileSettings]) -> Logs:
         fields,
         indexed,
         turns,
-        group_field="caller-id",
+        group_field="caller-id" if "caller-id" in fields else None,
         score_fields=("success",),
         system_first=True,
         notices=tuple(notices),

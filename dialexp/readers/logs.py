@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import pandas as pd
 
@@ -11,6 +12,7 @@ from dialexp.model.corpus import no_calls, no_turns, rows_within
 from dialexp.model.notices import Notice
 
 ID_NAMES = ("dialogue_id", "dialog_id", "conversation_id", "session_id", "call_id", "chat_id", "thread_id", "id")
+SAMPLE = 400
 
 
 @dataclass(frozen=True)
@@ -21,13 +23,15 @@ class Logs:
         fields: a row per dialogue, with the log's own names and spellings.
         index: the same rows: `id`, `place` (file and line, for messages) and, where the format has
             them, `file` (which of the paths it came from), `time`, `prompt`, `crashed` with its `crash` message,
-            `void` (its outcome does not count), `numbered` (its id is only its position), and how many of its
+            the other parts of its ending (see `endings`), `numbered` (its id is only its position), and how many of its
             parts were `unread` or were `cut` short.
         turns, calls: as in `Corpus`.
         candidates: the fields that may become features.
         format: the option of `dataset` that reads it.
         task_field, group_field: the fields that name the task and the caller, if the format has them.
         score_fields, version_fields: where the format keeps outcomes, and what may tell versions apart.
+        time_field: the field from which `time` was read, if it is one.
+        higher_is_better: the fields that the format defines as scores of which more is better.
         oldest_first: whether the version that comes first is the baseline, whatever it is called.
         decimal: the decimal mark that the kind of file suggests.
     """
@@ -42,11 +46,18 @@ class Logs:
     group_field: str | None = None
     score_fields: tuple[str, ...] = ()
     version_fields: tuple[str, ...] = ()
+    time_field: str | None = None
+    higher_is_better: tuple[str, ...] = ()
     oldest_first: bool = False
     system_first: bool = False
     simulated: bool = False
     decimal: str | None = None
     notices: tuple[Notice, ...] = ()
+
+    @cached_property
+    def some_fields(self) -> pd.DataFrame:
+        """A fixed sample of the rows of `fields`, by which most fields can be ruled out for a role quickly."""
+        return self.fields.sample(min(SAMPLE, len(self.fields)), random_state=0)
 
     def column(self, name: object, key: str) -> pd.Series:
         """The field that the setting `key` names."""
@@ -55,6 +66,10 @@ class Logs:
     def flag(self, name: str) -> pd.Series:
         """A column of the index that is false where the format lacks it."""
         return self.index.get(name, pd.Series(False, self.index.index))
+
+    def text(self, name: str) -> pd.Series:
+        """A column of the index that is missing where the format lacks it."""
+        return self.index.reindex(columns=[name])[name].astype("str")
 
     def count(self, name: str) -> pd.Series:
         """A column of the index that is 0 where the format lacks it."""

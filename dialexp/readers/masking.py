@@ -101,6 +101,7 @@ def _rewritten(logs: Logs, changes: Changes, change: Callable[[str], str]) -> Lo
         index=index,
         candidates=named(logs.candidates),
         score_fields=named(logs.score_fields),
+        higher_is_better=named(logs.higher_is_better),
         version_fields=named(logs.version_fields),
         notices=tuple(map(notice, logs.notices)),
     )

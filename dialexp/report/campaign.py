@@ -95,6 +95,12 @@ def _doubts(result: Scored, ranking: str) -> list[str]:
     failed = [check for check in result.coherence.checks if check.measure == ranking and check.counterexample]
     examples = "; ".join(dict.fromkeys(str(check.counterexample).split("; ")[0] for check in failed))
     said = [f"Read the ranks with care: {ranking} fails a check of coherence ({examples})."] if failed else []
+    pairs = [pair for pair in result.explanations or [] if isinstance(pair, ExplainedPair)]
+    unlike = [pair.participant for pair in pairs if any(gap.verdict != gap.verdict_overall for gap in pair.gaps)]
+    if unlike:
+        said.append(
+            f"The ranks are of the dialogues as logged; like with like, the verdict on {listing(unlike)} differs."
+        )
     declared = result.run.config.get("capacities")
     return said + _good_baseline(result, [name for name in result.capacities if declared or name == ranking])
 

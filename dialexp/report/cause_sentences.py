@@ -23,9 +23,11 @@ ACCOUNTS = {
 
 def sentences(result: Answer, gap: Gap) -> list[str]:
     """Where the gap falls, what goes with it, and where to look if nothing does."""
+    if gap.undecided in ("other_scale", "other_judge"):
+        return []  # there is no gap to explain
     named, findings = result.named(gap), result.causes(gap)
     measures = [row for _, row in named if isinstance(row, Finding) and not row.runs]
-    said = [_accounting(gap) if shows_gap(gap) else ""]
+    said = [_accounting(gap) if shows_gap(gap) and gap.judged else ""]
     if named and len(measures) == len(named):
         said.append(_shares(gap, measures, findings))
     else:
@@ -92,7 +94,7 @@ def _unexplained(gap: Gap, names_any: bool, findings: list[Finding]) -> str:
 
 def _where_to_look(gap: Gap) -> str:
     tasks, lost = gap.tasks, not Units(gap).helps(gap.at_same_mix.difference)
-    if not tasks or not tasks.paired or not (changed := tasks.lost if lost else tasks.won):
+    if not gap.judged or not tasks or not tasks.paired or not (changed := tasks.lost if lost else tasks.won):
         return "Look first at the report's other differences, and at what the logs do not hold."
     largest = max(gap.accounting or [], key=lambda account: account.lost, default=None) if lost else None
     if largest and largest.lost and largest.kind != "no_crash":
@@ -171,6 +173,6 @@ def _hidden_rest(gap: Gap, findings: list[Finding], way: float) -> str:
         return ""
     units, rest = Units(gap), gap.at_same_mix.unexplained
     if all(finding.traffic for finding in findings):
-        judged = "better" if units.helps(rest) else "worse"
+        judged = units.tone(rest) or ("higher" if rest > 0 else "lower")
         return f"; at the same traffic, the alternate is {judged} by {units.size(rest)}"
     return f"; the unexplained rest goes the other way ({units.change(rest)}), by more than chance"

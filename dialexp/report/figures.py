@@ -139,7 +139,7 @@ def _waterfalls(results: Results) -> Figure:
         _, bars = charts.waterfall(answer.shares(gap, result.causes(gap), 6), gap)
         bars.append(charts.Bar(answer.Share("the gap", gap.difference), 0, list(gap.interval)))
         for place, (share, start, whisker) in enumerate(bars):
-            tone = BETTER if units.helps(share.contribution) else WORSE
+            tone = {"better": BETTER, "worse": WORSE}.get(units.tone(share.contribution), NEUTRAL)
             colour = tone if share.finding else GAP if place == len(bars) - 1 else NEUTRAL
             axes.barh(place, factor * share.contribution, 0.6, factor * start, color=colour)
             axes.plot([factor * end for end in whisker], [place] * len(whisker), "k|-", lw=0.8, ms=5)

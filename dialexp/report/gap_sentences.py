@@ -14,9 +14,12 @@ from dialexp.stats.dependence import FEWEST_DAYS
 VERDICTS: dict[Verdict, str] = {
     "better": "better",
     "worse": "worse",
+    "rose": "rose",
+    "fell": "fell",
     "no_gap": "no detectable gap",
     "cannot_tell": "cannot tell",
 }
+REAL = ", which is more than chance would explain."
 
 
 def shows_gap(gap: Gap) -> bool:
@@ -26,7 +29,13 @@ def shows_gap(gap: Gap) -> bool:
 
 def opening(result: Answer, gap: Gap) -> list[str]:
     """The verdict, and what qualifies it: missing outcomes, segments and tasks."""
-    said = [*_verdict(result, gap), _as_failures(gap), *_segments(result, gap), *_tasks(result, gap)]
+    said = [
+        *_verdict(result, gap),
+        _void(result, gap),
+        _as_failures(gap),
+        *_segments(result, gap),
+        *_tasks(result, gap),
+    ]
     return [sentence for sentence in said if sentence]
 
 
@@ -34,6 +43,8 @@ def _verdict(result: Answer, gap: Gap) -> list[str]:
     units, outcome = Units(gap), gap.outcome
     old, new = result.data.baseline.name, result.data.alternate.name
     levels = f"from {units.level(gap.baseline)} ({old}) to {units.level(gap.alternate)} ({new})"
+    if gap.obstacle:
+        return [f"The data cannot tell which is better: {gap.obstacle}.", f"As logged, {outcome} went {levels}."]
     if gap.undecided == "lost_outcomes":
         return [
             f"The data cannot tell which is better: {_why_undecided(result, gap, gap.undecided)}.",
@@ -45,9 +56,15 @@ def _verdict(result: Answer, gap: Gap) -> list[str]:
     moved = f"{'rose' if gap.difference > 0 else 'fell'} by {units.size(gap.difference)}"
     if gap.verdict_overall == "no_gap":
         overall = f"There is no detectable gap in {outcome}: it went {levels}, which chance could explain."
+    elif not gap.ordered:
+        is_first = not units.helps(gap.difference)
+        (one, level), (other, its_level) = [(old, gap.baseline), (new, gap.alternate)][:: 1 if is_first else -1]
+        overall = f"{one} is {'ahead of' if gap.directed else 'above'} {other} in {outcome}, "
+        overall += f"with {units.level(level)} against {units.level(its_level)}{REAL}"
+    elif not gap.directed:
+        overall = f"In {new}, {outcome} {moved}, {levels}{REAL}"
     else:
-        overall = f"The alternate is {gap.verdict_overall}: {outcome} {moved}, {levels}"
-        overall += ", which is more than chance would explain."
+        overall = f"The alternate is {gap.verdict_overall}: {outcome} {moved}, {levels}{REAL}"
     if not (same := gap.same_mix):
         return [overall]
     grew, fields = same.grew, " and ".join(same.fields)
@@ -55,7 +72,13 @@ def _verdict(result: Answer, gap: Gap) -> list[str]:
     size = f"{units.change(same.difference)} ({units.span(same.interval)})"
     if gap.verdict == gap.verdict_overall:
         return [overall, f"The mix changed too ({mix}); at the same mix of {fields}, the gap is {size}."]
-    state = "there is no detectable gap" if gap.verdict == "no_gap" else f"the alternate is {gap.verdict}"
+    state = (
+        "there is no detectable gap"
+        if gap.verdict == "no_gap"
+        else f"the alternate is {gap.verdict}"
+        if gap.judged
+        else f"{new} is {'above' if gap.verdict == 'rose' else 'below'} {old}"
+    )
     return [
         f"At the same mix of {fields}, {state}: {outcome} differs by {size}.",
         f"Over all dialogues it went {levels}, because the mix changed: {mix}.",
@@ -63,6 +86,8 @@ def _verdict(result: Answer, gap: Gap) -> list[str]:
 
 
 def _why_undecided(result: Answer, gap: Gap, kind: str) -> str:
+    if gap.obstacle:
+        return gap.obstacle.partition(". ")[0]
     if kind == "too_few_days" or not (missing := gap.missing):
         return f"with under {FEWEST_DAYS} days on a side, a change looks like the usual difference between days"
     lost = " and ".join(
@@ -72,7 +97,18 @@ def _why_undecided(result: Answer, gap: Gap, kind: str) -> str:
         )
     )
     unplaced = f", beside {counted(missing.unplaced, 'broken record')} of either" if missing.unplaced else ""
-    return f"{gap.outcome} is lacking (not logged, broken or not run) for {lost}{unplaced}"
+    return f"{gap.outcome} is lacking (void, not logged, broken or not run) for {lost}{unplaced}"
+
+
+def _void(result: Answer, gap: Gap) -> str:
+    """The runs in which something other than the agent failed, by their reason."""
+    counts = [
+        f"{count:,} of {side.name} ({reason})"
+        for reason, per_side in (gap.missing.void if gap.missing else {}).items()
+        for count, side in zip(per_side, result.data.sides.values(), strict=True)
+        if count
+    ]
+    return f"Runs that are void, and so have no outcome: {listing(counts, 6)}." if counts else ""
 
 
 def _as_failures(gap: Gap) -> str:
@@ -109,6 +145,9 @@ def _tasks(result: Answer, gap: Gap) -> list[str]:
         return ["The sides ran different tasks, so this may be the tasks' doing, and none can be called lost or won."]
     lost, won, units = len(tasks.lost), len(tasks.won), Units(gap)
     changed = f"{lost:,} {'was' if lost == 1 else 'were'} lost and {won:,} won" if lost + won else "none changed"
+    if lost + won and not gap.judged:
+        lower, higher = (won, lost) if gap.lower_is_better else (lost, won)
+        changed = f"{result.data.alternate.name} is lower in {lower:,} and higher in {higher:,}"
     said = [f"Of the {counted(tasks.shared, 'task')} that both ran, {changed}."]
     alone = [
         f"{count:,} that only {side.name} has ({gap.outcome} {units.level(mean)})"
@@ -137,7 +176,8 @@ def gate_line(result: ComparisonResult) -> str | None:
     if (gate := result.gate) is None:
         return None
     if not gate.tripped:
-        return "passed: no outcome is significantly worse by more than its margin."
+        several = f", allowing for there being {len(gate.margins)} of them" * (len(gate.margins) > 1)
+        return f"passed: no outcome is significantly worse by more than its margin{several}."
     said = [_reason(result, reason, gate.margins[reason.outcome]) for reason in gate.reasons]
     is_worse = any(reason.kind.startswith("worse") for reason in gate.reasons)
     return f"{'tripped' if is_worse else 'not passed'}: {'; '.join(said)}."
@@ -154,4 +194,4 @@ def _reason(result: Answer, reason: Reason, margin: float) -> str:
         return f"{said} where {reason.field} is {reason.value}"
     if reason.kind == "worse_at_same_mix" and gap.same_mix:
         return f"{said} at the same mix of {listing(gap.same_mix.fields)}"
-    return said
+    return said if gap.verdict == "worse" else f"{said} over all dialogues"

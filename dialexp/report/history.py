@@ -1,5 +1,6 @@
 """A history in a few plain sentences, on the terminal and in a summary; and where its timeline's marks go."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date, timedelta
 
@@ -14,6 +15,11 @@ MOST_TOLD = 4  # changes of one outcome
 WHY_UNDECIDED = {
     "too_few_days": f"there are under {2 * FEWEST_DAYS} days, too few to know how days usually differ",
     "lost_outcomes": "many recent dialogues lack it",
+    "not_measured": "it could not be measured for the last versions",
+    "other_scale": "its scale seems to have changed",
+    "other_judge": "its judge changed",
+    "sample_ratio": "the traffic was not divided as it seems to have been meant",
+    "unclear_mix": "a mix changed that may hide a loss",
 }
 
 
@@ -34,12 +40,15 @@ def size(outcome: Outcome, value: float) -> str:
 def movement(result: HistoryResult, change: Change) -> str:
     """Such as "success fell from 80.0% to 62.1%"."""
     outcome, way = _outcome(result, change.outcome), "rose" if change.after > change.before else "fell"
-    return f"{change.outcome} {way} from {level(outcome, change.before)} to {level(outcome, change.after)}"
+    said = f"{change.outcome} {way} from {level(outcome, change.before)} to {level(outcome, change.after)}"
+    return said + " at the same mix of segments" * change.same_mix
 
 
 def when(result: HistoryResult, change: Change | NewBehaviour | Reason) -> str:
     """Such as "on 2026-03-04", or "with v3"."""
     first, last = change.interval if isinstance(change, Change) else (change.at, change.at)
+    if isinstance(change, Change) and change.kind == "trend":
+        return f"bit by bit since about {change.at}"
     if result.by == "version":
         return f"with {change.at}"
     return f"on {change.at}" if first == last else f"around {change.at} ({first} to {last})"
@@ -70,17 +79,20 @@ def _of_outcome(result: HistoryResult, outcome: Outcome) -> Iterator[str]:
     if Reason(outcome=name, kind="too_few_days") in result.undecided and by_time:
         yield f"The data cannot tell whether {name} changed: {WHY_UNDECIDED['too_few_days']}."
         return
-    incidents = sum(change.kind == "incident" for change in begun)
-    kinds = [
-        counted(count, noun)
-        for count, noun in ((len(begun) - incidents, "lasting step" if by_time else "step"), (incidents, "incident"))
-        if count
+    unclear = [
+        f"{pair.baseline} → {pair.alternate}"
+        for pair in result.neighbours
+        if all(step.verdict == "cannot_tell" for step in pair.gaps if step.outcome == name)
     ]
-    yield (
-        f"{extent}, {name} had {' and '.join(kinds)}."
-        if begun
-        else f"{extent}, no change in {name} is more than chance would explain."
-    )
+    nouns = {"step": "lasting step" if by_time else "step", "trend": "trend", "incident": "incident"}
+    counts = Counter[str](change.kind for change in begun)
+    kinds = [counted(counts[kind], noun) for kind, noun in nouns.items() if counts[kind]]
+    if begun:
+        yield f"{extent}, {name} had {' and '.join(kinds)}."
+    if unclear:
+        yield f"The data cannot tell whether {name} changed at {listing(unclear, 4)}; see the warnings."
+    if not begun and (by_time or len(unclear) < len(result.neighbours)):
+        yield f"{extent}, no {'other ' * bool(unclear)}change in {name} is more than chance would explain."
     told = sorted(begun, key=lambda change: (not change.recent, change.p, -change.least))[:MOST_TOLD]
     for change in (change for change in begun if change in told):
         yield _sentence(result, change, changes)
@@ -105,7 +117,11 @@ def _sentence(result: HistoryResult, change: Change, changes: list[Change]) -> s
         said += f", and it came back on {changes[changes.index(change) + 1].at}"
         if _outcome(result, change.outcome).binary and change.after in (0, 1):
             said += "; so uniform a stretch may be a fault of the logging"
-    cause = f" At that point {change.causes[0]}." if change.causes else ""
+    cause = (
+        f" {'Over that time' if change.kind == 'trend' else 'At that point'} {change.causes[0]}."
+        if change.causes
+        else ""
+    )
     return f"{said}.{cause}{_events(result, change, ' It ', '.')}"
 
 
@@ -120,10 +136,13 @@ def gate_line(result: HistoryResult) -> str | None:
     if (gate := result.gate) is None:
         return None
     window = f"the last {counted(result.window, 'day' if result.by == 'time' else 'version')}"
+    trends = {(change.outcome, change.at) for change in result.changes if change.kind == "trend"}
     said = [
-        f"{reason.outcome} got worse {when(result, reason)}, within {window}"
-        if reason.kind == "worse"
-        else f"it cannot tell of {reason.outcome}, since {WHY_UNDECIDED[reason.kind]}"
+        f"it cannot tell of {reason.outcome}, since {WHY_UNDECIDED[reason.kind]}"
+        if reason.kind != "worse"
+        else f"{reason.outcome} has been getting worse since about {reason.at}"
+        if (reason.outcome, reason.at) in trends
+        else f"{reason.outcome} got worse {when(result, reason)}, within {window}"
         for reason in gate.reasons
     ]
     return (

@@ -82,8 +82,16 @@ class Units:
         """Whether this difference is for the better."""
         return bool((value > 0) != self.gap.lower_is_better)
 
+    def tone(self, value: float) -> str:
+        """`better` or `worse`, or an empty text if neither may be said."""
+        return "" if not self.gap.judged else "better" if self.helps(value) else "worse"
+
     def _fixed(self, value: float) -> str:
         """As many decimals as the gap's own precision supports."""
         width = (self.gap.interval[1] - self.gap.interval[0]) * (100 if self.gap.binary else 1)
-        decimals = max(1 - math.floor(math.log10(width)), int(self.gap.binary)) if width > 1e-12 else 2
+        decimals = (
+            max(1 - math.floor(math.log10(width)), int(self.gap.binary))
+            if width > max(1e-12, 1e-6 * abs(self.gap.difference))
+            else 2
+        )
         return f"{round(value, decimals) + 0.0:,.{decimals}f}".replace("-", "−")

@@ -125,6 +125,7 @@ def _sections(summary: SweepResult) -> list[tuple[str, Table]]:
 def as_markdown(summary: SweepResult) -> str:
     """A sweep's summary.md."""
     blocks = [f"### dialexp: {markdown.text(summary.name)}", f"{progress(summary)}."]
+    blocks += [f"**Gate tripped:** {markdown.text(name)}" for name in summary.tripped]
     blocks += [f"> **Failed:** {markdown.text(failure)}" for failure in failures(summary)]
     blocks += [f"**{markdown.text(name)}:** {markdown.text(said)}" for name, said in sweep_sentences.answers(summary)]
     blocks += filter(None, [markdown.text(sweep_sentences.winners(summary))])

@@ -4,14 +4,18 @@ from typing import Literal
 
 from dialexp.results.records import Interval, Record
 
-Verdict = Literal["better", "worse", "no_gap", "cannot_tell"]
-Undecided = Literal["lost_outcomes", "too_few_days"]  # why the data cannot tell
+Verdict = Literal["better", "worse", "rose", "fell", "no_gap", "cannot_tell"]
+CLEAR = ("better", "worse", "rose", "fell")  # the verdicts that state a gap
+# Why the data cannot tell.
+Undecided = Literal["lost_outcomes", "too_few_days", "other_scale", "other_judge", "sample_ratio", "unclear_mix"]
 
 
-def verdict_of(interval: Interval, *, lower_is_better: bool) -> Verdict:
-    """What the interval of a difference says of the alternate. It excludes 0 exactly if the test is significant."""
+def verdict_of(interval: Interval, *, lower_is_better: bool, judged: bool = True) -> Verdict:
+    """What the interval of a difference says of the alternate. Unless it may be `judged`, only which way it went."""
     if interval[0] <= 0 <= interval[1]:
         return "no_gap"
+    if not judged:
+        return "rose" if interval[0] > 0 else "fell"
     return "better" if (interval[0] > 0) != lower_is_better else "worse"
 
 
@@ -69,6 +73,7 @@ class Missing(Record):
     unplaced: int  # broken records whose side is unknown
     unequal: bool  # whether one side lacks clearly more
     as_failures: Estimate | None  # the gap if they count as failures
+    void: dict[str, list[int]]  # by reason, how many of them on each side are runs in which the harness failed
 
 
 class Account(Record):
@@ -90,8 +95,15 @@ class Measurement(Record):
     outcome: str
     binary: bool
     lower_is_better: bool
+    directed: bool  # whether it is known if more or less is better
+    ordered: bool  # whether it is known which side came first
     difference: float
     interval: Interval
+
+    @property
+    def judged(self) -> bool:
+        """Whether the alternate may be called better or worse."""
+        return self.directed and self.ordered
 
 
 class Gap(ExplainedEstimate, Measurement):
@@ -103,6 +115,7 @@ class Gap(ExplainedEstimate, Measurement):
     significant: bool  # whether `p` is below alpha
     verdict_overall: Verdict  # what the test of all dialogues says, whatever their mix and the lost outcomes
     undecided: Undecided | None
+    obstacle: str | None  # in words, if that is another scale, judge, split or mix
     detectable: float | None  # the gap that this much data would show four times in five
     dialogues_needed: int | None  # to show the observed gap as often
     dialogues: list[int]  # with this outcome, on each side
@@ -119,7 +132,7 @@ class Gap(ExplainedEstimate, Measurement):
     @property
     def clear_difference(self) -> float:
         """The difference at the same mix if the verdict is better or worse, and else 0."""
-        return self.at_same_mix.difference if self.verdict in ("better", "worse") else 0.0
+        return self.at_same_mix.difference if self.verdict in CLEAR else 0.0
 
 
 class Segment(Record):

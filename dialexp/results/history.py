@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import field
 from typing import Literal
 
-from dialexp.results.gaps import Estimate, Gate, Reason, Undecided
+from dialexp.results.gaps import Estimate, Gate, Reason, Undecided, Verdict
 from dialexp.results.records import Interval, Logged, Record, RunResult
 from dialexp.results.statements import Described
 
@@ -18,8 +18,10 @@ class Change(Record):
     before: float
     after: float
     p: float
-    kind: Literal["step", "incident", "recovery", "mix"]  # a recovery ends the incident before it
+    kind: Literal["step", "trend", "incident", "recovery", "mix"]  # a recovery ends the incident before it
     least: float  # the size that it has at least, by its interval
+    same_mix: bool  # whether `before` and `after` are levels at one mix of the segments
+    verdict: Verdict
     worse: bool
     recent: bool  # whether the gate watches it
     comparison: str | None  # the folder of the comparison across it

@@ -34,9 +34,9 @@ class MeanScore(Record):
 
 
 class MeanGap(Measurement):
-    """One outcome's gap over all dialogues, averaged over the seeds."""
+    """One outcome's gap at the same mix, averaged over the seeds."""
 
-    significant: int  # the number of seeds in which it is
+    significant: int  # the number of seeds in which the gap over all dialogues is
     verdicts: dict[Verdict, int]  # the number of seeds with each
 
 

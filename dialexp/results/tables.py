@@ -116,7 +116,7 @@ def _history(result: HistoryResult) -> Tables:
         ),
     }
     changes = _frame(
-        result.changes + result.mix_changes, "outcome at low high kind before after p causes events comparison"
+        result.changes + result.mix_changes, "outcome at low high kind before after p causes events comparison verdict"
     )
     return {"changes": changes} | {name: table for name, table in tables.items() if len(table)}
 

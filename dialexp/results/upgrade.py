@@ -76,6 +76,8 @@ def _largest(findings: list[Json], outcome: str) -> list[Json]:
 
 def _gap(gap: Json) -> None:
     _fill([gap], tasks=None, same_mix=None, missing=None, undecided=None, accounting=None)
+    _fill([gap], directed=True, ordered=True, obstacle=None)
+    _fill(filter(None, [gap["missing"]]), void={})
     for estimate in filter(None, [gap, gap["same_mix"], gap["missing"] and gap["missing"]["as_failures"]]):
         estimate["verdict"] = verdict_of(estimate["interval"], lower_is_better=gap["lower_is_better"])
     if same := gap["same_mix"]:
@@ -88,6 +90,8 @@ def _gap(gap: Json) -> None:
 
 def _history(content: Json) -> Json:
     lower_is_better = {outcome["name"]: outcome["lower_is_better"] for outcome in content["outcomes"]}
+    for change in [*content["changes"], *content["mix_changes"]]:
+        change |= {"verdict": "worse" if change["worse"] else "better", "same_mix": False}
     for step in (step for pair in content["neighbours"] for step in pair["gaps"]):
         found = verdict_of(step["interval"], lower_is_better=lower_is_better[step["outcome"]])
         is_significant = step["adjusted_p"] < content["alpha"]
@@ -111,8 +115,9 @@ def _sweep(content: Json) -> Json:
     _fill(content["settings"], jobs=[], other_selectors={}, answer=[], quotes=[])
     for setting in content["settings"]:
         _fill(setting["accuracy"], low=None, high=None)
+        _fill(setting["gaps"], directed=True, ordered=True)
         for gap in setting["gaps"]:
-            way = "better" if (gap["difference"] > 0) != gap["lower_is_better"] else "worse"
+            way = "rose" if gap["difference"] > 0 else "fell"  # over all dialogues, so it is no judgement
             seeds = {way: gap["significant"], "no_gap": setting["seeds"] - gap["significant"]}
             gap["verdicts"] = {verdict: count for verdict, count in seeds.items() if count}
     return content

@@ -92,7 +92,7 @@ def _suggest(dataset: FileSettings, logs: Logs, overrides: list[str]) -> None:
         roles["outcome"] = "FIELD"
         terminal.say("Outcome", str(error).partition(" The fields are")[0])
     with suppress(DialexpError):
-        roles["task"] = logs.task_field or guessing.guess_task(logs, [roles["system"]])[0]
+        roles["task"] = logs.task_field or guessing.guess_task(logs, [roles["system"]])
     given = {
         override.partition("=")[0]: override
         for override in overrides

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from omegaconf import DictConfig
 
-from dialexp.dataset import guessing
 from dialexp.dataset.roles import resolve_roles
 from dialexp.history.history import History
 from dialexp.io.folder import RunFolder
@@ -49,7 +48,4 @@ def _corpus(config: DictConfig) -> tuple[Corpus, DatasetSettings]:
     with reading(config) as (logs, settings):
         if isinstance(logs, Corpus):
             return logs, settings
-        if settings.GUESSES and settings.outcome is None:
-            outcome, notices = guessing.guess_outcome(logs)
-            logs, settings = logs.noting(notices), replace(settings, outcome=outcome)
-        return resolve_roles(logs, settings), settings
+        return resolve_roles(logs, settings, needs_outcome=True), settings

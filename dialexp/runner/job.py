@@ -102,6 +102,7 @@ def spelled_out(contrast: Contrast, overrides: list[str]) -> list[str]:
     """The overrides of dataset=auto with all that it took, so that later logs are read in the same way."""
     taken = {key: value for key, value in contrast.read_as.items() if key in ("system", "outcome", "task", "group")}
     taken |= {} if contrast.by_task else {"task": None}
+    taken |= {"group": None} if taken.get("group") in contrast.properties else {}  # named, it would be no feature
     given = {override.partition("=")[0] for override in overrides}
     roles = [
         setting(f"dataset.{key}", value)

@@ -6,6 +6,7 @@ as the real ones do. Libraries for change points give no such p-value, and their
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ SHORTEST_INCIDENT = 3  # days; anything shorter is a spike
 SIMULATIONS, TAIL = 1000, 20  # beyond the best TAIL of them, a p-value is extrapolated
 # A short log says little of how days resemble each other, so the estimate leans on a usual value, worth so many days.
 USUAL_RESEMBLANCE, USUAL_DAYS, MOST_RESEMBLANCE = 0.2, 20, 0.9
+CAUTION = 2.5  # standard errors of the resemblance, by which the simulated days have more of it
 # Changes that are not found yet look like noise and hide each other, so the search goes on past a few doubtful ones.
 LOOK_AHEAD, CLEAR = 3, 0.02  # such a later change needs this share of the error rate
 SECOND_EDGE = 9  # the squared score that an incident must gain over a step
@@ -31,7 +33,7 @@ class Kind(NamedTuple):
     freedom: int  # of the t-distribution of its simulated noise. Real logs have odd days, so a spike must be extreme
 
 
-STEP, INCIDENT, SPIKE = Kind(0.7, 30), Kind(0.2, 20), Kind(0.1, 7)
+STEP, TREND, INCIDENT, SPIKE = Kind(0.6, 30), Kind(0.1, 30), Kind(0.2, 20), Kind(0.1, 7)
 
 
 class Stretch(NamedTuple):
@@ -85,6 +87,29 @@ class Series:
         leaning = (days * unbiased + USUAL_DAYS * USUAL_RESEMBLANCE) / (days + USUAL_DAYS)
         return squares / max(days - levels - self.fitted, 1), leaning.clip(0, MOST_RESEMBLANCE)
 
+    def simulated(self, kind: Kind, resemblance: float, seed: int) -> Floats:
+        """(SIMULATIONS, days): series without any change.
+
+        A change takes up part of the days' resemblance, so they get more of it than was measured beside one.
+        """
+        days = len(self.weights)
+        cautious = min(resemblance + CAUTION * np.sqrt((1 - resemblance**2) / days), MOST_RESEMBLANCE)
+        return np.asarray(
+            signal.lfilter([1], [1, -cautious], _shocks(kind, days + 20, seed))[:, -days:] / np.sqrt(self.weights)
+        )
+
+
+@lru_cache(maxsize=4)
+def _shocks(kind: Kind, days: int, seed: int) -> Floats:
+    return np.random.default_rng([seed, kind.freedom]).standard_t(kind.freedom, (SIMULATIONS, days))
+
+
+def tail_share(by_chance: Floats, score: float) -> float:
+    """The share of the sorted simulated scores that reach this one. Beyond the best few, it is extrapolated."""
+    if score <= (far := by_chance[-TAIL - 1]):
+        return float((by_chance >= score).mean())
+    return float(TAIL / SIMULATIONS * (score / far) ** (-1 / np.log(by_chance[-TAIL:] / far).mean()))
+
 
 def find_changes(series: Series, alpha: float, seed: int) -> Found:
     """The days on which the series' level changes, with a chance of `alpha` for any false one."""
@@ -112,7 +137,7 @@ def _edges(windows: list[Stretch]) -> list[int]:
     return sorted({edge for window in windows for edge in window.edges})
 
 
-def _widening(resemblance: Floats | float, days: Ints | int) -> Floats:
+def widening(resemblance: Floats | float, days: Ints | int) -> Floats:
     """The factor by which resemblance raises the variance of a mean over so many days."""
     rho = np.asarray(resemblance)
     return np.asarray((1 + rho) / (1 - rho) - 2 * rho * (1 - rho**days) / (days * (1 - rho) ** 2))
@@ -127,8 +152,6 @@ class _Search:
     def __post_init__(self) -> None:
         self.days, self.real = len(self.series.values), self.series.values[None]
         self.mass = np.concatenate([[0], self.series.weights.cumsum()])
-        rng, size = np.random.default_rng(self.seed), (SIMULATIONS, self.days + 20)
-        self.shocks = {kind: rng.standard_t(kind.freedom, size) for kind in (STEP, INCIDENT, SPIKE)}
 
     def _windows(self, edges: list[int], kind: Kind) -> Ints:
         """(4, windows): each one's start and end, and those of its stretch."""
@@ -158,21 +181,19 @@ class _Search:
         start, end, first, last = windows
         shorter = np.minimum(end - start, last - first - (end - start))
         gains = self._gains(values, edges, windows)
-        best = (gains / _widening(USUAL_RESEMBLANCE, shorter)).argmax(axis=1)
+        best = (gains / widening(USUAL_RESEMBLANCE, shorter)).argmax(axis=1)
         residuals, day = self.series.residuals(values, edges), np.arange(self.days)
         inside = (day >= start[best, None]) & (day < end[best, None])
         for part in (inside, (day >= first[best, None]) & (day < last[best, None]) & ~inside):
             weights = part * self.series.weights
             residuals -= part * ((weights * residuals).sum(axis=1) / weights.sum(axis=1))[:, None]
         variance, resemblance = self.series.noise(residuals, len(edges) + 2)
-        noise = np.maximum(variance * _widening(resemblance, shorter[best]), floor)
+        noise = np.maximum(variance * widening(resemblance, shorter[best]), floor)
         return gains[np.arange(len(best)), best] / noise, best
 
     def _by_chance(self, edges: list[int], resemblance: float, kind: Kind) -> Floats:
         """The best scores without a change, in rising order."""
-        noise = signal.lfilter([1], [1, -resemblance], self.shocks[kind])[:, -self.days :] / np.sqrt(
-            self.series.weights
-        )
+        noise = self.series.simulated(kind, resemblance, self.seed)
         return np.sort(self._scores(noise, edges, self._windows(edges, kind))[0])
 
     def _noise(self, edges: list[int]) -> tuple[float, float]:
@@ -193,11 +214,11 @@ class _Search:
             return found[0][1] if found else None
         (step_gain, step), (incident_gain, incident) = found
         variance, resemblance = self._noise(sorted({*edges, *incident.edges}))
-        is_better = incident_gain - step_gain > SECOND_EDGE * variance * _widening(resemblance, SHORTEST_STEP)
+        is_better = incident_gain - step_gain > SECOND_EDGE * variance * widening(resemblance, SHORTEST_STEP)
         return incident if is_better else step
 
     def p_value(self, window: Stretch, others: list[int]) -> float:
-        """It allows for the search, and for there being three kinds of change."""
+        """It allows for the search, and for there being several kinds of change."""
         if set(window.edges) <= set(others):
             return 1.0
         # An incident that a later change fell into is tested by its part up to that one.
@@ -211,10 +232,7 @@ class _Search:
         own = np.array([[edge], [end], [first], [last]])
         score = self._scores(self.real, others, own, self.series.least_noise)[0][0]
         by_chance = self._by_chance(others, self._noise(sorted({*others, *window.edges}))[1], kind)
-        p = (by_chance >= score).mean()
-        if score > (far := by_chance[-TAIL - 1]):
-            p = TAIL / SIMULATIONS * (score / far) ** (-1 / np.log(by_chance[-TAIL:] / far).mean())
-        return float(min(p / kind.share, 1))
+        return min(tail_share(by_chance, score) / kind.share, 1)
 
     def _profile(self, edge: int, edges: list[int]) -> tuple[Ints, Floats]:
         """The days to which an edge could move between its neighbours, and its gain at each."""
@@ -237,12 +255,12 @@ class _Search:
 
         def error(first: int, edge: int, last: int) -> float:
             parts = (
-                _widening(resemblance, b - a) / (self.mass[b] - self.mass[a]) for a, b in ((first, edge), (edge, last))
+                widening(resemblance, b - a) / (self.mass[b] - self.mass[a]) for a, b in ((first, edge), (edge, last))
             )
             return float(np.sqrt(variance * sum(parts)))
 
         # Siegmund's bound for the likelihood of a change's place.
-        reach = -2 * np.log(1 - np.sqrt(1 - self.alpha)) * variance * _widening(resemblance, 2 * SHORTEST_STEP)
+        reach = -2 * np.log(1 - np.sqrt(1 - self.alpha)) * variance * widening(resemblance, 2 * SHORTEST_STEP)
         for (first, edge), (_, last) in pairwise(self.series.stretches(edges)):
             days, gains = self._profile(edge, edges)
             likely = days[gains >= gains[days == edge] - reach]

@@ -10,7 +10,7 @@ from dialexp.stats.dependence import same_mix_weights
 
 FEW_ROWS = 8
 ROUNDING = 1e-9  # a smaller correlation is what floating point leaves of none
-USUAL_RESEMBLANCE, MAX_RESEMBLANCE = 0.4, 0.8  # the correlation of a day's level with that of the day before
+ASSUMED_RESEMBLANCE, MAX_RESEMBLANCE = 0.7, 0.85  # the correlation of a day's level with that of the day before
 
 
 @dataclass(frozen=True)
@@ -115,13 +115,14 @@ def _with_resemblance(fit: Slopes, sums: Floats) -> Slopes:
     """For an autoregression of the first order in the groups' `sums` of residuals, which is (groups, columns).
 
     Residuals from two means understate the resemblance, by about (2 + 5ρ) / groups. A few weeks measure it
-    poorly, so as far as the groups differ by more than chance, they are taken to have `USUAL_RESEMBLANCE` at least.
+    poorly, and days that resemble each other also seem to differ less than they do. So the more they differ beyond
+    chance, the nearer to `ASSUMED_RESEMBLANCE` it is taken to be at least.
     """
     count = len(sums)
     observed = (sums[1:] * sums[:-1]).sum(axis=0) / np.maximum((sums * sums).sum(axis=0), 1e-300)
     beyond_chance = np.maximum(1 - fit.textbook_variance / np.maximum(fit.robust_variance, 1e-300), 0)
     corrected = (count * observed + 2) / max(count - 5, 1)
-    resemblance = np.clip(corrected, USUAL_RESEMBLANCE * beyond_chance, MAX_RESEMBLANCE)
+    resemblance = np.clip(corrected, ASSUMED_RESEMBLANCE * np.sqrt(beyond_chance), MAX_RESEMBLANCE)
     inflation = (1 + resemblance) / (1 - resemblance)
     return replace(fit, robust_variance=fit.robust_variance * inflation, freedom=np.maximum(fit.freedom / inflation, 2))
 

@@ -118,8 +118,10 @@ def _mean_gap(gaps: list[Gap]) -> MeanGap:
         outcome=gaps[0].outcome,
         binary=gaps[0].binary,
         lower_is_better=gaps[0].lower_is_better,
-        difference=float(np.mean([gap.difference for gap in gaps])),
-        interval=np.mean([gap.interval for gap in gaps], axis=0).tolist(),
+        directed=gaps[0].directed,
+        ordered=gaps[0].ordered,
+        difference=float(np.mean([gap.at_same_mix.difference for gap in gaps])),
+        interval=np.mean([gap.at_same_mix.interval for gap in gaps], axis=0).tolist(),
         significant=sum(gap.significant for gap in gaps),
         verdicts=dict(Counter(gap.verdict for gap in gaps).most_common()),
     )

@@ -9,8 +9,9 @@ from scipy import stats
 from dialexp.arrays import Ints
 from dialexp.dataset.scoring import worst_result
 from dialexp.io.paths import natural
-from dialexp.model.contrast import Contrast
-from dialexp.results.gaps import Estimate, Gap, Growth, Missing, SameMix, Tasks, Undecided, verdict_of
+from dialexp.model.contrast import Contrast, Obstacle
+from dialexp.results.gaps import Estimate, Gap, Growth, Missing, SameMix, Tasks, Undecided, Verdict, verdict_of
+from dialexp.stats.dependence import on_both_sides
 from dialexp.stats.gaps import GapTest, gap
 
 # One side has lost clearly more outcomes than the other if the first two limits are met, or the last two.
@@ -18,6 +19,7 @@ UNEQUAL_P = 0.01  # by Fisher's test
 SMALLEST_SHARE_APART = 0.01  # so that a trifle in a huge log does not count
 LARGE_SHARE_APART = 0.2  # so that a small log which lost much counts without a test
 FEWEST_LOST = 3
+SHARED_MIX = 0.5  # the share of the dialogues whose value both sides must have for a comparison at the same mix
 
 
 def measure_gap(contrast: Contrast, outcome: str, alpha: float) -> Gap:
@@ -25,8 +27,13 @@ def measure_gap(contrast: Contrast, outcome: str, alpha: float) -> Gap:
     found, missing = _tested(contrast, outcome, alpha), _missing(contrast, outcome, alpha)
     same_mix = _same_mix(contrast, outcome, alpha) if contrast.uneven else None
     overall = _estimate(found, contrast, outcome).verdict
+    obstacle = contrast.obstacles.get(outcome) or _unclear_mix(
+        contrast, outcome, alpha, same_mix.verdict if same_mix else overall
+    )
     undecided: Undecided | None = None
-    if missing and missing.unequal and not _survives_worst_case(found, missing, contrast.outcomes[outcome]):
+    if obstacle:
+        undecided = obstacle.kind
+    elif missing and missing.unequal and not _survives_worst_case(found, missing, contrast.outcomes[outcome]):
         undecided = "lost_outcomes"
     elif found.test == "too_few_days":
         undecided = "too_few_days"
@@ -36,6 +43,9 @@ def measure_gap(contrast: Contrast, outcome: str, alpha: float) -> Gap:
         verdict="cannot_tell" if undecided else same_mix.verdict if same_mix else overall,
         verdict_overall=overall,
         undecided=undecided,
+        obstacle=obstacle.why if obstacle else None,
+        directed=outcome not in contrast.undirected,
+        ordered=contrast.ordered,
         significant=found.p < alpha,
         unexplained=found.difference,
         unexplained_interval=found.interval,
@@ -50,7 +60,9 @@ def measure_gap(contrast: Contrast, outcome: str, alpha: float) -> Gap:
 
 
 def _estimate(found: GapTest, contrast: Contrast, outcome: str) -> Estimate:
-    verdict = verdict_of(found.interval, lower_is_better=outcome in contrast.lower_is_better)
+    verdict = verdict_of(
+        found.interval, lower_is_better=outcome in contrast.lower_is_better, judged=contrast.is_judged(outcome)
+    )
     return Estimate(difference=found.difference, interval=found.interval, p=found.p, verdict=verdict)
 
 
@@ -72,6 +84,27 @@ def _same_mix(contrast: Contrast, outcome: str, alpha: float) -> SameMix:
         fields=list(contrast.uneven),
         grew=Growth(field=contrast.uneven[0], value=value, baseline=shares[0][value], alternate=shares[1][value]),
     )
+
+
+def _unclear_mix(contrast: Contrast, outcome: str, alpha: float, verdict: Verdict) -> Obstacle | None:
+    """A category at whose same mix the verdict would turn round or become a loss, though it may be no segment."""
+    for name, labels in contrast.categories.items():
+        if on_both_sides(pd.factorize(labels)[0], contrast.side).mean() < SHARED_MIX:
+            continue
+        adjusted = replace(
+            contrast, segments=contrast.segments.assign(**{name: labels}), uneven=(*contrast.uneven, name)
+        )
+        found = _estimate(
+            _tested(adjusted, outcome, alpha / len(contrast.categories.columns), same_mix=True), contrast, outcome
+        )
+        if found.verdict not in (verdict, "no_gap") and (verdict != "no_gap" or found.verdict != "better"):
+            way = "rose" if found.difference > 0 else "fell"
+            return Obstacle(
+                "unclear_mix",
+                f"the mix of {name} differs, and at the same mix {outcome} {way}. If {name} is fixed before a "
+                f"dialogue begins, set dataset.segments={name}; if not, 'dataset.segments=[]'",
+            )
+    return None
 
 
 def task_means(contrast: Contrast, outcome: str) -> pd.DataFrame:
@@ -118,6 +151,10 @@ def _missing(contrast: Contrast, outcome: str, alpha: float) -> Missing | None:
         unplaced=unplaced,
         unequal=any(_clearly_unequal(lost + more, expected + more) for more in worst_cases),
         as_failures=as_failures,
+        void={
+            str(reason): np.bincount(unfiltered.side[rows], minlength=2).tolist()
+            for reason, rows in unfiltered.details.reindex(columns=["void"]).groupby("void").indices.items()
+        },
     )
 
 

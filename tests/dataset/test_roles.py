@@ -26,7 +26,7 @@ def test_columns_are_recognised_by_kind():
     )
     frame["talk_time"], frame["paid"] = ["0:01:30", "0:02:00"] * 12, ["yes", "no", "no"] * 8
     frame.to_csv("calls.csv", index=False)
-    corpus = load("calls.csv", time=None)
+    corpus = load("calls.csv", time="none")
     names = FeatureSet().extract(corpus).names
     assert [name for name in names if not name.startswith("word:")] == [
         "amount",
@@ -140,8 +140,7 @@ def warnings_for(frame, **settings):
 
 
 def test_forgotten_settings_get_warnings():
-    assert "dataset.group=user_id" in warnings_for(calls().assign(user_id=np.arange(24) // 2))
-    assert "lower_is_better=cost" in warnings_for(calls().assign(cost=range(24)), outcome="cost")
+    assert "lower_is_better=spent" in warnings_for(calls().assign(spent=range(24)), outcome="spent")
     assert "no city is koln" in warnings_for(calls(), outcome="city", success_labels=["São Paulo", "Koln"])
     calls().assign(call_id=range(24)).to_csv("other.csv", index=False)
     assert "dataset.system=null" in warnings_of(load(["calls.csv", "other.csv"]))[0]

@@ -31,7 +31,10 @@ def extract(material: Material) -> Iterator[Block]:
         times = material.turns.filter(TIMES).groupby(owner)
         values[TURNS] = owner.value_counts()
         values[DURATION] = (times.max().max(axis=1) - times.min().min(axis=1)).astype(float).round(4)
-    values |= _calendar(contrast.dialogues["time"].dropna())
+    # Two runs of an evaluation, one after the other, differ in their hours, but that is no change in traffic.
+    spans = contrast.dialogues["time"].groupby(contrast.side).agg(["min", "max"])
+    if not (spans["min"].max() >= spans["max"].min() and (spans["max"] - spans["min"]).max() < pd.Timedelta(days=1)):
+        values |= _calendar(contrast.dialogues["time"].dropna())
     if contrast.dialogues["crashed"].any():
         values[CRASHED] = contrast.dialogues["crashed"]
     for feature, column in values.items():

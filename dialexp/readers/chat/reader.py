@@ -149,9 +149,8 @@ class Reader:
             values = scalars(record.value).values() if isinstance(record.value, dict) else ()
             return self.options.broken(record.place, error, values)
         fields.pop(self.layout.messages or wrappers.messages_key(record.value) or "", None)
-        crash = wrappers.crash_of(record.value)
         facts = {"id": id or index["id"], "numbered": not id, "place": record.place}
-        ending = {"crashed": crash is not None, "crash": crash, "void": wrappers.is_void(record.value)}
+        ending = wrappers.ending_of(record.value)
         return LoggedDialogue({**index, **facts, **ending}, (more or {}) | fields, conversation)
 
     def _id(self, fields: dict[str, Any]) -> str | None:

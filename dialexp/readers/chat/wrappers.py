@@ -9,6 +9,7 @@ from dialexp.errors import DialexpError, listing
 from dialexp.io import cells
 from dialexp.io.json_records import JsonRecord, at, lists_in, unpacked
 from dialexp.io.options import Misfit
+from dialexp.readers import endings
 from dialexp.readers.chat.conversation import Conversation
 from dialexp.readers.chat.dialects.openai import CONTENT_KEYS, ROLES
 from dialexp.readers.chat.message import Message, Raw, Usage, error_text
@@ -26,6 +27,15 @@ MESSAGE_KEYS = (
 REQUEST_KEYS = ("request.body", "request", "body")  # under which a logged request has its messages
 READ_KEYS = {"role", "content", "tool_calls", "invalid_tool_calls", "tool_call_id", "tool_messages", "function_call"}
 ABOUT_TOOLS = re.compile("(?i)tool|function")
+TAU2_ENDINGS = (
+    "user_stop",
+    "agent_stop",
+    "max_steps",
+    "timeout",
+    "too_many_errors",
+    "agent_error",
+    "context_window_exceeded",
+)
 LOOKED_AT = 20  # items of a list, to tell whether it is the list of records
 LONGEST_VERSION = 80  # characters; a longer `system` is a prompt
 
@@ -216,6 +226,11 @@ def crash_of(record: Raw) -> str | None:
     return ending if ending.endswith("_error") else None
 
 
-def is_void(record: Raw) -> bool:
-    """Whether the run was stopped by something other than the agent, so that its result says nothing."""
-    return record.get("termination_reason") == "infrastructure_error"
+def ending_of(record: Raw) -> endings.Ending:
+    """How the record's run ended."""
+    reason, crash = record.get("termination_reason"), crash_of(record)
+    if reason in ("infrastructure_error", "user_error"):  # tau2-bench's; the second is its simulated user's
+        return endings.void(endings.SETUP_FAILED)
+    if isinstance(reason, str) and reason not in TAU2_ENDINGS:
+        return endings.unlisted(reason, is_error=crash is not None, message=crash)
+    return endings.FINISHED if crash is None else endings.crashed(crash)

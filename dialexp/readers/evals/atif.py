@@ -1,6 +1,7 @@
 """Trajectories in ATIF, with the rewards that Harbor and Terminal-Bench keep beside them."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -11,6 +12,7 @@ from dialexp.io.options import MISSHAPEN, Misfit, ReadOptions
 from dialexp.io.paths import natural
 from dialexp.io.sources import Source, sources
 from dialexp.model.notices import Notice, skipped
+from dialexp.readers import endings
 from dialexp.readers.chat.conversation import Conversation
 from dialexp.readers.chat.gathering import LoggedDialogue
 from dialexp.readers.chat.message import Raw, ToolResult, Usage, flagged
@@ -22,7 +24,22 @@ from dialexp.readers.logs import Logs
 from dialexp.settings import FileSettings, as_list
 
 RESULT, REWARDS = "result.json", ("verifier/reward.txt", "verifier/reward.json")  # in a trial's folder
-NOT_THE_AGENTS = ("CancelledError", "EnvironmentStart", "Verifier", "RewardFile")  # such a trial has no outcome
+# Harbor's exceptions by their name. Its own table gives the first group a valid reward, and the others none.
+THE_AGENTS = re.compile(
+    r"NonZeroAgentExitCode|AgentTimeout|(Context|Output)\w+Exceeded|AgentSafetyRefusal|ContentPolicy"
+)
+NOT_THE_AGENTS = {
+    endings.CANCELLED: re.compile("Cancelled"),
+    endings.NO_CREDIT: re.compile("ApiUsageLimit|BudgetExceeded"),
+    endings.GRADER_FAILED: re.compile("Verifier|RewardFile|AddTestsDir|DownloadVerifierDir|Regrade"),
+    endings.SETUP_FAILED: re.compile(
+        "EnvironmentStart|Sandbox|AgentSetup|Healthcheck|MemoryLimit|SSHAccess|GKE|RuntimeRequest|ServiceOperations|VercelScope|DspyImport|MissingExtra"
+    ),
+    endings.SERVICE_FAILED: re.compile(
+        r"(Unknown)?(Api|API)|Network|RateLimit|InternalServer|ServiceUnavailable|Timeout$|Unsupported\w*Param|BadRequest"
+        "|UnprocessableEntity|(Agent)?Authentication|(Model)?NotFound|PermissionDenied"
+    ),
+}
 # As a trajectory's final metrics and a trial's result call them.
 TOTALS = {
     "input_tokens": ("total_prompt_tokens", "n_input_tokens"),
@@ -45,21 +62,26 @@ def _parse(files: LogFiles[FileSettings]) -> Logs:
             if isinstance(entry, Notice):
                 notices.append(entry)
             else:
-                found.setdefault(file, {})[Path(entry.place).as_posix()] = entry.value
+                found.setdefault(file, {})[posixpath.normpath(Path(entry.place).as_posix())] = entry.value
     logs = gathered(
         files, [*notices, *(run for file, held in found.items() for run in _runs(file, held, files.options))]
     )
     repeated = logs.index.duplicated(["file", "id"], keep=False)
     logs = with_times_read(logs.indexed(id=logs.index["id"].mask(repeated, logs.index["place"])), files.calendar)
     versions = tuple(f"agent.{key}" for key in ("name", "version", "model_name"))
-    return replace(logs, task_field="task_name" if "task_name" in logs.fields else None, version_fields=versions)
+    return replace(
+        logs,
+        task_field="task_name" if "task_name" in logs.fields else None,
+        version_fields=versions,
+        higher_is_better=tuple(name for name in logs.score_fields if "reward" in name),
+    )
 
 
 def _sources(files: LogFiles[FileSettings], found: dict[str, dict[str, Any]]) -> Iterator[tuple[str, Source]]:
     """A trajectory that is named by itself brings its trial's result, and what it is `found` to go on in."""
     yield from files.sources((*JSON_ENDINGS, "reward.txt"))
     for file, path in files.named_paths:
-        read, last = found.get(file, {}), path.as_posix()
+        read, last = found.get(file, {}), posixpath.normpath(path.as_posix())
         for name in (RESULT, *REWARDS) if last in read else ():
             yield from ((file, source) for source in _if_there(f"{_trial_of(last)}/{name}"))
         while (name := at(read.get(last), NEXT)) and (last := _beside(last, name)) not in read:
@@ -137,6 +159,7 @@ def _dialogue(file: str, place: str, firsts: list[str], files: dict[str, Any]) -
     agent = {
         key: at(first, f"agent.{key}") or at(result, f"agent_info.{key}") for key in ("name", "version", "model_name")
     }
+    agent["model_name"] = at(result, "agent_info.model_info.name") or agent["model_name"]  # all trials have the first
     totals = {
         name: at(first, f"final_metrics.{own}") or at(result, f"agent_result.{other}")
         for name, (own, other) in TOTALS.items()
@@ -147,19 +170,31 @@ def _dialogue(file: str, place: str, firsts: list[str], files: dict[str, Any]) -
         extra=first.get("extra"),
         **totals | conversation.totals() | rewards,
     )
-    failure = at(result, "exception_info") or {}
-    crash = ": ".join(filter(None, [failure.get("exception_type"), failure.get("exception_message")]))
-    if failure and not firsts:
+    failures = [
+        *as_list(at(result, "exception_info")),
+        *filter(None, (step.get("exception_info") for step in at(result, "step_results") or [])),
+    ]
+    if failures and not firsts:
         conversation.unknown.clear()
     index = {"id": at(result, "trial_name") or first.get("session_id") or place, "place": place, "file": file}
-    ending = {
-        "crashed": bool(failure),
-        "crash": crash or None,
-        "void": crash.startswith(NOT_THE_AGENTS),
-        "unlogged": not firsts,
-    }
-    return LoggedDialogue(
-        index | ending | {"scores": ("reward",) if "reward" in rewards else tuple(rewards)}, fields, conversation
+    index |= {"unlogged": not firsts, "scores": ("reward",) if "reward" in rewards else tuple(rewards)}
+    ending = _ending(failures, is_invalid=bool(rewards) and at(result, "reward_valid") is False)
+    return LoggedDialogue(index | ending, fields, conversation)
+
+
+def _ending(failures: list[Raw], *, is_invalid: bool) -> endings.Ending:
+    """From the exceptions of a trial and its steps, and whether Harbor says that its reward does not count."""
+    names = [str(failure.get("exception_type")) for failure in failures]
+    reasons = [reason for name in names for reason, pattern in NOT_THE_AGENTS.items() if pattern.match(name)]
+    if reasons or is_invalid:
+        return endings.void([*reasons, endings.INVALIDATED][0])
+    if not failures:
+        return endings.FINISHED
+    message = ": ".join(filter(None, [names[0], failures[0].get("exception_message")]))
+    return (
+        endings.crashed(message)
+        if THE_AGENTS.match(names[0])
+        else endings.unlisted(names[0], is_error=True, message=message)
     )
 
 

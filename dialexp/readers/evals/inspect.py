@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from dialexp.io.dates import instant
 from dialexp.io.json_records import JSON_ENDINGS, JsonRecord, at, documents
 from dialexp.io.options import MISSHAPEN, ReadOptions
-from dialexp.model.notices import Notice, warning
+from dialexp.model.notices import Notice, skipped, warning
+from dialexp.readers import endings
 from dialexp.readers.chat.conversation import Conversation
 from dialexp.readers.chat.gathering import LoggedDialogue
 from dialexp.readers.chat.message import Raw, Usage, error_text
@@ -15,7 +17,7 @@ from dialexp.readers.chat.parsing import read_message
 from dialexp.readers.exported import facts, gathered
 from dialexp.readers.files import Format, LogFiles
 from dialexp.readers.logs import Logs
-from dialexp.settings import FileSettings
+from dialexp.settings import FileSettings, as_list
 
 GRADES = {"C": 1, "I": 0, "P": 0.5, "N": 0}  # correct, incorrect, partial, no answer
 CACHED = ("input_tokens_cache_read", "input_tokens_cache_write")
@@ -29,15 +31,21 @@ def _knows(record: Raw) -> bool:
 def _parse(files: LogFiles[FileSettings]) -> Logs:
     headers: dict[str, Raw] = {}
     samples: dict[tuple[str, Any, Any], LoggedDialogue | Notice] = {}  # one that was run again is in a zip twice
-    notices, evaluations = [], dict[str, set[str]]()
+    notices, evaluations, paths = [], dict[str, set[str]](), dict[str, str]()
     for file, log, entry in _parts(files):
         if isinstance(entry, Notice):
             notices.append(entry)
         elif _is_header(entry.value):
-            headers[log] = headers.get(log, {}) | entry.value
+            headers[log], paths[log] = headers.get(log, {}) | entry.value, file
             evaluations.setdefault(file, set()).add(entry.value["eval"].get("task"))
         else:
             samples[log, entry.value["id"], entry.value["epoch"]] = _dialogue(entry, file, files.options)
+    if retried := _retried(headers, paths):
+        notices.append(
+            skipped("retried", "samples of logs that a retry replaced", sum(log in retried for log, *_ in samples))
+        )
+        samples = {key: entry for key, entry in samples.items() if key[0] not in retried}
+        headers = {log: header for log, header in headers.items() if log not in retried}
     several_tasks = any(len(names) > 1 for names in evaluations.values())
     dialogues = [
         _with_header(entry, log, headers.get(log, {}), several_tasks=several_tasks)
@@ -53,7 +61,21 @@ def _parse(files: LogFiles[FileSettings]) -> Logs:
     # A folder may hold several logs of one model.
     repeated = logs.index.duplicated(["file", "id"], keep=False)
     logs = logs.indexed(id=logs.index["id"].mask(repeated, logs.index["id"] + " in " + logs.fields["log"]))
-    return replace(logs, task_field="task", version_fields=("model", "log"))
+    return replace(
+        logs,
+        task_field="task",
+        version_fields=("model", "log"),
+        higher_is_better=tuple({name: None for names in logs.index["graded"] for name in names}),
+    )
+
+
+def _retried(headers: dict[str, Raw], paths: dict[str, str]) -> set[str]:
+    """The logs that a later one under the same path replaces. A retry keeps its `task_id`, and the finished samples."""
+    in_order = sorted(headers, key=lambda log: str(headers[log]["eval"].get("created")))
+    latest = {
+        (paths[log], headers[log]["eval"].get("task_id") or log, headers[log]["eval"]["model"]): log for log in in_order
+    }
+    return {log for log in headers if log not in latest.values() and headers[log].get("status") != "success"}
 
 
 def _parts(files: LogFiles[FileSettings]) -> Iterator[tuple[str, str, JsonRecord | Notice]]:
@@ -82,7 +104,11 @@ def _with_header(dialogue: LoggedDialogue, log: str, header: Raw, *, several_tas
     about = header.get("eval", {})
     task = f"{about.get('task')}/{dialogue.fields['task']}" if several_tasks else dialogue.fields["task"]
     fields = facts(
-        model=about.get("model"), eval=about.get("task"), log=log.rpartition("/")[2], task_args=about.get("task_args")
+        model=about.get("model"),
+        eval=about.get("task"),
+        log=log.rpartition("/")[2],
+        task_args=about.get("task_args"),
+        judge=at(about, "model_roles.grader.model") or next(iter(as_list(at(about, "scorers.options.model"))), None),
     )
     index = dialogue.index | {"id": f"{task}-{dialogue.fields['epoch']}"}
     return replace(dialogue, index=index, fields=fields | dialogue.fields | {"task": task})
@@ -103,6 +129,7 @@ def _dialogue(record: JsonRecord, file: str, options: ReadOptions) -> LoggedDial
             usage = raw.get("id") and spent.get(raw["id"])
             conversation.add(replace(message, usage=_usage(usage) if usage else None))
         scores = {name: score.get("value") for name, score in (sample.get("scores") or {}).items()}
+        graded = tuple(name for name, value in facts(**scores).items() if value in GRADES)
         scores = {name: GRADES.get(value, value) for name, value in facts(**scores).items()}
         stamp = sample.get("started_at") or next((event.get("timestamp") for event in sample.get("events") or []), None)
         totals = [_usage(usage) for usage in (sample.get("model_usage") or {}).values()][:1]
@@ -113,9 +140,29 @@ def _dialogue(record: JsonRecord, file: str, options: ReadOptions) -> LoggedDial
         metadata=sample.get("metadata"), limit=at(sample, "limit.type"), total_time=sample.get("total_time")
     )
     index = {"place": record.place, "file": file, "time": instant(stamp) if stamp else None, "scores": tuple(scores)}
-    ending = {"crashed": bool(sample.get("error")), "crash": error_text(sample.get("error"))}
+    ending = _ending(sample) | {"graded": graded}
     return LoggedDialogue(
         index | ending, fields | {"task": sample["id"], "epoch": sample["epoch"]} | scores, conversation
+    )
+
+
+def _ending(sample: Raw) -> endings.Ending:
+    """An error is the agent's only if it came while the solver ran. The sample's events tell how far it got."""
+    if sample.get("invalidation"):
+        return endings.void(endings.INVALIDATED)
+    if not sample.get("error"):
+        return endings.FINISHED
+    ending = endings.crashed(error_text(sample["error"]))
+    events = list(takewhile(lambda event: event.get("event") != "error", sample.get("events") or []))
+    stages = {
+        event.get(key) for event in events if event.get("event") in ("span_begin", "step") for key in ("type", "name")
+    }
+    if ending["void"] or sample.get("scores"):
+        return ending
+    if stages & {"scorer", "scorers"}:
+        return endings.void(endings.GRADER_FAILED)
+    return (
+        endings.void(endings.SETUP_FAILED) if "init" in stages and stages.isdisjoint({"solver", "solvers"}) else ending
     )
 
 

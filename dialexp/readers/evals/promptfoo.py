@@ -1,5 +1,6 @@
 """promptfoo's results. One file holds all providers and prompts, with a row per test for each."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from dialexp.io.json_records import JSON_ENDINGS, JsonRecord, at, unpacked
 from dialexp.io.options import MISSHAPEN, ReadOptions
 from dialexp.model.notices import Notice, note
+from dialexp.readers import endings
 from dialexp.readers.calls import as_json
 from dialexp.readers.chat.conversation import Conversation
 from dialexp.readers.chat.gathering import LoggedDialogue
@@ -18,7 +20,8 @@ from dialexp.readers.files import Format, LogFiles
 from dialexp.readers.logs import Logs
 from dialexp.settings import FileSettings, as_list
 
-PROVIDER_FAILED = 2  # as failureReason; 1 is an assertion that failed
+ERROR = 2  # as failureReason; 1 is an assertion that failed
+WHOLE_EVAL_STOPPED = re.compile("(?:Error: )?(?:Evaluation exceeded max duration|Operation cancelled)")
 LONGEST_LABEL = 40  # characters; a prompt without a label of its own is labelled with its text
 CALL_TYPES = ("function", "function_call", "tool_use")
 
@@ -43,7 +46,8 @@ def _parse(files: LogFiles[FileSettings]) -> Logs:
     tests = _tests(logs)
     task = "testIdx" if tests.equals(logs.fields["testIdx"].astype("str")) else "test"
     logs = replace(logs, fields=logs.fields.assign(**{task: tests}))
-    return replace(logs, task_field=task, version_fields=("version",), oldest_first=True)
+    scores = tuple(name for name in logs.fields if name in ("success", "score") or name.startswith("namedScores."))
+    return replace(logs, task_field=task, version_fields=("version",), higher_is_better=scores, oldest_first=True)
 
 
 def _tests(logs: Logs) -> pd.Series:
@@ -83,15 +87,27 @@ def _dialogue(file: str, record: JsonRecord, options: ReadOptions) -> LoggedDial
         provider=provider,
         prompt=at(row, "prompt.label"),
         metadata=at(row, "testCase.metadata"),
+        judge=at(row, "testCase.options.provider.id") or at(row, "testCase.options.provider"),
         cached=is_cached,
         latency=None if is_cached or latency is None else latency / 1000,
     )
-    crashed = row.get("failureReason") == PROVIDER_FAILED
     index = {"id": f"{row['promptIdx']}-{row['testIdx']}", "place": record.place, "file": file, "scores": ("success",)}
     index["test"] = as_json([at(row, "testCase.description"), row.get("vars") or at(row, "testCase.vars")])
-    return LoggedDialogue(
-        index | {"crashed": crashed, "crash": row.get("error") if crashed else None}, fields, conversation
-    )
+    return LoggedDialogue(index | _ending(row), fields, conversation)
+
+
+def _ending(row: Raw) -> endings.Ending:
+    """promptfoo files every error under one reason. It is the provider's only if that gave no output."""
+    if any(as_list(at(row, "gradingResult.componentResults.metadata.graderError"))) or at(
+        row, "gradingResult.metadata.graderError"
+    ):
+        return endings.void(endings.GRADER_FAILED)
+    if row.get("failureReason") != ERROR:
+        return endings.FINISHED
+    if WHOLE_EVAL_STOPPED.match(str(row.get("error"))):
+        return endings.void(endings.CANCELLED)
+    has_answered = at(row, "response.output") is not None and not at(row, "response.error")
+    return endings.void(endings.GRADER_FAILED) if has_answered else endings.crashed(row.get("error"))
 
 
 def _asked(prompt: str | None) -> list[Message]:

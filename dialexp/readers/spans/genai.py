@@ -36,7 +36,7 @@ def knows(span: LoggedSpan) -> bool:
 def span_of(logged: LoggedSpan) -> Span | None:
     """None for a step that is no part of the dialogue."""
     attributes, operation = logged.attributes, logged.attributes.get("gen_ai.operation.name")
-    if operation in ASIDE:
+    if operation in ASIDE or "memory" in str(operation):
         return None
     span = logged.as_span(KINDS.get(str(operation), "model"))
     costs = [attributes[key] for key in ("gen_ai.usage.input_cost", "gen_ai.usage.output_cost") if key in attributes]

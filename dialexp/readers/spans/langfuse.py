@@ -24,6 +24,7 @@ from dialexp.settings import FileSettings, as_list
 Row = dict[str, Any]  # with keys that are squeezed, since the API writes traceId and the blob export trace_id
 KINDS: dict[str, Any] = {"GENERATION": "model", "TOOL": "tool"}
 JUDGES = ("EVALUATOR", "GUARDRAIL")
+OWN_JUDGE = re.compile("langfuse-.*(judge|eval)")  # the environment of such traces
 TOOL_PREFIX = re.compile(r"^(running tool: |execute_tool |ai\.toolCall )")
 TRACE_FIELDS = ("name", "release", "version", "environment", "userId", "sessionId", "metadata")
 
@@ -61,6 +62,9 @@ def _parse(files: LogFiles[FileSettings]) -> Logs:
             notices.append(files.options.broken(place, error))
     sessions: dict[tuple[str, str], list[tuple[str, Trace]]] = defaultdict(list)
     for (file, id), trace in traces.items():
+        if OWN_JUDGE.match(str(trace.stated("environment"))):
+            notices.append(skipped("judges", "traces of Langfuse's own evaluators"))
+            continue
         sessions[file, trace.stated("sessionid") or id].append((id, trace))
     dialogues = []
     for (file, session), held in sessions.items():

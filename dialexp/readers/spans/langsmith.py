@@ -10,6 +10,7 @@ from dialexp.io.json_records import JSON_ENDINGS, at, unpacked
 from dialexp.io.names import find
 from dialexp.io.options import MISSHAPEN, ReadOptions
 from dialexp.model.notices import Notice, separate
+from dialexp.readers import endings
 from dialexp.readers.chat.gathering import LoggedDialogue
 from dialexp.readers.chat.message import Usage
 from dialexp.readers.chat.parsing import usage_in
@@ -96,7 +97,8 @@ def _dialogue(file: str, name: str, traces: list[list[Run]], options: ReadOption
         return options.broken(traces[0][0]["place"], error)
     root = traces[0][0]
     index = {"id": name, "place": root["place"], "file": file, "time": spans[0].start, "scores": tuple(feedback)}
-    return LoggedDialogue(index | crash_of(spans), _fields(root) | feedback, conversation)
+    ending = endings.void(endings.CANCELLED) if traces[-1][0].get("status") == "cancelled" else crash_of(spans)
+    return LoggedDialogue(index | ending, _fields(root) | feedback, conversation)
 
 
 def _value(stats: dict[str, Any]) -> Any:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import takewhile
 from math import isnan
 
+from dialexp.readers import endings
 from dialexp.readers.calls import arguments_text
 from dialexp.readers.chat.conversation import Conversation
 from dialexp.readers.chat.message import Message, ToolResult, Usage
@@ -61,7 +62,7 @@ def replay(spans: list[Span]) -> Conversation:
 def crash_of(spans: list[Span]) -> dict[str, object]:
     """For a dialogue's index: it has crashed if its last outermost span failed."""
     last = next((span for span in reversed(spans) if span.kind != "tool" and not span.parent), None)
-    return {"crashed": True, "crash": last.error} if last and last.failed else {"crashed": False, "crash": None}
+    return endings.crashed(last.error) if last and last.failed else endings.FINISHED
 
 
 def _say(conversation: Conversation, span: Span, outputs: list[Message]) -> None:

@@ -11,6 +11,7 @@ from dialexp.io.mlflow_schema import unchanged
 from dialexp.io.mlflow_store import Store, mlflow_settings
 from dialexp.io.names import find, first_of
 from dialexp.io.options import MISSHAPEN
+from dialexp.readers import endings
 from dialexp.readers.chat.gathering import LoggedDialogue, gather
 from dialexp.readers.exported import LONGEST_FIELD
 from dialexp.readers.files import Format, LogFiles
@@ -48,9 +49,10 @@ def _parse(files: LogFiles[TracesSettings]) -> Logs:
         index = {"id": name, "place": f"trace {info.trace_id}", "file": origin, "time": info.request_time}
         session = sessions.setdefault((origin, name), Session(index))
         session.fields = {key: value for key, value in labels.items() if len(value) < LONGEST_FIELD} | session.fields
-        session.index["crashed"] = info.state == "ERROR"
         try:
-            session.spans += tree_of(info, trace.data.spans)
+            session.spans += (spans := tree_of(info, trace.data.spans))
+            error = next((span.error for span in spans if span.error), None)
+            session.index |= endings.crashed(error) if info.state == "ERROR" else endings.FINISHED
         except MISSHAPEN as error:
             broken.append(files.options.broken(index["place"], error))
         # Unlike `info.assessments`, this leaves out feedback that was overridden.

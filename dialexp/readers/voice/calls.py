@@ -65,7 +65,9 @@ def parse_calls(
     # A log of webhooks tells of a call more than once, and last with its analysis.
     calls = list({(call.index["file"], call.index["id"]): call for call in logged}.values())
     for call in calls:
-        call.unknown += [] if call.rows or call.index["crashed"] else ["calls without a transcript"]
+        call.unknown += (
+            [] if call.rows or call.index["crashed"] or call.index["void"] else ["calls without a transcript"]
+        )
     rows = pd.DataFrame(
         [{"dialogue": k} | row for k, call in enumerate(calls) for row in call.rows], columns=list(COLUMNS)
     )

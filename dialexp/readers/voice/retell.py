@@ -1,21 +1,28 @@
 """Retell's calls, as its API and its webhooks give them."""
 
+import re
 from functools import partial
 
 from dialexp.io.json_records import JSON_ENDINGS, at
+from dialexp.readers import endings
 from dialexp.readers.chat.message import Call, Raw, ToolResult
 from dialexp.readers.exported import facts
 from dialexp.readers.files import Format
 from dialexp.readers.voice.calls import PhoneCall, parse_calls
 
-NOT_REACHED = (
-    "voicemail_reached",
-    "ivr_reached",
-    "machine_detected",
-    "dial_",
-    "registered_call_timeout",
-    "user_declined",
+# Retell's `disconnection_reason`.
+NOT_REACHED = re.compile(
+    "voicemail_reached|ivr_reached|machine_detected|dial_|registered_call_timeout|user_declined|invalid_destination|marked_as_spam|network_blocked"
 )
+FINISHED = re.compile(
+    "(user|agent)_hangup|user_requested_|call_transfer|transfer_|inactivity|max_duration_reached|call_take_over|$"
+)
+VOID = {
+    endings.NOBODY_JOINED: re.compile("error_user_not_joined|error_no_audio_received"),
+    endings.NO_CREDIT: re.compile("no_valid_payment|credit_exhausted|budget_reached|concurrency_limit|no_concurrency"),
+    endings.SETUP_FAILED: re.compile("telephony_provider_|sip_routing_error|error_retell"),
+    endings.CANCELLED: re.compile("manual_stopped|scam_detected"),
+}
 TRANSCRIPTS = ("transcript_with_tool_calls", "scrubbed_transcript_with_tool_calls", "transcript_object")
 FIELDS = (
     "agent_id",
@@ -35,9 +42,11 @@ def _knows(record: Raw) -> bool:
 
 def _phone_call(record: Raw) -> PhoneCall | None:
     reason, analysis = record.get("disconnection_reason") or "", record.get("call_analysis") or {}
-    crashed = reason.startswith("error_") or record.get("call_status") == "error"
-    is_open = record.get("call_status") in ("registered", "ongoing", "not_connected") and not crashed
-    if is_open or reason.startswith(NOT_REACHED) or analysis.get("in_voicemail"):
+    ending = _ending(reason, record.get("call_status") == "error")
+    is_open = record.get("call_status") in ("registered", "ongoing", "not_connected") and not (
+        ending["crashed"] or ending["void"]
+    )
+    if is_open or NOT_REACHED.match(reason) or analysis.get("in_voicemail"):
         return None
     cents, started = at(record, "call_cost.combined_cost"), record.get("start_timestamp")
     fields = facts(
@@ -51,13 +60,25 @@ def _phone_call(record: Raw) -> PhoneCall | None:
         "scores": ("call_analysis.call_successful",),
     }
     caller = record.get("to_number" if record.get("direction") == "outbound" else "from_number")
-    call = PhoneCall(index | {"crashed": crashed, "crash": reason if crashed else None}, fields, caller)
+    call = PhoneCall(index | ending, fields, caller)
     entries: list[Raw] = next((record[key] for key in TRANSCRIPTS if record.get(key)), [])
     call.state = next((entry.get("former_node_name") for entry in entries if entry["role"] == "node_transition"), None)
     for entry in entries:
         _add(call, entry)
     call.read_plain(None if entries else record.get("transcript"))
     return call
+
+
+def _ending(reason: str, is_error: bool) -> endings.Ending:
+    if void := next((why for why, pattern in VOID.items() if pattern.match(reason)), None):
+        return endings.void(void)
+    if reason.startswith(("error_llm_", "error_asr", "error_unknown")) or (is_error and FINISHED.match(reason)):
+        return endings.crashed(reason or None)
+    return (
+        endings.FINISHED
+        if FINISHED.match(reason)
+        else endings.unlisted(reason, is_error=is_error or reason.startswith("error_"))
+    )
 
 
 def _add(call: PhoneCall, entry: Raw) -> None:

@@ -6,17 +6,31 @@ from functools import partial
 from dialexp.io.dates import instant
 from dialexp.io.json_records import JSON_ENDINGS, at
 from dialexp.io.names import squeezed
+from dialexp.readers import endings
 from dialexp.readers.chat.dialects import openai
 from dialexp.readers.chat.message import Raw, ToolResult
 from dialexp.readers.exported import facts
 from dialexp.readers.files import Format
 from dialexp.readers.voice.calls import PhoneCall, parse_calls
 
-NOT_REACHED = re.compile(
-    "voicemail|customer-did-not|customer-busy|before-call-connect|failed-to-connect|outbound-sip|misdialed|rejected|deleted|no-call-received"
-)
 VERSION_FIELDS = ("assistantId", "squadId", "workflowId")
-FAILED = re.compile("error|failed|worker-shutdown|assistant-not-")
+# Vapi's `endedReason`, in the order in which they are tried.
+NOT_REACHED = re.compile(
+    "voicemail|customer-did-not|customer-busy|before-call-connect|failed-to-connect|outbound-sip|sip-outbound|misdialed|vonage-rejected"
+    "|deleted|no-call-received"
+)
+VOID = {
+    endings.NOBODY_JOINED: re.compile("did-not-receive-customer-audio"),
+    endings.NO_CREDIT: re.compile("error-subscription|daily-limit|enterprise-feature|fraud-check"),
+    endings.CANCELLED: re.compile("manually-canceled"),
+    endings.SETUP_FAILED: re.compile(
+        r"start\.error-(vapi|get-(phone|customer|transport))|worker-shutdown|closed-websocket|vonage-disconnected"
+    ),
+}
+FINISHED = re.compile(
+    r"^$|^(customer|assistant)-(ended|said|forwarded)|forwarding|hook-executed|completed|exceeded-max-duration|silence-timed-out"
+)
+CRASHED = re.compile("error|assistant-(request-|not-|join-timed-out)")
 
 
 def _knows(record: Raw) -> bool:
@@ -33,7 +47,7 @@ def _phone_call(record: Raw) -> PhoneCall | None:
     reason = record.get("endedReason") or ""
     if NOT_REACHED.search(reason) or (not reason and record.get("status") not in (None, "ended")):
         return None
-    crashed, started = bool(FAILED.search(reason)), record.get("startedAt") or record.get("createdAt")
+    started = record.get("startedAt") or record.get("createdAt")
     fields = facts(
         **{key: record.get(key) for key in (*VERSION_FIELDS, "endedReason", "cost", "metadata")},
         analysis={key: at(record, f"analysis.{key}") for key in ("successEvaluation", "structuredData")},
@@ -43,13 +57,19 @@ def _phone_call(record: Raw) -> PhoneCall | None:
         },
     )
     index = {"id": record["id"], "time": started and instant(started), "scores": ("analysis.successEvaluation",)}
-    call = PhoneCall(
-        index | {"crashed": crashed, "crash": reason if crashed else None}, fields, at(record, "customer.number")
-    )
+    call = PhoneCall(index | _ending(reason), fields, at(record, "customer.number"))
     for message in at(record, "artifact.messages") or record.get("messages") or []:
         _add(call, _in_camel_case(message))
     call.read_plain(None if call.rows else at(record, "artifact.transcript") or record.get("transcript"))
     return call
+
+
+def _ending(reason: str) -> endings.Ending:
+    if void := next((why for why, pattern in VOID.items() if pattern.search(reason)), None):
+        return endings.void(void)
+    if FINISHED.search(reason):
+        return endings.FINISHED
+    return endings.crashed(reason) if CRASHED.search(reason) else endings.unlisted(reason)
 
 
 def _in_camel_case(record: Raw) -> Raw:
