@@ -6,7 +6,6 @@ A log has 60 days of 70 dialogues at 70% success, and its daily log-odds drift. 
 """
 
 import argparse
-from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -35,7 +34,6 @@ SETTINGS = {
 }
 
 
-@cache
 def log_odds(share):
     """Those that give this share of successes, on average over the drift."""
     drifts = DRIFT * special.ndtri(np.linspace(0.005, 0.995, 100))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import scipy  # loads scipy.stats on first use, which the workers that read logs are spared
 
+from dialexp.dataset.properties import SENTENCE_WORDS
 from dialexp.dataset.segments import AFTERWARDS, MAX_GUESSED_VALUES
 from dialexp.dataset.shared_tasks import ENOUGH_TASKS
 from dialexp.io import cells
@@ -18,7 +19,7 @@ from dialexp.readers.logs import ID_NAMES, Logs
 Labels = dict[str, pd.Series]  # by field
 PROMPT = "first_message"  # the name under which a dialogue's first message can be its task
 PEOPLE = re.compile(r"(?:^|\.)(user|caller|customer|client|account|speaker|participant)(?:id)?$")
-DECIMAL = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*(?:[eE][+-]?\d+)?")
+DECIMAL = r"[+-]?\d*[.,]\d*[1-9]\d*(?:[eE][+-]?\d+)?"
 MOST_FIELDS = 50  # that are looked at in full
 
 # A field pairs two versions if these shares are reached, which measurements do not reach by chance.
@@ -28,7 +29,7 @@ CLEAR_Z = 4  # the evidence that another field agrees between rows with one numb
 LAGS = 12  # row numbers are also tried this far apart, since sorted and periodic columns agree there too
 
 REPEATING = 0.1  # the share of the dialogues that must share their value for a field to cluster them
-FEWEST_NAMED_GROUPS = 10
+FEWEST_GROUPS = 10
 LARGEST_GROUP = 0.1  # of the dialogues; a larger value is a category's usual one, such as "none"
 LARGEST_CROSSED = 25  # dialogues per value and version, above which a field that all versions share is a category
 CLEAR_P = 0.001
@@ -39,11 +40,19 @@ def identifiers(logs: Logs, taken: Collection[str | None]) -> Labels:
     found: Labels = {}
     for name in sorted((name for name in logs.fields if name not in taken), key=lambda name: not is_id(name)):
         sample = logs.some_fields[name].dropna()
-        values = set(map(str, sample.tolist()))
-        could_be = len(values) >= ENOUGH_TASKS and not any(map(DECIMAL.fullmatch, values))
-        if could_be and len(found) < MOST_FIELDS and not looks_like_dates(sample):
+        values = pd.Series(list(set(map(str, sample.tolist()))), dtype="str")
+        could_be = len(found) < MOST_FIELDS and len(values) >= ENOUGH_TASKS and not _are_amounts(values)
+        if could_be and not looks_like_dates(sample):
             found[name] = cells.ids(logs.fields[name])
     return found
+
+
+def _are_amounts(values: pd.Series) -> bool:
+    """Whether some of the values have decimals, or most are numbers with a unit, as 12% and $40 are."""
+    if values.str.fullmatch(DECIMAL).any():
+        return True
+    has_unit = cells.numbers(values, "point").notna() & ~values.str.fullmatch(r"[\d\s.+-]+")
+    return bool(has_unit.mean() > 0.5)
 
 
 def is_id(field: str) -> bool:
@@ -52,7 +61,7 @@ def is_id(field: str) -> bool:
 
 
 def _are_numbers(labels: pd.Series) -> bool:
-    return bool(labels.dropna().str.fullmatch(r"-?\d{1,15}").all())
+    return bool(labels.dropna().str.fullmatch(r"-?\d{1,15}").mean() > 0.5)
 
 
 def first_messages(logs: Logs) -> pd.Series | None:
@@ -180,15 +189,20 @@ def _repeats(labels: pd.Series, versions: pd.Series, residuals: pd.Series) -> bo
     name, counts = str(labels.name), labels.value_counts()
     if counts[counts > 1].sum() < REPEATING * len(labels) or labels.notna().mean() < 0.5:
         return False
-    if is_id(name):
-        return bool(len(counts) >= FEWEST_NAMED_GROUPS and counts.max() < len(labels) / 2)
-    if len(counts) <= MAX_GUESSED_VALUES or counts.max() > LARGEST_GROUP * len(labels) or AFTERWARDS.search(name):
+    could_be = len(counts) >= FEWEST_GROUPS and counts.max() < len(labels) / 2
+    if is_id(name) or not could_be:
+        return bool(could_be)
+    if AFTERWARDS.search(name):
         return False
     if _are_numbers(labels):
-        return _neighbours_differ(labels.astype(float), residuals)
+        return len(counts) > MAX_GUESSED_VALUES and _neighbours_differ(
+            pd.to_numeric(labels, errors="coerce"), residuals
+        )
     table = residuals.groupby([labels, versions]).size().unstack(fill_value=0)
-    if table[(table > 0).sum(axis=1) > 1].sum(axis=None) < len(labels) / 2:
-        return True  # most units saw one version only
+    is_nested = table[(table > 0).sum(axis=1) > 1].sum(axis=None) < len(labels) / 2  # most saw one version only
+    is_spread = len(counts) > MAX_GUESSED_VALUES and counts.max() <= LARGEST_GROUP * len(labels)
+    if is_nested or not is_spread:  # a version's few set replies are no users
+        return bool(is_nested and (is_spread or counts.index.str.count(" ").to_numpy().mean() < SENTENCE_WORDS - 1))
     # A word whose frequency changes with the version, such as a last state, may be the very thing that changed.
     is_even = counts.index.str.contains(r"\d").all() or scipy.stats.chi2_contingency(table).pvalue > CLEAR_P
     return bool(is_even and table.mean(axis=None) <= LARGEST_CROSSED)

@@ -20,6 +20,9 @@ NEUTRAL = (
     "task tasks call test tests unit answer user customer dialogue conversation episode run ms s sec seconds usd "
     "metadata meta info information metrics scores result results analysis eval evaluation feedback verifier"
 )
+COUNT_NAME = re.compile(
+    r"(?i)(succe\w+|solved|pass(ed|es)?|correct|fail\w+|crashe[sd])([\W_]?(count|total|tests|calls))?$"
+)
 SCORES = {"score", "rating"}  # good by themselves, but a "toxicity score" may run either way
 JUDGING = {"pass", "passed", "fail", "failed", "success", "successful", "succeeded", "failure", "unsuccessful"}
 
@@ -35,7 +38,7 @@ def directions(logs: Logs, settings: DatasetSettings, outcomes: pd.DataFrame) ->
     return {
         name: 1
         if column.name in logs.higher_is_better or _has_verdicts(column, settings)
-        else by_name(str(column.name))
+        else by_name(str(column.name)) * (not _counts_cases(outcomes[name]))
         for name, column in columns.items()
     }
 
@@ -46,6 +49,12 @@ def by_name(name: str) -> int:
     if words and words <= {*GOOD.split(), *SCORES}:
         return 1
     return -1 if words and words <= set(BAD.split()) else 0
+
+
+def _counts_cases(values: pd.Series) -> bool:
+    """Whether it counts the cases that passed or failed in a summary. Such a count also grows with the traffic."""
+    known = values.dropna()
+    return bool(COUNT_NAME.search(str(values.name)) and known.max() > 1 and (known % 1 == 0).all())
 
 
 def _has_verdicts(column: pd.Series, settings: DatasetSettings) -> bool:

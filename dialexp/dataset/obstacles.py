@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import scipy  # loads scipy.stats on first use, which the workers that read logs are spared
 
-from dialexp.dataset.properties import LENGTH_NAME
+from dialexp.dataset.properties import LENGTH_NAME, SIZE_NAMES
 from dialexp.errors import listing
 from dialexp.io import cells
+from dialexp.io.names import first_of
 from dialexp.model.contrast import Contrast, Obstacle
 from dialexp.readers.logs import Logs
 from dialexp.settings import DatasetSettings
@@ -18,6 +19,7 @@ JUDGE_NAME = re.compile(
     r"(?:[\W_]?(?:model|name|id|version|prompt|llm|by))*$"
 )
 MOST_JUDGES = 20
+RATE_NAME = re.compile("(?i)rate(?![a-z])|share|ratio|percent|accuracy|mean|avg")
 SCALE_TOPS = np.array([1, 5, 10, 100])
 UNBOUNDED_NAME = re.compile(f"{LENGTH_NAME.pattern}|token|count|cost|turns|steps|calls|words|time|second|errors")
 BEYOND_THE_SCALE = 0.25  # the share of one side's values that must lie above the top of the other's scale
@@ -50,7 +52,7 @@ def obstacles(contrast: Contrast, settings: DatasetSettings) -> dict[str, Obstac
     for name in contrast.outcomes:
         is_judged = not UNBOUNDED_NAME.search(name)
         scale = None if settings.comparable else _other_scale(contrast, name)
-        if obstacle := scale or (judge if is_judged else None) or split:
+        if obstacle := scale or (judge if is_judged else None) or split or _unequal_rows(contrast, name):
             found[name] = obstacle
     return found
 
@@ -68,6 +70,25 @@ def _other_scale(contrast: Contrast, outcome: str) -> Obstacle | None:
         f"from {own.min():g} to {own.max():g} in {name}" for own, name in zip(sides, contrast.versions, strict=True)
     )
     return Obstacle("other_scale", f"{outcome} seems to be on two scales: {' and '.join(ranges)}. {SET_COMPARABLE}")
+
+
+def _unequal_rows(contrast: Contrast, outcome: str) -> Obstacle | None:
+    """Rows that sum up different numbers of dialogues, where counting each row once hides another gap."""
+    size = first_of(SIZE_NAMES, contrast.properties.select_dtypes(float))
+    if not size or contrast.is_binary(outcome) or not RATE_NAME.search(outcome):
+        return None
+    values, sizes = contrast.outcomes[outcome], contrast.properties[size].where(contrast.outcomes[outcome].notna())
+    plain, weighted = (
+        values.groupby(contrast.side),
+        (values * sizes).groupby(contrast.side).sum() / sizes.groupby(contrast.side).sum(),
+    )
+    if not abs(np.diff(weighted - plain.mean())[0]) > 2 * np.hypot(*plain.sem()):
+        return None
+    return Obstacle(
+        "unequal_rows",
+        f"each row counts once, but weighted by {size}, {outcome} goes from {weighted[0]:.3g} to {weighted[1]:.3g}. "
+        f"Give a row per dialogue; or, if rows should count alike, set dataset.exclude={size}",
+    )
 
 
 def _other_judge(contrast: Contrast) -> Obstacle | None:

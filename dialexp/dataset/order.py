@@ -11,14 +11,15 @@ from packaging.version import InvalidVersion, Version
 # One of these tells a version's place whatever the other is called.
 EARLIER = {"old", "before", "control", "baseline", "previous", "original", "legacy", "champion"}
 LATER = {"new", "after", "treatment", "alternate", "candidate", "variant", "challenger", "canary"}
+TRUNKS = {"base", "main", "master", "develop", "trunk", "prod", "production", "stable", "current"}
 # These tell it only together.
 PAIRS = [
     ({"a"}, {"b"}),
     ({"off", "false", "no", "disabled"}, {"on", "true", "yes", "enabled"}),
     ({"pre"}, {"post"}),
     (
-        {"base", "main", "master", "prod", "production", "stable"},
-        {"head", "feature", "branch", "pr", "dev", "staging", "test"},
+        TRUNKS,
+        {"head", "feature", "branch", "pr", "dev", "staging", "test", "next"},
     ),
 ]
 # A number counts at the start of a name, after a word for "version", or if it has three parts. `llama-8b` has none.
@@ -44,7 +45,8 @@ def order_of(names: Sequence[str], versions: pd.Series, times: pd.Series | None)
     if len(names) == 2 and (pair := _usual_pair(*names) or _usual_pair(*names[::-1])):
         return Order(pair, "their names")
     timed, numbered = None if times is None else by_time(names, versions, times), _by_number(names)
-    if timed and numbered and timed != numbered:
+    # A pipeline may well run the trunk after the branch that it checks.
+    if timed and ((numbered and timed != numbered) or (len(names) == 2 and timed[1].casefold() in TRUNKS)):
         return None
     return Order(numbered, "their numbers") if numbered else Order(timed, "when they first ran") if timed else None
 
@@ -65,14 +67,20 @@ def _by_number(names: Sequence[str]) -> list[str] | None:
     numbers, frames = {}, set()
     for name in names:
         text = re.sub(r"(\d{4})-(\d\d)-(\d\d)", r"\1.\2.\3", name.casefold())
-        if not (found := NUMBER.search(text)):
+        text = re.sub(r"\b(\d\d?)\.(\d\d?)\.(20\d\d)\b", r"\3.\2.\1", text)
+        if not (found := NUMBER.search(text)) or re.fullmatch(r"0\d{3}", found["number"]):  # a month and a day
             return None
         try:
             numbers[Version(found["number"])] = name
         except InvalidVersion:
             return None
         frames.add((text[: found.start()], text[found.end() :]))
-    return [numbers[number] for number in sorted(numbers)] if len(frames) == 1 and len(numbers) == len(names) else None
+    ordered = [numbers[number] for number in sorted(numbers)]
+    are_decimals = all(re.fullmatch(r"0\.\d+", name) for name in names)  # 0.9 is below 0.85 only as a version
+    is_clear = (
+        len(frames) == 1 and len(ordered) == len(names) and not (are_decimals and ordered != sorted(ordered, key=float))
+    )
+    return ordered if is_clear else None
 
 
 def by_time(names: Sequence[str], versions: pd.Series, times: pd.Series) -> list[str] | None:

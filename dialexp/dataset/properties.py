@@ -21,9 +21,21 @@ PLAIN_NUMBER = re.compile(r"-?\d*\.?\d+(?:e[+-]?\d+)?|True|False|")
 CLOCK = r"\d{1,3}:\d\d(?::\d\d(?:[.,]\d+)?)?"
 # Our times as numbers: seconds to nanoseconds since 1970; a spreadsheet's days; 20260304.
 EPOCH_RANGES = [(9e8 * unit, 4e9 * unit) for unit in (1, 1e3, 1e6, 1e9)]
+RECENT = 1.4e9, 2.2e9  # the seconds from 2014 to 2039, which tell a time under any name
 DAY_RANGES = [(3e4, 6e4), (1.9e7, 2.2e7)]
 # Whole numbers count rows if there are this many, none twice, and they rise or have hardly a hole.
 ROWS_TO_TELL, FEW_HOLES = 20, 1.1
+SIZE_NAMES = (
+    "dialogues",
+    "calls",
+    "conversations",
+    "sessions",
+    "chats",
+    "count",
+    "n",
+    "total",
+    "volume",
+)  # in a summary
 TIMESTAMP = "a timestamp"
 MAX_CATEGORIES = 200
 FEW_VALUES = 10  # so few are a category, however small the table
@@ -97,10 +109,17 @@ def _typed(column: pd.Series, decimal: str | None) -> pd.Series | str:
 
 
 def holds_times(column: pd.Series) -> bool:
-    """Whether the column holds dates, or numbers that its name and their size show to be moments."""
+    """Whether the column holds dates, or numbers that their size or its name shows to be moments."""
     first = column.iloc[:ROWS_TO_TELL].dropna().tolist()
     if not all(PLAIN_NUMBER.fullmatch(str(value)) for value in first):
         return looks_like_dates(column)
+    numbers = pd.to_numeric(pd.Series(first), errors="coerce")
+    if any(numbers.between(RECENT[0] * unit, RECENT[1] * unit).all() for unit in (1, 1e3)) and not ID_NAME.search(
+        str(column.name)
+    ):
+        return bool(
+            cells.numbers(column, "point").std() < numbers.mean() / 50
+        )  # within about a year, unlike phone numbers
     return bool(TIME_NAME.search(str(column.name))) and _typed(column, "point") is TIMESTAMP
 
 

@@ -198,5 +198,6 @@ def _check_ids(index: pd.DataFrame) -> None:
         raise DialexpError(
             f"Duplicate id '{first['id'].iloc[0]}' at {' and at '.join(first['place'].head(2))} "
             f"({counted(repeated['id'].nunique(), 'id')} in all). "
-            "Remove the copies, name a unique field in dataset.id, or use dataset=turns for a row per utterance."
+            "If they are trials of one task, name that field in dataset.task. Otherwise name a unique field in "
+            "dataset.id, or use dataset=turns for a row per utterance."
         )

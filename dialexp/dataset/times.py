@@ -1,8 +1,8 @@
 """When each dialogue took place."""
 
-import re
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import scipy  # loads scipy.stats on first use, which the workers that read logs are spared
 
@@ -15,7 +15,7 @@ from dialexp.model.notices import note, warning
 from dialexp.readers.logs import Logs
 from dialexp.settings import NONE, DatasetSettings
 
-START_NAME = re.compile(r"(?i)start|(^|\.)(created|time|date|day|ts)([\W_]?(at|stamp|time))?$")
+ALIKE = 0.8  # the rank correlation from which two fields tell the same time, as a start and an end do
 # Two versions ran in turn if a dialogue of one is the later in this share of all pairs of dialogues.
 IN_TURN = 0.75
 LIVE_DAYS = 3  # on a side, from which on it is traffic and no run of an evaluation, which may pass midnight
@@ -39,10 +39,21 @@ def with_times(logs: Logs, settings: DatasetSettings) -> Logs:
     found = {name: times for name, times in found.items() if times.notna().mean() >= MOSTLY and times.nunique() > 1}
     if not found:
         return logs.noting(doubts[:1])
-    # A date of birth or of signing up lies before the dialogue.
-    name = max(found, key=lambda name: (bool(START_NAME.search(name)), found[name].median()))
+    # A customer's own dates, such as that of a contract, are whole days and do not follow the log's order.
+    marks = {name: (_is_sorted(times), bool((times != times.dt.normalize()).any())) for name, times in found.items()}
+    best = [name for name in found if marks[name] == max(marks.values())]
+    name = min(best, key=lambda name: found[name].median())
+    if any(found[name].rank().corr(found[other].rank()) < ALIKE for other in best):
+        said = f"Any of {listing(best)} could be the dialogues' time, so none is used. Name it in dataset.time."
+        return logs.noting([warning("several_times", said)])
     said = f"Took {name} as the time; dataset.time names another field, or {NONE}."
     return replace(logs, time_field=name).indexed(time=found[name]).noting([note("time", said)])
+
+
+def _is_sorted(times: pd.Series) -> bool:
+    """Whether the times mostly rise, or mostly fall, from row to row."""
+    steps = np.sign(times.diff().dt.total_seconds())
+    return bool(abs(steps.sum()) > ALIKE * abs(steps).sum())
 
 
 def _read(written: pd.Series, logs: Logs, calendar: Calendar) -> pd.Series:

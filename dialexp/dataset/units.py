@@ -38,13 +38,15 @@ def with_units(logs: Logs, settings: DatasetSettings, taken: set[str | None], ou
     else:
         is_named = True
     if not settings.group and not group:
-        # Beside known tasks, any other field that is not named like an id only sorts them into kinds.
+        # Beside known tasks, a field only sorts them into kinds unless it is an id that varies among a task's runs.
+        tasks = cells.ids(logs.fields[task]) if task else None
         others = {
             name: labels
             for name, labels in candidates.items()
-            if name != task and (design.is_id(name) or not (task and is_named))
+            if name != task
+            and (not (task and is_named) or (design.is_id(name) and labels.groupby(tasks).nunique().max() > 1))
         }
-        group = design.grouping_field(logs, others, outcome, cells.ids(logs.fields[task]) if task else None)
+        group = design.grouping_field(logs, others, outcome, tasks)
     notices = [
         note(role, f"Took {field} as the {role}; dataset.{role} names another field, or {NONE}.")
         for role, field, given in (("task", task, settings.task), ("group", group, settings.group))

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from dialexp.arrays import Floats, Ints
+from dialexp.dataset.properties import SIZE_NAMES
 from dialexp.io.names import first_of
 from dialexp.stats.changes import Series
 
@@ -15,7 +16,6 @@ WEEK, FEWEST_WEEKS = 7, 3
 WEEKDAYS_DIFFER = 0.05  # the p-value from which on their effects are taken out
 MEDIAN_SQUARED_STEP = 2 * stats.chi2.median(1)  # between two independent days of variance 1
 SHARE_NAME = re.compile("(?i)success|accuracy|pass|correct|solved|rate(?![a-z])|share|ratio|percent")
-SIZE_NAMES = ("dialogues", "calls", "conversations", "sessions", "chats", "count", "n", "total", "volume")
 ROWS_PER_DAY = 1.5  # on average, up to which rows may be summaries of days
 CLEARLY_BETTER = 6  # twice the log-likelihood that a field must gain as the size
 SWEEPS = 20  # of fitting days and segments in turn

@@ -44,6 +44,8 @@ class Timeline:
 
     def __post_init__(self) -> None:
         self.dates = self.corpus.dialogues["time"].dt.tz_localize(None).dt.normalize()
+        # Days that have dialogues are counted, so that neither weekly rows nor a stray date empty the window.
+        self.recent_from = self.dates.drop_duplicates().nlargest(self.window).min()
 
     def run(self) -> Findings:
         found = Findings()
@@ -101,7 +103,7 @@ class Timeline:
                 facts, detectable=alike.detectable if np.ptp(days.means) else None, days=_as_rows(days, edges, trend)
             )
         )
-        recent = self.dates > self.dates.max() - pd.Timedelta(days=self.window)
+        recent = self.dates >= self.recent_from
         if values[recent].notna().mean() < values[~recent].notna().mean() / 2:
             found.undecided.append(Reason(outcome=name, kind="lost_outcomes"))
 
@@ -115,7 +117,7 @@ class Timeline:
                 self._change(name, levels[step.day - 1], levels[step.day], step.error, step.p),
                 at=dates[step.day],
                 interval=(dates[step.interval[0]], dates[step.interval[1]]),
-                recent=(self.dates.max() - days.dates[step.day]).days < self.window,
+                recent=days.dates[step.day] >= self.recent_from,
             )
             for step in steps
         ]

@@ -19,7 +19,7 @@ LONG_STRETCH = 140  # days on each side, from which on weeks are the unit, since
 class Obstacle(NamedTuple):
     """Why two sides cannot be compared on an outcome. `why` follows "since", and may go on with the remedy."""
 
-    kind: Literal["other_scale", "other_judge", "sample_ratio", "unclear_mix"]
+    kind: Literal["other_scale", "other_judge", "sample_ratio", "unequal_rows", "unclear_mix"]
     why: str
 
 

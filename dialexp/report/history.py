@@ -19,6 +19,7 @@ WHY_UNDECIDED = {
     "other_scale": "its scale seems to have changed",
     "other_judge": "its judge changed",
     "sample_ratio": "the traffic was not divided as it seems to have been meant",
+    "unequal_rows": "its rows sum up very different numbers of dialogues",
     "unclear_mix": "a mix changed that may hide a loss",
 }
 

@@ -7,7 +7,9 @@ from dialexp.results.records import Interval, Record
 Verdict = Literal["better", "worse", "rose", "fell", "no_gap", "cannot_tell"]
 CLEAR = ("better", "worse", "rose", "fell")  # the verdicts that state a gap
 # Why the data cannot tell.
-Undecided = Literal["lost_outcomes", "too_few_days", "other_scale", "other_judge", "sample_ratio", "unclear_mix"]
+Undecided = Literal[
+    "lost_outcomes", "too_few_days", "other_scale", "other_judge", "sample_ratio", "unequal_rows", "unclear_mix"
+]
 
 
 def verdict_of(interval: Interval, *, lower_is_better: bool, judged: bool = True) -> Verdict:

@@ -11,6 +11,7 @@ from dialexp.stats.dependence import same_mix_weights
 FEW_ROWS = 8
 ROUNDING = 1e-9  # a smaller correlation is what floating point leaves of none
 ASSUMED_RESEMBLANCE, MAX_RESEMBLANCE = 0.7, 0.85  # the correlation of a day's level with that of the day before
+DAYS_SHARE = 0.1  # of a yes-or-no variance that is the day's, at most: a standard deviation of 15 points
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ def slopes(
     if rows < 4 or centred @ centred <= 1e-20 * (target @ target):
         return None
     weight = centred / (centred @ centred)
+    yes_or_no = serial and np.isclose(_squared(X).sum(axis=0), X.sum(axis=0))
     X = X if sparse.issparse(X) else X - X.mean(axis=0)  # against cancellation below
     members = _summing(np.ones(rows), strata).T
     squared = _squared(X)
@@ -85,7 +87,12 @@ def slopes(
         robust_variance=_group_squares(*residuals, squared),
         freedom=max(float(share.sum() ** 2 / (share**2 / (1 - pull)).sum()), 0.5),
     )
-    return _with_resemblance(fit, _group_sums(*residuals)) if serial else fit
+    if not serial:
+        return fit
+    # A few yes-or-no answers a day are mostly luck, so such days cannot resemble each other much.
+    shared = DAYS_SHARE * rows / (groups.max() + 1)
+    most = np.where(yes_or_no, min(shared / (shared + 1 - DAYS_SHARE), MAX_RESEMBLANCE), MAX_RESEMBLANCE)
+    return _with_resemblance(fit, _group_sums(*residuals), most)
 
 
 def paired_slopes(X: Matrix, side: Ints, tasks: Ints) -> Slopes | None:
@@ -111,7 +118,7 @@ def _beyond_rounding(estimate: Floats, target_norm: Matrix, spread: Floats) -> t
     return np.where(real, estimate, 0), np.where(real, correlation, 0)
 
 
-def _with_resemblance(fit: Slopes, sums: Floats) -> Slopes:
+def _with_resemblance(fit: Slopes, sums: Floats, most: Floats) -> Slopes:
     """For an autoregression of the first order in the groups' `sums` of residuals, which is (groups, columns).
 
     Residuals from two means understate the resemblance, by about (2 + 5ρ) / groups. A few weeks measure it
@@ -122,7 +129,7 @@ def _with_resemblance(fit: Slopes, sums: Floats) -> Slopes:
     observed = (sums[1:] * sums[:-1]).sum(axis=0) / np.maximum((sums * sums).sum(axis=0), 1e-300)
     beyond_chance = np.maximum(1 - fit.textbook_variance / np.maximum(fit.robust_variance, 1e-300), 0)
     corrected = (count * observed + 2) / max(count - 5, 1)
-    resemblance = np.clip(corrected, ASSUMED_RESEMBLANCE * np.sqrt(beyond_chance), MAX_RESEMBLANCE)
+    resemblance = np.clip(corrected, ASSUMED_RESEMBLANCE * np.sqrt(beyond_chance), most)
     inflation = (1 + resemblance) / (1 - resemblance)
     return replace(fit, robust_variance=fit.robust_variance * inflation, freedom=np.maximum(fit.freedom / inflation, 2))
 

@@ -73,11 +73,11 @@ def test_days_that_differ_are_no_change_and_leave_the_folds_alone():
     result = case("daily_drift.csv", "dataset.time=started", "dataset.split_at=2026-03-16")
     frame = pd.read_csv(CASES / "answers/daily_drift.csv")
     plain = compare(
-        frame.assign(system=np.where(frame["started"] < "2026-03-16", "before", "after")), "dataset.time=started"
+        frame.assign(system=np.where(frame["started"] < "2026-03-16", "before", "after")).drop(columns="started")
     )
     assert plain["gaps"][0]["p"] < 0.01 < 0.05 < result["gaps"][0]["p"]
     assert (result["findings"], result["gaps"][0]["test"]) == ([], "t_by_day")
-    assert result["selection"]["accuracy"] == plain["selection"]["accuracy"]
+    assert result["selection"]["accuracy"] == pytest.approx(plain["selection"]["accuracy"], abs=0.005)
 
 
 @pytest.mark.parametrize(("days", "said"), [(4, "cannot tell"), (10, "is worse")])

@@ -146,7 +146,11 @@ def test_versions_in_the_order_of_their_paths_or_their_times():
 
 @pytest.mark.parametrize(
     ("settings", "said"),
-    [([], "dataset.time"), (["dataset.split_at=median"], "split_at"), (["by=weeks"], "time or version")],
+    [
+        (["dataset.time=none"], "dataset.time"),
+        (["dataset.split_at=median"], "split_at"),
+        (["by=weeks"], "time or version"),
+    ],
 )
 @pytest.mark.slow
 def test_a_mistake_names_its_fix(cli, settings, said):
@@ -180,7 +184,7 @@ def test_lets_go_has_its_step_and_its_days_without_a_failure(data):
     step, incident, recovery, *others = result["changes"]
     assert step["interval"][0] <= "2006-07-31" <= step["interval"][1]
     assert (incident["at"], incident["after"], recovery["at"]) == ("2006-09-11", 1, "2006-09-25")
-    assert len(others) < 6
+    assert {change["kind"] for change in others} == {"incident", "recovery"}
 
 
 def test_intercode_under_simulated_dates(data):

@@ -60,3 +60,11 @@ def test_a_step_that_cannot_be_measured_does_not_pass(tmp_path):
     frame.to_csv("log.csv", index=False)
     result = history(tmp_path / "log.csv", "gate=0.02")
     assert (result.tripped, "cannot tell" in repr(result)) == (["success"], True)
+
+
+def test_the_gates_window_counts_the_days_that_have_rows(tmp_path):
+    rates = [0.8 + 0.004 * (week % 3) for week in range(24)] + [0.6, 0.604]
+    pd.DataFrame(
+        {"week": pd.date_range("2026-01-05", periods=26, freq="7D"), "calls": 1000, "success_rate": rates}
+    ).to_csv("weeks.csv", index=False)
+    assert history(tmp_path / "weeks.csv", "gate=0.02").tripped == ["success_rate"]

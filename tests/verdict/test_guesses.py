@@ -93,6 +93,7 @@ def test_two_possible_outcomes_that_move_apart_are_asked_about():
         "1.9 1.10",
         "bot-1.2.3 bot-1.10.0",
         "2026-03-09 2026-11-01",
+        "28.11.2025 02.12.2025",
     ],
 )
 def test_usual_pairs_and_version_numbers_give_the_order(names):
@@ -110,6 +111,8 @@ def test_usual_pairs_and_version_numbers_give_the_order(names):
         "1234567 7654321",
         "bert-base bert-large",
         "new newer",
+        "0.85 0.9",
+        "build-1215 build-0108",
     ],
 )
 def test_other_names_give_none(names):
@@ -292,3 +295,42 @@ def test_renaming_fields_and_versions_never_lets_a_regression_pass(columns, outc
         assert measure(contrast, gate=0).gate.tripped
     except dialexp.DialexpError as error:
         assert "The gate needs to know" in str(error)
+
+
+def test_a_count_of_passed_cases_has_no_direction():
+    calls = np.r_[100:120, 300:320]
+    assert (
+        measured({"system": sides(20), "resolved": (calls * sides(20, (0.8, 0.55))).round()}, outcome="resolved")[
+            1
+        ].verdict
+        == "rose"
+    )
+
+
+def test_rates_of_very_unequal_rows_cannot_tell():
+    rates = [0.9, *np.linspace(0.5, 0.7, 11), 0.5, *np.linspace(0.6, 0.8, 11)]
+    table = {"system": sides(12), "calls": [5000, *range(20, 31)] * 2, "success_rate": rates}
+    assert measured(table, outcome="success_rate")[1].undecided == "unequal_rows"
+
+
+def test_a_few_heavy_users_are_clusters_too():
+    users = np.repeat(np.arange(10), 100 // np.arange(1, 11))
+    table = {
+        "system": sides(len(users)),
+        "firm": [f"{side}{user}" for side in "xy" for user in users],
+        "success": np.tile(users % 2, 2),
+    }
+    assert measured(table)[0].read_as["group"] == "firm"
+
+
+def test_the_time_is_the_field_that_follows_the_log_and_not_a_customers_date():
+    rng, started = np.random.default_rng(0), pd.date_range("2026-03-02", periods=200, freq="3h", tz="UTC")
+    signed = pd.Timestamp("2025-01-01") + pd.to_timedelta(rng.integers(900, size=200), "D")
+    table = {
+        "system": sides(100),
+        "created_at": signed,
+        "zeit": [int(time.timestamp()) for time in started],
+        "success": rng.random(200) < 0.7,
+    }
+    contrast, _ = measured(table)
+    assert (contrast.dialogues["time"].tolist(), contrast.by_time) == (started.tolist(), True)
