@@ -1,8 +1,8 @@
 """How often dialexp is wrong on simulated tables whose truth is known.
 
-    python benchmarks/calibration.py [--runs 200] [--only null,traps,segment,accuracy,power,coverage,sets]
+    python benchmarks/calibration.py [--runs 200] [--only null,traps,designs,segment,accuracy,power,coverage,sets]
 
-Every run is a whole comparison with the default settings. Prints the tables of docs/benchmarks.md.
+Every run has the default settings. Prints the tables of docs/benchmarks.md.
 """
 
 import argparse
@@ -16,6 +16,8 @@ from scipy import special
 import dialexp
 from dialexp.comparison import Comparison
 from dialexp.dataset.roles import choose_sides
+from dialexp.explain.explaining import explain
+from dialexp.explain.policy import policy_for
 from dialexp.readers import Simulated, read
 from dialexp.report.gap_sentences import opening
 from dialexp.selection import CalibratedTests, PaperTests
@@ -198,8 +200,11 @@ TRAPS = {
 
 def trapped(name, seed):
     frame, settings = TRAPS[name](np.random.default_rng([5, seed]))
-    result = run(dialexp.make_corpus(frame, **settings), seed)
-    gap, finding = result["gaps"][0]["verdict"] in ("better", "worse"), bool(result["findings"])
+    contrast = dialexp.make_corpus(frame, **settings)
+    # The selector takes most of a run's time, and only orders the findings.
+    gaps = measure(contrast).gaps
+    found = explain(contrast, Comparison().extract(contrast), gaps, policy_for(contrast), seed=seed)
+    gap, finding = gaps[0].verdict in ("better", "worse", "rose", "fell"), bool(found.findings)
     return {"a false gap": gap, "a false finding": finding, "either": gap or finding}
 
 

@@ -16,6 +16,7 @@ from dialexp.history.days import Days
 from dialexp.stats.changes import find_changes
 from dialexp.stats.trends import find_trend
 
+COLUMNS = ["any change", "a trend", "each within two days", "a date's interval covers it", "more than there are"]
 DAYS, PER_DAY, SUCCESS, DRIFT = 60, 70, 0.7, 0.35
 # The falls, each with its first day and its size; the drift's autocorrelation; and the weekend's fall in log-odds.
 SETTINGS = {
@@ -83,7 +84,7 @@ def main():
     runs = {
         name: pd.DataFrame(Parallel(-1)(delayed(measure)(name, seed) for seed in seeds)).mean() for name in SETTINGS
     }
-    table = pd.DataFrame(runs).T
+    table = pd.DataFrame(runs).T[COLUMNS]
     print("| simulated log |", " | ".join(table), "|\n|" + "---|" * (len(table.columns) + 1))
     for name, row in table.iterrows():
         print(f"| {name} |", " | ".join("" if pd.isna(share) else f"{share:.1%}" for share in row), "|")
