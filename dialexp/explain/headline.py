@@ -94,7 +94,7 @@ def _in_order(evidence: Evidence, gap: Gap, entries: list[Candidate]) -> list[Ca
 
     ordered = sorted(entries, key=place)
     # A new error that goes with nothing may be harmless, so it never comes before the best that does.
-    may_be_harmless = {j for j in unassociated if about[j].stage == Stage.MESSAGE}
+    may_be_harmless = {j for j in unassociated if about[j].stage == Stage.MESSAGE and about[j].term}
     first = [entry for entry in ordered if entry.j not in may_be_harmless and place(entry) < (0, Stage.SYMPTOM)][:1]
     # Beside a cause, a message that is merely new is left to the details.
     return [*first, *(entry for entry in ordered if entry not in first and not (first and place(entry)[0] == 2))]

@@ -61,6 +61,12 @@ def matching(texts: pd.Series, pattern: str) -> pd.Series:
     return pd.Series(found.to_numpy(zero_copy_only=False), texts.index)
 
 
+def occurrences(texts: pd.Series, pattern: str) -> pd.Series:
+    """How often each text holds the pattern."""
+    found = pc.count_substring_regex(_in_arrow(texts), pattern).fill_null(0)
+    return pd.Series(found.to_numpy(zero_copy_only=False), texts.index)
+
+
 def _in_arrow(texts: pd.Series) -> pa.Array:
     return pa.array(texts.astype("str"))
 

@@ -57,6 +57,11 @@ CHANGES = {
     "tagged_reply": {"answer": reply("<answer>Done</answer>")},
     "cut_off_reply": {"answer": reply("That is done. You will get the money within the")},
     "empty_reply": {"answer": reply("") + user("Hello?")},
+    "other_script": {"answer": reply("Ваш заказ отменён.")},
+    "value_as_text": {
+        "write": call("cancel_order", order="W1000", day=7) + call("cancel_order", order="W1000", day="7")
+    },
+    "non_latin_argument": {"write": call("cancel_order", order="W1000", day=["明天"])},
     "refusal": {"answer": reply("I can't do that.")},
 }
 
@@ -66,6 +71,32 @@ CHANGES = {
 def test_a_change_shows_in_its_feature(feature):
     ordinary, changed = behaviours(contrast_with(CHANGES[feature]))
     assert feature in changed - ordinary
+
+
+@pytest.mark.parametrize("text", ["(B). Somewhat optimistic", "2. Cancel the order", "I pick option (C). Not at all"])
+def test_a_label_before_a_phrase_is_not_cut_off(text):
+    assert "cut_off_reply" not in behaviours(contrast_with({"answer": reply(text)}))[1]
+
+
+def test_digits_that_are_always_text_and_accents_are_ordinary():
+    change = {"write": call("cancel_order", order="01234", day="mañana"), "answer": reply("Già annullato, 5 µg.")}
+    assert not behaviours(contrast_with(change))[1] & {"value_as_text", "non_latin_argument", "other_script"}
+
+
+def stopping_before(role, changed):
+    """The first runs of the new side stop before their first message of this role."""
+    runs = [record(side, task, task % 2, steps(task)) for side in ("old", "new") for task in range(16)]
+    for run in runs[16 : 16 + changed]:
+        roles = [message["role"] for message in run["messages"]]
+        run["messages"] = run["messages"][: roles.index(role)]
+    return behaviours(sides(Chat(path=write_lines("runs.jsonl", runs))))
+
+
+@pytest.mark.parametrize(("role", "feature"), [("assistant", "no_output"), ("tool", "ends_on_call")])
+def test_a_run_that_stops_early_unless_its_side_never_logs_more(role, feature):
+    ordinary, stopped = stopping_before(role, changed=3)
+    assert (stopped - ordinary) & {"no_output", "ends_on_call"} == {feature}
+    assert feature not in stopping_before(role, changed=16)[1]
 
 
 def test_an_ordinary_run_has_no_fault():
