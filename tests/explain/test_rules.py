@@ -219,7 +219,11 @@ def test_a_fault_without_an_association_ranks_as_if_it_had_a_weak_one(associatio
 
 
 def test_a_new_error_that_goes_with_nothing_follows_the_best_cause():
-    assert named({"stage": Stage.MESSAGE} | UNASSOCIATED, ACTION) == [1, 0]
+    assert named({"stage": Stage.MESSAGE, "term": "timed out"} | UNASSOCIATED, ACTION) == [1, 0]
+
+
+def test_a_fault_that_no_rewording_could_give_keeps_its_place():
+    assert named({"stage": Stage.MESSAGE} | UNASSOCIATED, ACTION) == [0, 1]
 
 
 @pytest.mark.parametrize(

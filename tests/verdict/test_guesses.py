@@ -298,7 +298,7 @@ def test_renaming_fields_and_versions_never_lets_a_regression_pass(columns, outc
 
 
 def test_a_count_of_passed_cases_has_no_direction():
-    calls = np.r_[100:120, 300:320]
+    calls = np.r_[200:220, 600:620]
     assert (
         measured({"system": sides(20), "resolved": (calls * sides(20, (0.8, 0.55))).round()}, outcome="resolved")[
             1
@@ -309,7 +309,7 @@ def test_a_count_of_passed_cases_has_no_direction():
 
 def test_rates_of_very_unequal_rows_cannot_tell():
     rates = [0.9, *np.linspace(0.5, 0.7, 11), 0.5, *np.linspace(0.6, 0.8, 11)]
-    table = {"system": sides(12), "calls": [5000, *range(20, 31)] * 2, "success_rate": rates}
+    table = {"system": sides(12), "calls": [5000, *range(20, 31), 4800, *range(31, 42)], "success_rate": rates}
     assert measured(table, outcome="success_rate")[1].undecided == "unequal_rows"
 
 
