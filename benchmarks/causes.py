@@ -81,7 +81,7 @@ def explain(old, new):
 
 def marks(explanation, entry, hit):
     """A check that needs no names: whether the entry's column in dialogues.csv follows the planted runs."""
-    values = explanation.features.values([entry.j])[-len(hit) :, 0]
+    values = explanation.features.values([explanation.features.names.index(entry.feature)])[-len(hit) :, 0]
     return abs(pd.Series(values).corr(pd.Series(hit, dtype=float))) >= 0.5 if np.nanstd(values) else False
 
 
@@ -91,7 +91,7 @@ def named(folder, regression, seed):
     hit = plant(regression, new, rng)
     change_harmlessly(new, rng)
     explanation = explain(old, new)
-    answer = [entry.row.feature for entry in explanation.answer]
+    answer = [entry.feature for entry in explanation.answer]
     right = [name.startswith((regressions.PLANTED | regressions.HELD_OUT)[regression]) for name in answer]
     found = {
         "named first": any(right[:1]),
@@ -116,8 +116,9 @@ def falsely(folder, null, seed):
         if null.startswith("a tool") and (success[run["task_id"]] <= 0.5) == ("hard" in null) and rng.random() < 0.8:
             run["traj"] += regressions.call_of("get_help_article", {}, '{"article": 1}')
     explanation = explain(old, new)
-    found = {kind: bool(getattr(explanation, kind)) for kind in ("findings", "faults", "leads", "answer")}
-    return found, explanation.findings[0].row.feature[:40] if explanation.findings else None
+    found = {kind: bool(getattr(explanation, kind)) for kind in ("findings", "faults", "leads")}
+    found["a cause in the answer"] = any(entry.kind != "change" for entry in explanation.answer)
+    return found, explanation.findings[0].feature[:40] if explanation.findings else None
 
 
 def main():

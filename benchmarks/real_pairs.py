@@ -15,35 +15,52 @@ from joblib import Parallel, delayed
 
 from dialexp.comparison import Comparison
 from dialexp.dataset.roles import choose_sides
+from dialexp.explain.evidence import weigh
+from dialexp.explain.policy import AGENT
+from dialexp.explain.search import Search
 from dialexp.readers import Auto, read
-from dialexp.selection import Serena
+from dialexp.report.answer import answer
+from dialexp.results.dialogue_table import column_of
+from dialexp.selection import Jedi, Serena
 from dialexp.selection.experiment import Experiment
 
 MARKS = 0.5  # the correlation with the runs that have the cause, over both sides, from which a feature marks them
-METHODS = ["the answer", "JEDI alone", "SERENA"]
+NAMED = ["anything is named", "a cause with a share is named"]
+METHODS = ["the answer", "JEDI among the candidates", "JEDI alone", "SERENA"]
 
 
 def score(folder):
-    """The true cause, the answer's first entry, and each method's correlation with the runs that have the cause."""
+    """The true cause, the opening sentences, and each method's correlation with the runs that have the cause."""
     truth = json.loads((folder / "truth.json").read_text(encoding="utf-8"))
     settings = Auto(path=[str(folder / "old.jsonl.gz"), str(folder / "new.jsonl.gz")])
     contrast, comparison = choose_sides(read(settings), settings), Comparison()
-    result = comparison.run(contrast).result
-    first = next(iter(result.answer), None)
-    row = {"pair": folder.name, "kind": truth["kind"], "cause": truth["cause"]}
-    row["named"] = f"{first.description} ({first.kind})" if first else ""
+    result, table, *_ = comparison.run(contrast)
+    row = {"pair": folder.name, "kind": truth["kind"], "cause": truth["cause"], "said": " ".join(answer(result))}
+    row |= dict(zip(NAMED, [bool(result.answer), is_confident(result)], strict=True))
     if truth["kind"] != "cause":
         return row
     features, marked = comparison.extract(contrast), contrast.dialogues["id"].isin(truth["marked"])
-    by_serena, _ = Experiment(selector=Serena(), name="serena").run(contrast, features, 0)
-    # A selector's first feature is the one that it keeps in most folds.
-    firsts = [first and first.feature]
-    for selection in (result.selection, by_serena and by_serena.selection):
-        firsts.append(max(selection.features, key=selection.features.get, default=None) if selection else None)
-    for method, name in zip(METHODS, firsts, strict=True):
-        values = features.values([features.names.index(name)])[:, 0] if name else None
-        row[method] = abs(np.corrcoef(np.nan_to_num(values), marked)[0, 1]) if name else 0.0
+    passed = Search(weigh(contrast, features, result.gaps[0].outcome, AGENT), result.gaps[0], 0.05).passed
+    columns = [
+        table[column_of(result.answer[0].feature)] if result.answer else None,
+        first_selected(Jedi(), contrast, features.keep(np.isin(np.arange(len(features)), passed))),
+        first_selected(Jedi(), contrast, features),
+        first_selected(Serena(), contrast, features),
+    ]
+    for method, values in zip(METHODS, columns, strict=True):
+        row[method] = 0.0 if values is None else abs(np.corrcoef(np.nan_to_num(values), marked)[0, 1])
     return row
+
+
+def is_confident(result):
+    return any(entry.kind == "finding" and not row.giveaway for entry, row in result.named(result.gaps[0]))
+
+
+def first_selected(selector, contrast, features):
+    """The values of the feature that the selector keeps in most folds."""
+    selected, _ = Experiment(selector=selector, name="tried").run(contrast, features, 0)
+    kept = selected.selection.features if selected else {}
+    return features.values([features.names.index(max(kept, key=kept.get))])[:, 0] if kept else None
 
 
 def main():
@@ -58,14 +75,14 @@ def main():
     rows = Parallel(-1)(delayed(score)(folder) for folder in folders)
     for row in rows:
         scores = ", ".join(f"{method} {row[method]:.2f}" for method in METHODS if method in row)
-        print(f"{row['pair']}: {scores or row['kind']}\n  true:  {row['cause']}\n  named: {row['named'] or 'nothing'}")
-    table = pd.DataFrame(rows).reindex(columns=["kind", "named", *METHODS])
+        print(f"{row['pair']}: {scores or row['kind']}\n  true:  {row['cause']}\n  said:  {row['said']}")
+    table = pd.DataFrame(rows).reindex(columns=["kind", *NAMED, *METHODS])
     caused = table[table["kind"] == "cause"]
     print("\n| the first feature of | marks the cause in |\n|---|---|")
     for method in METHODS:
         print(f"| {method} | {(caused[method] >= MARKS).sum()} of {len(caused)} |")
     for kind, own in table[table["kind"] != "cause"].groupby("kind"):
-        print(f"\n{kind}: something is named in {(own['named'] != '').sum()} of {len(own)}")
+        print(f"\n{kind}:", "; ".join(f"{what} in {own[what].sum()} of {len(own)}" for what in NAMED))
 
 
 if __name__ == "__main__":

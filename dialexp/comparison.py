@@ -8,9 +8,8 @@ from threadpoolctl import threadpool_limits
 
 from dialexp.explain import Explained, explain
 from dialexp.explain.accounting import crashes
-from dialexp.explain.evidence import known_values
 from dialexp.explain.policy import Policy, policy_for
-from dialexp.explain.sampling import Marked, order_of_interest, take_sample
+from dialexp.explain.sampling import order_of_interest, take_sample
 from dialexp.features import Features, FeatureSet
 from dialexp.features.screen import screen
 from dialexp.model.columns import give_back_memory
@@ -78,6 +77,7 @@ class Comparison:
             findings=[_with_stability(row, selected.choice) if selected else row for row in found.findings],
             faults=found.faults,
             leads=found.leads,
+            changed_most=found.changed_most,
             crashes=crashes(contrast),
             changed_only=found.changed_only,
             outcome_only=found.outcome_only,
@@ -90,8 +90,9 @@ class Comparison:
             notes=texts(notices, "note"),
             quotes=quotes_in(notices),
         )
+        unions = [feature._replace(marker=None) for feature, _ in found.marked.values() if feature.union]
         with step("Collecting transcripts"):
-            return Compared(result, *self._dialogues(contrast, features, found), features.spoken, found.behaviours)
+            return Compared(result, *self._dialogues(contrast, found), features.spoken + unions, found.behaviours)
 
     def extract(self, contrast: Contrast) -> Features:
         """The features of both sides, without those that cannot tell anything."""
@@ -102,11 +103,9 @@ class Comparison:
         give_back_memory()
         return features
 
-    def _dialogues(self, contrast: Contrast, features: Features, found: Explained) -> tuple[pd.DataFrame, Sample]:
+    def _dialogues(self, contrast: Contrast, found: Explained) -> tuple[pd.DataFrame, Sample]:
         """The table of all dialogues, and the transcripts in which the evidence is marked."""
-        statements = [*found.faults, *found.leads, *found.findings]
-        numbers = {row.feature: features.names.index(row.feature) for row in [*found.answer, *statements]}
-        marked = {name: Marked(features.about[j], known_values(features, j, contrast)) for name, j in numbers.items()}
+        statements, marked = [*found.faults, *found.leads, *found.findings, *found.changed_most], found.marked
         order = order_of_interest(contrast, found.gaps, statements, self.seed)
         sample = take_sample(contrast, order, list(marked.values())[:MOST_MARKED])
         return dialogue_table(contrast, {name: values for name, (_, values) in marked.items()}), sample

@@ -23,7 +23,7 @@ class Result(StoredResult):
     def find(self, *, of: str | None = None, text: str | None = None, **filters: Any) -> pd.DataFrame:
         """The rows of `dialogues` that fit all filters, as in explore.html: `find(tasks="lost", side="alternate")`.
 
-        The filters are `side`, `outcome`, `tasks`, `account`, `segment`, `has`, `lacks` and `crash`.
+        The filters are `side`, `outcome`, `tasks`, `cause`, `account`, `segment`, `has`, `lacks` and `crash`.
         `of` names the outcome that they refer to, if it is not the first.
         """
         return notebook.find(self, of, text, filters)

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 from dialexp.errors import DialexpError
 
-NONE = "none"  # as the time, the task or the group: there is none, so none is looked for
+NONE = "none"  # as the time, the task, the group or the expected answer: there is none, so none is looked for
 
 
 def require(holds: bool, key: str, value: object, wanted: str) -> None:
@@ -59,6 +59,7 @@ class DatasetSettings(Part):
     id: str | None = None
     task: str | None = None
     group: str | None = None
+    expected: str | None = None
     segments: Any = None
     missing: str = "skip"
     allocation: float | None = None
@@ -72,7 +73,7 @@ class DatasetSettings(Part):
     decimal: str | None = None
 
     def __post_init__(self) -> None:
-        for role in ("time", "task", "group"):
+        for role in ("time", "task", "group", "expected"):
             setattr(self, role, NONE if str(getattr(self, role) or "").casefold() == NONE else getattr(self, role))
         require(self.sample is None or self.sample >= 4, "dataset.sample", self.sample, "at least 4")
         alone = as_list(self.failure_labels) and not as_list(self.success_labels)

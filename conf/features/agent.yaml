@@ -4,4 +4,5 @@ defaults:
   - _self_
 
 families:
-  [dialogues, tool_messages, result_fields, arguments, grounding, conduct, actions, reply_forms, sentences, new_wording]
+  [dialogues, endings, tool_messages, result_fields, arguments, grounding, conduct, actions, shell, reply_forms,
+   scoring, sentences, new_wording, phrases]

@@ -12,6 +12,7 @@ lower_is_better: null # the outcomes for which less is better, such as [cost]; o
 id: null # the field that identifies a dialogue, if it has no usual name
 task: null # the field that names the same task on both sides, or none; null looks for one
 group: null # the caller or anything else that several dialogues share, or none; null looks for one
+expected: null # the field with the reference answer; null looks for the usual names, and none turns it off
 segments: null # fields that are fixed before a dialogue begins, such as [language]; null takes those that seem so
 missing: skip # or fail: what a dialogue without an outcome counts as
 allocation: null # the share of an experiment's traffic that the alternate was meant to get

@@ -43,6 +43,7 @@ def _in_short(pair: Pair, result: ComparisonResult, page: str) -> ExplainedPair:
         alpha=result.alpha,
         gaps=result.gaps,
         answer=result.answer,
+        changed_most=result.changed_most,
         segments=result.segments,
         findings=[replace(row, transcripts=[], distribution=None) for row in result.findings],
         faults=[replace(row, transcripts=[]) for row in result.faults],

@@ -28,7 +28,9 @@ from dialexp.model.contrast import Contrast
 from dialexp.model.corpus import Corpus
 from dialexp.model.notices import skipped
 from dialexp.readers.logs import Logs
-from dialexp.settings import DatasetSettings, as_list
+from dialexp.settings import NONE, DatasetSettings, as_list
+
+EXPECTED_NAMES = ("expected", "expected_answer", "expected_output", "reference", "ground_truth", "gold", "target")
 
 
 def resolve_roles(logs: Logs, settings: DatasetSettings, *, needs_outcome: bool = False) -> Corpus:
@@ -146,7 +148,7 @@ def _corpus(
         calls=logs.calls,
         segments=segments,
         details=logs.index.filter(["prompt", "crash"])
-        .assign(void=void)
+        .assign(void=void, **_expected(logs, settings))
         .astype("category")
         .assign(unread=logs.count("unread")),
         categories=read_categories(
@@ -181,6 +183,12 @@ def _corpus(
             *doubts.direction(undirected),
         ),
     )
+
+
+def _expected(logs: Logs, settings: DatasetSettings) -> dict[str, pd.Series]:
+    """Each dialogue's reference answer, as a detail; nothing if the logs have none."""
+    name = settings.expected or first_of(EXPECTED_NAMES, logs.fields)
+    return {} if name in (None, NONE) else {"expected": cells.text(logs.column(str(name), "dataset.expected"))}
 
 
 def _spare(settings: DatasetSettings, logs: Logs, taken: set[str | None]) -> list[str]:

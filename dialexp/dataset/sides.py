@@ -15,6 +15,7 @@ from dialexp.dataset.scoring import with_an_outcome, with_failures_filled_in, wi
 from dialexp.dataset.segments import uneven_segments, with_even_categories
 from dialexp.dataset.shared_tasks import on_shared_tasks, shares_tasks, with_doubt_about_tasks
 from dialexp.dataset.times import served_in_turn
+from dialexp.dataset.tools import with_failed_writes, with_one_name_per_tool
 from dialexp.dataset.versions import census, matching
 from dialexp.errors import DialexpError, listing
 from dialexp.io.paths import natural
@@ -28,7 +29,7 @@ from dialexp.settings import DatasetSettings
 def contrast(corpus: Corpus, sides: Mapping[str, Ints], settings: DatasetSettings) -> Contrast:
     """Two named sets of a corpus's rows, the baseline first, ready to be tested."""
     whole = with_failures_filled_in(corpus.regrouped(sides), settings.missing)
-    chosen = with_an_outcome(whole)
+    chosen = with_failed_writes(with_one_name_per_tool(with_an_outcome(whole)))
     by_task = chosen.has("task") and shares_tasks(chosen, guessed=settings.task is None)
     if by_task:
         chosen = on_shared_tasks(chosen)

@@ -12,7 +12,7 @@ from dialexp.features.templates import templates_of
 from dialexp.io.paths import natural
 from dialexp.model.contrast import ROLES, Contrast
 from dialexp.readers.calls import named_arguments
-from dialexp.results.gaps import Account
+from dialexp.results.gaps import Account, Gap
 from dialexp.results.statements import NO_MESSAGE, Crash
 from dialexp.stats.dependence import same_mix_weights
 
@@ -28,17 +28,16 @@ class Write(NamedTuple):
 Writes = tuple[Write, ...] | None  # a run's successful writes, sorted; None if it crashed
 
 
-def accounting(contrast: Contrast, outcome: str) -> list[Account] | None:
+def accounting(contrast: Contrast, gap: Gap) -> list[Account] | None:
     """The gap split by how each task's runs differ; None unless the sides share tasks and write or crash.
 
     The contributions add up to the gap. A task counts as lost or won in the class with most of its change.
     """
-    if not contrast.by_task or not (contrast.writes or contrast.dialogues["crashed"].any()):
+    if not contrast.by_task or not gap.tasks or not (contrast.writes or contrast.dialogues["crashed"].any()):
         return None
-    pairs = _pairs(contrast, outcome)
-    better = -1 if outcome in contrast.lower_is_better else 1
+    pairs, better = _pairs(contrast, gap.outcome), -1 if gap.lower_is_better else 1
     parts = pairs.groupby(["task", "kind", "missing", "differing"], as_index=False)["part"].sum()
-    parts["verdict"] = np.sign(better * parts.groupby("task")["part"].transform("sum").round(12))
+    parts["verdict"] = parts["task"].isin(gap.tasks.won).astype(int) - parts["task"].isin(gap.tasks.lost)
     main = parts.loc[(better * parts["part"] * parts["verdict"]).groupby(parts["task"]).idxmax()]
     accounts = [
         Account(

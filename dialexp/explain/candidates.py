@@ -1,12 +1,11 @@
-"""Which features both shift and go with the outcome, and in which order they may represent a finding."""
+"""Which features both shift and go with the outcome."""
 
-from collections.abc import Collection
+from itertools import compress
 
 import numpy as np
 
 from dialexp.arrays import Floats
 from dialexp.explain.evidence import Evidence
-from dialexp.model.feature import Stage
 from dialexp.stats.cautious import association_within_tasks
 from dialexp.stats.multiplicity import adafilter
 
@@ -27,55 +26,52 @@ def q_values(evidence: Evidence) -> Floats:
     return q
 
 
-def holds_within_tasks(evidence: Evidence, j: int, least_z: float) -> bool:
-    """Whether feature j also goes with the outcome among the runs of one task, with at least this z-score.
+def within_tasks(evidence: Evidence, features: list[int]) -> list[int]:
+    """Those that hold within tasks, as most of their near duplicates must too: each of many has a chance to pass."""
+    holds = np.array([holds_within_tasks(evidence, j) for j in features], bool)
+    if holds.all() or not holds.any():
+        return list(compress(features, holds))
+    directions = np.array([evidence.direction(j) for j in features], np.float32)
+    alike = abs(directions[holds] @ directions.T) >= evidence.policy.near_duplicate
+    return list(compress(compress(features, holds), 2 * (alike & holds).sum(axis=1) >= alike.sum(axis=1)))
+
+
+def holds_within_tasks(evidence: Evidence, j: int) -> bool:
+    """Whether feature j also goes with the outcome among the runs of one task.
 
     A harmless tool that is only called in the hard tasks goes with failure, but not among the runs of one task.
     """
     if (tasks := evidence.design.tasks) is None:
         return True
-    feature = evidence.features.about[j]
-    is_wording = feature.tier == "text" and not feature.behaviour
-    z = association_within_tasks(evidence.column(j), evidence.y, evidence.side, tasks) * np.sign(
-        evidence.association[j]
-    )
-    return bool(z >= (evidence.policy.wording_z if is_wording else least_z))
+    z = association_within_tasks(evidence.column(j), evidence.y, evidence.side, tasks)
+    return bool(z * np.sign(evidence.association[j]) >= evidence.policy.within_z)
 
 
-def is_associated(evidence: Evidence, j: int) -> bool:
-    """Whether there is some evidence that feature j goes with the outcome. A fault needs none within tasks."""
-    feature, policy = evidence.features.about[j], evidence.policy
-    is_fault = feature.fault and feature.stage != Stage.MESSAGE
-    return bool(
-        evidence.association_p[j] <= policy.association_p
-        and (is_fault or holds_within_tasks(evidence, j, policy.lead_z))
-    )
+def is_harmful(evidence: Evidence, j: int) -> bool:
+    """Whether there is some evidence that a fault or a new message goes with a worse outcome."""
+    is_associated = evidence.association_p[j] <= evidence.policy.association_p and not evidence.helps(j)
+    return bool(is_associated and (evidence.features.about[j].fault or holds_within_tasks(evidence, j)))
 
 
-def is_new(evidence: Evidence, j: int) -> bool:
-    """Whether one side has next to none of feature j."""
-    rarer, commoner = sorted(evidence.means(j))
-    return rarer <= evidence.policy.new_ratio * commoner
+def is_only_style(evidence: Evidence, j: int) -> bool:
+    """Whether it is wording that goes with the outcome loosely. Any wrong answer tends to be longer, and to hedge."""
+    is_loose = abs(evidence.association[j]) < evidence.policy.wording_association
+    return bool(is_loose and evidence.features.about[j].is_wording)
 
 
-def stage_of(evidence: Evidence, j: int) -> Stage:
-    """The feature's rank in a chain of causes, counting the absence of something good as a symptom."""
-    feature = evidence.features.about[j]
-    if evidence.helps(j) and feature.stage < Stage.ACTION:
-        return Stage.SYMPTOM
-    return Stage.REPLY if feature.stage == Stage.SENTENCE and is_new(evidence, j) else feature.stage
-
-
-def ranked(evidence: Evidence, passed: list[int], preferred: Collection[str]) -> list[int]:
-    """The features in the order in which they may represent a finding.
-
-    With `causes_first` that is by stage and then by size. Otherwise the `preferred` come first, and then the surest.
-    """
-
-    def place(j: int) -> tuple[int, bool, float]:
-        if evidence.policy.causes_first:
-            return stage_of(evidence, j), evidence.helps(j), -evidence.weight[j]
-        p = float(f"{evidence.larger_p[j]:.6g}")  # rounded, so that copies keep their order
-        return 0, evidence.features.names[j] not in preferred, p
-
-    return sorted(passed, key=place)
+def rewordings(evidence: Evidence, passed: list[int]) -> set[int]:
+    """The features that are only a new form of a fault which both sides have, as an error in another wrapping is."""
+    about = evidence.features.about
+    faults = [k for k, feature in enumerate(about) if feature.fault and is_harmful(evidence, k)]
+    texts = [j for j in passed if about[j].tier != "general" and about[j].behaviour]
+    if not faults or not texts:
+        return set()
+    X, Z = (np.array([evidence.raw(j) > 0 for j in chosen], np.float32) for chosen in (texts, faults))
+    found = set()
+    for side in (0, 1):
+        here = evidence.side == side
+        both, own, other = X[:, here] @ Z[:, here].T, X[:, here].sum(axis=1)[:, None], Z[:, here].sum(axis=1)
+        rise, its_rise = (values[:, here].mean(axis=1) - values[:, ~here].mean(axis=1) for values in (X, Z))
+        is_same = (both >= evidence.policy.reworded * np.maximum(own, other)) & (its_rise < rise[:, None] / 4)
+        found |= {j for j, same, rose in zip(texts, is_same.any(axis=1), rise > 0, strict=True) if same and rose}
+    return found

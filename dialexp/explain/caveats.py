@@ -7,12 +7,13 @@ from dialexp.arrays import Floats
 from dialexp.explain.evidence import Evidence
 from dialexp.features.windows import outlasting
 from dialexp.model.contrast import Contrast
-from dialexp.model.feature import Feature, Stage
+from dialexp.model.feature import Feature
 from dialexp.results.statements import Described
 from dialexp.stats.contributions import direction, within
 from dialexp.stats.scores import class_scores
 
 GIVEAWAY_CORRELATION = 0.9  # with the outcome
+ON_EACH_SIDE = 0.7  # lower, since one side may have few failures
 GIVEAWAY_AUC = 0.98  # for a yes-or-no outcome
 # Only features with a clear association are checked, and only if they are known for most dialogues or for many.
 MOST_CHECKED = 50
@@ -35,7 +36,7 @@ def giveaways(contrast: Contrast, evidence: Evidence, binary: bool) -> list[int]
             tells = abs(class_scores(y, x / x.std())["auc"] - 0.5) >= GIVEAWAY_AUC - 0.5
         else:
             tells = abs(pd.Series(x).rank().corr(pd.Series(y).rank())) >= GIVEAWAY_CORRELATION
-        if tells or abs(evidence.association[j]) >= GIVEAWAY_CORRELATION:
+        if (tells or abs(evidence.association[j]) >= GIVEAWAY_CORRELATION) and (binary or _is_a_record(x, y)):
             found.append(int(j))
     for name, column in contrast.properties.select_dtypes("category").items():
         kinds = column.cat.codes.to_numpy()[evidence.rows]
@@ -43,15 +44,27 @@ def giveaways(contrast: Contrast, evidence: Evidence, binary: bool) -> list[int]
         likeness = direction(fitted, evidence.side) @ direction(evidence.y, evidence.side)
         if column.nunique() <= len(kinds) / 10 and likeness >= GIVEAWAY_CORRELATION:
             found += [j for j, feature in enumerate(evidence.features.about) if feature.column == name]
-    # An error that always ends in failure is a cause. A giveaway counts as one in all its scopes.
     about = evidence.features.about
-    subjects = {about[j].subject for j in found if about[j].stage > Stage.GROUNDING and not _is_conduct(about[j])}
-    return [j for j, feature in enumerate(about) if feature.subject in subjects]
+    subjects = {about[j].subject for j in found if not _is_conduct(about[j]) or _on_each_side(evidence, j)}
+    return [j for j, feature in enumerate(about) if feature.subject in subjects]  # in all its scopes
 
 
 def _is_conduct(feature: Feature) -> bool:
-    """Whether it is a fault or the form of a reply. These can decide an outcome; a tool's name may only record it."""
-    return feature.behaviour and feature.topic is None and feature.stage <= Stage.SENTENCE
+    """Whether it is yes or no for something that a system did or said."""
+    return feature.behaviour or (feature.is_word and feature.is_yes_or_no)
+
+
+def _on_each_side(evidence: Evidence, j: int) -> bool:
+    """Whether it follows the outcome on both sides. An error that is new, and always ends in failure, is a cause."""
+    x, y, side = evidence.raw(j), evidence.y, evidence.side
+    own = (direction(x[rows], side[rows] * 0) @ direction(y[rows], side[rows] * 0) for rows in (side == 0, side == 1))
+    return all(abs(correlation) >= ON_EACH_SIDE for correlation in own)
+
+
+def _is_a_record(x: Floats, y: Floats) -> bool:
+    """Whether x could be y written another way: about as fine as y, or its ranges. A count of steps is neither."""
+    ends = pd.Series(y).groupby(x).agg(["min", "max"]).sort_values("min")
+    return bool(2 * len(ends) > len(np.unique(y)) or (ends["max"].to_numpy()[:-1] <= ends["min"].to_numpy()[1:]).all())
 
 
 def is_early(contrast: Contrast, evidence: Evidence, j: int) -> bool:
@@ -71,6 +84,8 @@ def stands_in_for(evidence: Evidence, j: int, unchanged: dict[Feature, Floats]) 
 
     A reply's length goes with failure if hard tasks get long replies, and yet longer replies do no harm.
     """
+    if evidence.design.tasks is not None and evidence.policy.causes_first:
+        return []  # it was shown to hold among the runs of one task
     x, y = evidence.direction(j), direction(evidence.y, evidence.cells)
     # What merely follows from the outcome is less like x than the outcome is.
     others = {other: z for other, z in unchanged.items() if abs(x @ z) > abs(x @ y)}

@@ -12,6 +12,7 @@ from dialexp.explain.policy import Policy
 from dialexp.stats.contributions import direction
 from dialexp.stats.tails import winsorised
 
+ROUNDING = 1e-6  # what is left of a column that others already hold
 MAX_FITTED = 100  # features in the model of the outcome
 
 
@@ -51,12 +52,8 @@ def find_clusters(evidence: Evidence, passed: Sequence[int], q: Floats, alpha: f
             (c for c in clusters if to_name.get(j, j) != j and to_name[j] in c.members), None
         )
         if home is None and clusters:
-            nearest = clusters[likeness.argmax()]
-            # Two alike that pull the gap opposite ways, each by itself, are two findings.
-            alike = likeness.max() >= evidence.policy.near_duplicate and not (
-                adds and raises[j] != raises[nearest.representative]
-            )
-            home = nearest if alike or (not adds and model.echoed_by(column)) else None
+            is_alike = likeness.max() >= evidence.policy.near_duplicate
+            home = clusters[likeness.argmax()] if is_alike or (not adds and model.echoed_by(column)) else None
         if home is not None:
             home.related.append(j)
         elif model.has_room:
@@ -97,7 +94,7 @@ class _Model:
         """Whether the column improves the fit by more than chance, with the sign that it has alone."""
         remainder = self._unexplained(column)
         return bool(
-            remainder @ remainder > 1 - self.policy.redundant**2
+            remainder @ remainder > ROUNDING
             and remainder @ self.rest > self.policy.own_z * np.linalg.norm(remainder * self.rest)
         )
 

@@ -1,6 +1,7 @@
 """A tested feature as a record of the result, with its examples."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -8,16 +9,18 @@ import pandas as pd
 
 from dialexp.arrays import Floats, Ints
 from dialexp.explain import caveats
-from dialexp.explain.candidates import is_associated
 from dialexp.explain.clusters import FeatureGroup
 from dialexp.explain.evidence import Evidence
-from dialexp.explain.phrases import phrase_of
+from dialexp.explain.headline import Entry
 from dialexp.explain.profiles import curve, pick_examples, profile, threshold_of
+from dialexp.explain.quotes import Quote, typical_quote
+from dialexp.explain.ranking import is_bare
 from dialexp.explain.transcripts import side_by_side
 from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature
+from dialexp.results.gaps import Gap
 from dialexp.results.records import Interval
-from dialexp.results.statements import Difference, Finding, Statement, Transcript
+from dialexp.results.statements import Difference, Finding, Named, Statement, Transcript
 
 EXAMPLES = 5  # ids of dialogues with a fault or a lead
 
@@ -29,21 +32,18 @@ class Describer:
     contrast: Contrast
     evidence: Evidence
     outcome: str
+    _quotes: dict[int, Quote | None] = field(default_factory=dict)
 
     def difference(self, j: int, *, with_phrase: bool = False) -> Difference:
-        """Feature j's means and tests."""
+        """Feature j's means and tests. A lone word or sign is described `with_phrase` in which it usually stands."""
         evidence, feature, x = self.evidence, self.evidence.features.about[j], self.evidence.raw(j)
-        phrase = None
-        if with_phrase and feature.is_word:
-            phrase = phrase_of(
-                self.contrast, feature, evidence.rows[(x > 0) & (evidence.side == (evidence.shift[j] > 0))]
-            )
+        phrase = quote.text if with_phrase and is_bare(feature) and (quote := self._quote(j)) else None
         baseline, alternate = evidence.means(j)
         return Difference(
             outcome=self.outcome,
             feature=feature.name,
             family=feature.family,
-            description=feature.description + (f", as in “{phrase}”" if phrase else ""),
+            description=_with_phrase(feature, phrase) if phrase else feature.description,
             phrase=phrase,
             unit=feature.unit,
             baseline=baseline,
@@ -56,8 +56,53 @@ class Describer:
             traffic=feature.traffic,
         )
 
+    def can_be_named(self, j: int) -> bool:
+        """Whether there are words for feature j that would tell somebody what to fix."""
+        return not is_bare(self.evidence.features.about[j]) or self._quote(j) is not None
+
+    def named(self, entries: list[Entry], gap: Gap) -> Iterator[Named]:
+        """The answer's entries. A task that was lost or won counts for the first cause that it shows."""
+        tasks, taken = gap.tasks if gap.tasks and gap.tasks.paired else None, set[str]()
+        for kind, j in entries:
+            row, quote = self.difference(j, with_phrase=True), self._quote(j)
+            moved = self._moved_in(j) - taken if tasks else set()
+            lost, won, kept = (
+                [[task for task in own if task in moved] for own in (tasks.lost, tasks.won, tasks.kept or [])]
+                if tasks
+                else (None, None, None)
+            )
+            taken |= {*(lost or ()), *(won or ())}
+            yield Named(
+                outcome=self.outcome,
+                kind=kind,
+                feature=row.feature,
+                description=row.description,
+                quote=quote.text if quote else None,
+                quoted=quote.runs if quote else None,
+                lost=lost,
+                won=won,
+                kept=kept,
+            )
+
+    def _moved_in(self, j: int) -> set[str]:
+        """The tasks in which it appeared, if it rose; or went, if it fell."""
+        evidence, x = self.evidence, self.evidence.raw(j)
+        has = pd.Series(x > threshold_of(x), dtype=float).where(~np.isnan(x))
+        shares = has.groupby([self.contrast.labels("task").to_numpy()[evidence.rows], evidence.side]).mean().unstack()
+        return set(shares.index[(shares[1] - shares[0]) * evidence.shift[j] > 0])
+
+    def _quote(self, j: int) -> Quote | None:
+        """What is typical of the runs that have it, on the side where it is more common. A measure has none."""
+        evidence, feature, x = self.evidence, self.evidence.features.about[j], self.evidence.raw(j)
+        if j not in self._quotes and (feature.behaviour or feature.is_word):
+            having = evidence.rows[(x > 0) & (evidence.side == (evidence.shift[j] > 0))]
+            self._quotes[j] = typical_quote(
+                self.contrast, feature, having, evidence.rows[x == 0], feature.terms * is_bare(feature)
+            )
+        return self._quotes.get(j)
+
     def statement(self, j: int, q: float) -> Statement:
-        """A fault or a lead. Its examples are from the side where it is more common, the worst first."""
+        """A fault, a lead or a change. Its examples are from the side where it is more common, the worst first."""
         evidence, x, is_fault = self.evidence, self.evidence.raw(j), self.evidence.features.about[j].fault
         having = np.flatnonzero((evidence.side == (evidence.shift[j] > 0)) & (x > np.nanmean(x)))
         better = evidence.better
@@ -65,7 +110,7 @@ class Describer:
             **vars(self.difference(j, with_phrase=True)),
             q=q,
             threshold=threshold_of(x),
-            only_new=not (is_fault or is_associated(evidence, j)),
+            only_new=not (is_fault or evidence.association_p[j] <= evidence.policy.association_p),
             examples=self._ids(having[np.argsort(better * evidence.y[having], kind="stable")[:EXAMPLES]].tolist()),
             transcripts=self._transcripts(j, self._pair(j, -better if is_fault else evidence.association[j])),
         )
@@ -123,3 +168,9 @@ class Describer:
         evidence = self.evidence
         values = evidence.raw(j)[picked], evidence.y[picked]
         return side_by_side(self.contrast, evidence.features.about[j], evidence.rows[picked], *values)
+
+
+def _with_phrase(feature: Feature, phrase: str) -> str:
+    if feature.is_word:
+        return f"{feature.description}, as in “{phrase}”"
+    return feature._replace(term=phrase, wording=feature.wording.replace("“", "text such as “", 1)).description

@@ -75,6 +75,10 @@ class Evidence:
         """Whether more of feature j goes with a better outcome."""
         return bool(self.association[j] * self.better > 0)
 
+    def pull(self, j: int) -> float:
+        """Positive if the change in feature j goes with a rise in the outcome."""
+        return float(self.shift[j] * self.association[j])
+
     def runs_with(self, j: int) -> bytes:
         """A key that is equal for two features exactly if the same dialogues have them."""
         return np.packbits(self.raw(j) > 0).tobytes()

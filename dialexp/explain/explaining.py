@@ -3,8 +3,10 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
+from dialexp.explain.evidence import known_values
 from dialexp.explain.explanation import Explanation
 from dialexp.explain.policy import Policy
+from dialexp.explain.sampling import Marked
 from dialexp.features.matrix import Features
 from dialexp.model.contrast import Contrast
 from dialexp.model.notices import Notice, warning
@@ -21,11 +23,13 @@ class Explained:
     findings: list[Finding] = field(default_factory=list)
     faults: list[Statement] = field(default_factory=list)
     leads: list[Statement] = field(default_factory=list)
+    changed_most: list[Statement] = field(default_factory=list)
     changed_only: list[Difference] = field(default_factory=list)
     outcome_only: list[Difference] = field(default_factory=list)
     unlisted: dict[str, dict[str, int]] = field(default_factory=dict)
     behaviours: list[Difference] = field(default_factory=list)
     kinds: dict[str, Sequence[str]] = field(default_factory=dict)  # by outcome, what each feature turned out to be
+    marked: dict[str, Marked] = field(default_factory=dict)  # by name, the features of all statements
     notices: list[Notice] = field(default_factory=list)
 
 
@@ -54,13 +58,14 @@ def explain(
             found.notices.append(warning("constant_outcome", said))
         one = Explanation(contrast, features, gap, policy, alpha, seed, early_only, preferred)
         found.gaps.append(one.gap)
-        found.answer += [
-            Named(outcome=gap.outcome, kind=kind, feature=row.feature, description=row.description)
-            for kind, _, row in one.answer
-        ]
-        found.findings += [entry.row for entry in one.findings if isinstance(entry.row, Finding)]
-        found.faults += [entry.row for entry in one.faults]
-        found.leads += [entry.row for entry in one.leads]
+        found.answer += one.answer
+        found.findings += one.findings
+        found.faults += one.faults
+        found.leads += one.leads
+        found.changed_most += one.changed_most
+        for name in (row.feature for row in [*one.answer, *one.faults, *one.leads, *one.findings]):
+            j = one.features.names.index(name)
+            found.marked[name] = Marked(one.features.about[j], known_values(one.features, j, contrast))
         found.changed_only += one.others("changed_only")
         found.outcome_only += one.others("outcome_only")
         found.behaviours += one.behaviours()

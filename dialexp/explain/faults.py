@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from dialexp.arrays import Floats
-from dialexp.explain.candidates import is_new
 from dialexp.explain.evidence import Evidence
 from dialexp.stats.gaps import sign_flip_test
 from dialexp.stats.multiplicity import benjamini_hochberg
@@ -39,21 +38,23 @@ def _risen(evidence: Evidence, alpha: float, way: int) -> dict[int, float]:
         if feature.fault and feature.term is None and _could_pass(evidence, j, alpha)
     ]
     q = benjamini_hochberg(np.array([_rise_p(evidence, j, way) for j in general])) if general else np.ones(0)
-    found = {
-        _particular(evidence, j, alpha, way): float(value)
-        for j, value in zip(general, q, strict=True)
-        if value <= alpha
-    }
+    found = {j: float(value) for j, value in zip(general, q, strict=True) if value <= alpha}
 
     level = evidence.policy.new_message_share * alpha
     messages = [j for j, feature in enumerate(about) if feature.fixed or (feature.fault and feature.term is not None)]
     messages = [j for j in messages if _could_pass(evidence, j, level)]
     for j in messages:
-        if not (evidence.shift_p[j] <= alpha and (way > 0 or about[j].fault) and is_new(evidence, j)):
+        if not (evidence.shift_p[j] <= alpha and (about[j].fault or (way > 0 and is_new(evidence, j)))):
             continue
         if (adjusted := _rise_p(evidence, j, way) * len(messages)) <= level:
-            found[j] = min(found.get(j, 1), adjusted / evidence.policy.new_message_share)
+            found[j] = adjusted / evidence.policy.new_message_share
     return found
+
+
+def is_new(evidence: Evidence, j: int) -> bool:
+    """Whether one side has next to none of feature j."""
+    rarer, commoner = sorted(evidence.means(j))
+    return rarer <= evidence.policy.new_ratio * commoner
 
 
 def _could_pass(evidence: Evidence, j: int, level: float) -> bool:
@@ -84,19 +85,3 @@ def _by_task(evidence: Evidence, j: int) -> Floats:
     )
     change, counts = runs["mean"][1] - runs["mean"][0], runs["count"]
     return np.asarray(np.where(counts[0] == counts[1], (change * counts[0]).round(), np.sign(change)))
-
-
-def _particular(evidence: Evidence, j: int, alpha: float, way: int) -> int:
-    """The message, tool or argument that makes up most of fault j's rise; j itself if none does."""
-    about, rise = evidence.features.about, np.ptp(evidence.means(j))
-    kinds = [
-        k
-        for k, feature in enumerate(about)
-        if feature.fault == about[j].fault and k != j and evidence.shift[k] * way > 0
-    ]
-    major = [
-        k
-        for k in kinds
-        if evidence.shift_p[k] <= alpha and np.ptp(evidence.means(k)) >= evidence.policy.particular_share * rise
-    ]
-    return min(major, key=lambda k: (about[k].stage, evidence.shift_p[k]), default=j)

@@ -1,107 +1,93 @@
 """Which few things the answer names, and in which order."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-import numpy as np
-
-from dialexp.explain.candidates import is_associated, stage_of
-from dialexp.explain.evidence import Evidence
-from dialexp.model.feature import Stage
-from dialexp.results.gaps import Gap
-from dialexp.results.statements import Finding, Kind, Statement
+from dialexp.explain.candidates import is_harmful
+from dialexp.explain.ranking import is_bare, same_runs, size_of
+from dialexp.explain.search import Search
+from dialexp.results.statements import Finding, Kind
 
 
-class Candidate(NamedTuple):
-    """Something that the answer may name. `j` is its feature's number."""
+class Entry(NamedTuple):
+    """Something that the answer names. `j` is its feature's number."""
 
     kind: Kind
     j: int
-    row: Statement
 
 
-def headline(evidence: Evidence, gap: Gap, entries: Sequence[Candidate]) -> list[Candidate]:
-    """The few candidates that the answer names, without one that marks the same runs as an earlier one.
+CanBeNamed = Callable[[int], bool]
 
-    Findings must come in the order of their contribution. A word without a phrase is never named.
+
+def causes_first(search: Search, can_be_named: CanBeNamed) -> list[Entry]:
+    """The largest findings, faults and leads that mark different runs. What offsets the gap comes last."""
+    evidence, policy = search.evidence, search.evidence.policy
+    kinds, sizes = _candidates(search)
+    way = search.gap.clear_difference or -evidence.better
+    offsetting = {j for j in sizes if evidence.pull(j) * way < 0 and (kinds[j] == "finding" or is_harmful(evidence, j))}
+    named, largest = list[Entry](), 0.0
+    for part in (sizes.keys() - offsetting, offsetting):
+        for group in same_runs(evidence, {j: sizes[j] for j in part}):
+            size = max(sizes[j] for j in group)
+            is_wanted = len(named) < policy.most_named and size >= policy.small_share * largest
+            if any(entry.kind != "lead" for entry in named):
+                group = [j for j in group if kinds[j] != "lead" and not evidence.features.about[j].is_wording]
+            if is_wanted and (j := next(filter(can_be_named, group), None)) is not None:
+                named, largest = [*named, Entry(kinds[j], j)], max(largest, size)
+    return _with_the_largest_change(search, named)
+
+
+def _candidates(search: Search) -> tuple[dict[int, Kind], dict[int, float]]:
+    """What may be named, and how large each is."""
+    evidence, about = search.evidence, search.evidence.features.about
+    kinds: dict[int, Kind] = dict.fromkeys(search.leads, "lead")
+    # Loose wording is named only where all else is small.
+    sizes = {j: size_of(evidence, j) * evidence.policy.small_share ** about[j].is_wording for j in search.leads}
+    for j in search.faults:
+        # A fault in a version that always fails can show no association.
+        matches_the_gap = about[j].fault and search.gap.clear_difference * evidence.better * evidence.shift[j] < 0
+        assumed = abs(evidence.shift[j]) * evidence.policy.assumed_association if matches_the_gap else 0
+        if size := max(assumed, size_of(evidence, j) if is_harmful(evidence, j) else 0):
+            kinds[j], sizes[j] = "fault", size
+    for cluster in search.clusters:
+        j = cluster.representative
+        kinds[j], sizes[j] = "finding", max(sizes.get(j, 0), *(size_of(evidence, k) for k in cluster.members))
+    if search.given_away:
+        j = search.given_away.representative
+        kinds[j], sizes[j] = "finding", size_of(evidence, j) if search.may_be_a_cause(j) else 0
+    return kinds, sizes
+
+
+def largest_first(search: Search, findings: Mapping[int, Finding], can_be_named: CanBeNamed) -> list[Entry]:
+    """The findings with the largest parts whose sign is clear, and the largest that offsets them; or else the leads.
+
+    `findings` come in the order of their contribution.
     """
-    about, most = evidence.features.about, evidence.policy.most_named
-    entries = [entry for entry in entries if not about[entry.j].is_word or entry.row.phrase]
-    if evidence.policy.causes_first:
-        entries = [entry for entry in entries if entry.kind != "fault" or _worth_naming(evidence, gap, entry.j)]
-        ordered = _in_order(evidence, gap, entries)
-    else:
-        findings = _by_contribution(gap, [entry for entry in entries if entry.kind == "finding"], most)
-        ordered = findings or [entry for entry in entries if entry.kind == "lead"]
-    named: list[Candidate] = []
-    for entry in ordered:
-        are_all_findings = entry.kind == "finding" and all(other.kind == "finding" for other in named)
-        if len(named) < most and (
-            are_all_findings or not any(_same_runs(evidence, entry.j, other.j) for other in named)
-        ):
-            named.append(entry)
+    gap, most = search.gap, search.evidence.policy.most_named
+    parts = {j: row for j, row in findings.items() if j not in search.giveaways and can_be_named(j)}
+    clear = [j for j, row in parts.items() if row.is_clear] or list(parts)[:1]
+    way = gap.clear_difference or (clear and parts[clear[0]].contribution) or 1
+    along, against = ([j for j in clear if (parts[j].contribution * way > 0) == goes] for goes in (True, False))
+    chosen = [*along[: most - 1 if gap.clear_difference else 1], against[0]] if along and against else along or against
+    named = [Entry("finding", j) for j in chosen[:most] or [j for j in findings if j in search.giveaways]]
+    return _with_the_largest_change(search, named or [Entry("lead", j) for j in filter(can_be_named, search.leads)])
+
+
+def _with_the_largest_change(search: Search, named: list[Entry]) -> list[Entry]:
+    """Where no cause is shown, what changed most follows the leads.
+
+    A change in nearly all runs can show no association at all, and so comes before mere wording.
+    """
+    evidence, about, policy = search.evidence, search.evidence.features.about, search.evidence.policy
+    way = search.gap.clear_difference
+    along = [entry for entry in named if entry.kind == "fault" or evidence.pull(entry.j) * way > 0]
+    change = next((j for j in search.changes if not is_bare(about[j])), None)
+    if change is None or change in (entry.j for entry in named):
+        return named
+    is_total = abs(evidence.shift[change]) >= policy.total_change and about[change].tier != "text"
+    if not along or (is_total and (along[0].kind == "lead" or about[along[0].j].tier == "text")):
+        others = [entry for entry in named if entry.kind != "lead" and about[entry.j].tier != "text"]
+        return [Entry("change", change), *others[: policy.most_named - 1]]
+    if all(entry.kind == "lead" for entry in named):
+        return [*named[: policy.most_named - 1], Entry("change", change)]
     return named
-
-
-def _by_contribution(gap: Gap, findings: list[Candidate], most: int) -> list[Candidate]:
-    """The largest parts whose sign is clear, and the largest that offsets them."""
-    parts = {entry.j: entry.row for entry in findings if isinstance(entry.row, Finding)}
-    clear = [entry for entry in findings if parts[entry.j].is_clear]
-    if not clear:
-        return findings[:1]
-    way = gap.clear_difference or parts[clear[0].j].contribution
-    along = [entry for entry in clear if parts[entry.j].contribution * way > 0]
-    against = [entry for entry in clear if parts[entry.j].contribution * way <= 0]
-    if not along or not against:
-        return along or against
-    return [*along[: most - 1 if gap.clear_difference else 1], against[0]]
-
-
-def _harms(evidence: Evidence, j: int) -> bool:
-    return bool(evidence.association[j] * evidence.better < 0 and is_associated(evidence, j))
-
-
-def _worth_naming(evidence: Evidence, gap: Gap, j: int) -> bool:
-    """Whether a fault matches the gap's direction or goes with the outcome. A new message may be a mere rewording."""
-    feature = evidence.features.about[j]
-    needed = evidence.policy.large_gap * evidence.y.std() if feature.fixed and feature.stage >= Stage.ACTION else 0
-    return -gap.clear_difference * evidence.better * np.sign(evidence.shift[j]) > needed or _harms(evidence, j)
-
-
-def _in_order(evidence: Evidence, gap: Gap, entries: list[Candidate]) -> list[Candidate]:
-    """Causes before symptoms, and the larger first. Then what is small, what is only new, and what offsets the gap."""
-    about, way = evidence.features.about, gap.clear_difference or -evidence.better
-    unassociated = {entry.j for entry in entries if entry.kind == "fault" and not _harms(evidence, entry.j)}
-    offsetting = {
-        j for _, j, _ in entries if j not in unassociated and evidence.shift[j] * evidence.association[j] * way < 0
-    }
-    sizes = {
-        j: abs(evidence.shift[j]) * evidence.policy.assumed_association if j in unassociated else evidence.weight[j]
-        for _, j, _ in entries
-    }
-    largest = max((sizes[j] for j in sizes.keys() - unassociated - offsetting), default=0)
-
-    def place(entry: Candidate) -> tuple[int, int, float]:
-        j, feature = entry.j, about[entry.j]
-        stage = feature.stage if j in unassociated else stage_of(evidence, j)
-        if j in offsetting:
-            tier = 3
-        elif j in unassociated and feature.fixed:
-            tier = 2
-        else:
-            tier = sizes[j] < evidence.policy.small_share * largest or (entry.kind == "lead" and stage >= Stage.SYMPTOM)
-        return tier, stage, -sizes[j]
-
-    ordered = sorted(entries, key=place)
-    # A new error that goes with nothing may be harmless, so it never comes before the best that does.
-    may_be_harmless = {j for j in unassociated if about[j].stage == Stage.MESSAGE and about[j].term}
-    first = [entry for entry in ordered if entry.j not in may_be_harmless and place(entry) < (0, Stage.SYMPTOM)][:1]
-    # Beside a cause, a message that is merely new is left to the details.
-    return [*first, *(entry for entry in ordered if entry not in first and not (first and place(entry)[0] == 2))]
-
-
-def _same_runs(evidence: Evidence, j: int, k: int) -> bool:
-    about = evidence.features.about
-    x, z = (np.nan_to_num(values - np.nanmean(values)) for values in (evidence.column(j), evidence.column(k)))
-    alike = abs(x @ z) >= evidence.policy.same_runs * np.linalg.norm(x) * np.linalg.norm(z)
-    return bool(alike or about[j].subject == about[k].subject)

@@ -10,7 +10,7 @@ from dialexp.features.matrix import Block, Features, Terms, without_rare_terms
 from dialexp.model.columns import give_back_memory
 from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature
-from dialexp.model.notices import Notice, left_out, note, separate
+from dialexp.model.notices import Notice, left_out, note, separate, warning
 from dialexp.parallel import in_threads
 from dialexp.progress import counting
 from dialexp.settings import FeatureSettings, as_list
@@ -41,6 +41,9 @@ class FeatureSet(FeatureSettings):
         wanted = [block for block in blocks if self._wants(block.feature, corpus)]
         wanted.sort(key=lambda block: place.get(block.feature.scope, 0) if block.feature.scope else 0)
         lacking = self._lacking(blocks) if len(corpus.turns) else []
+        for kind, side in material.unlogged.items():
+            said = f"{corpus.versions[side]} logs no {kind} at all, so the versions are not compared on them."
+            notices.append(warning("unlogged", said))
         if self.early_only and (size := material.windows[0].scope.window) < self.window:
             said = f"Most dialogues end within {self.window} steps, so only their first {size} count as early."
             notices.append(note("shorter_window", said))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from dialexp.arrays import Bools, Ints, Matrix
+from dialexp.arrays import Bools, Floats, Ints, Matrix
 from dialexp.features.call_flags import call_flags
 from dialexp.features.matrix import Block, Column, Terms
 from dialexp.features.tokens import Counts, count_words
@@ -29,13 +29,32 @@ class Material:
     contrast: Contrast
     settings: FeatureSettings
 
-    @property
-    def turns(self) -> pd.DataFrame:
-        return self.contrast.turns
+    @cached_property
+    def unlogged(self) -> dict[str, int]:
+        """The kinds of data that only one side logs, each with the side that lacks it. They are not compared.
 
-    @property
+        Blank replies without any call are no such lack, but what the system did.
+        """
+        contrast, calls = self.contrast, self.contrast.calls
+        acts = np.bincount(contrast.side[calls["dialogue"]], minlength=2) > 0
+        logged = {
+            "results": calls["dialogue"][calls["answered"]],
+            "arguments": calls["dialogue"][calls["arguments"].notna()],
+        }
+        if "system_text" in contrast.turns:
+            logged["replies"] = contrast.turns["dialogue"][contrast.turns["system_text"].str.len() > 0]
+        sides = {kind: np.bincount(contrast.side[rows], minlength=2) > 0 for kind, rows in logged.items()}
+        return {kind: int(has.argmin()) for kind, has in sides.items() if has.sum() == 1 and acts[has.argmin()]}
+
+    @cached_property
+    def turns(self) -> pd.DataFrame:
+        return self.contrast.turns.drop(columns=["system_text"] * ("replies" in self.unlogged))
+
+    @cached_property
     def calls(self) -> pd.DataFrame:
-        return self.contrast.calls
+        calls, nothing = self.contrast.calls, pd.Series(np.nan, self.contrast.calls.index, "str")
+        calls = calls.assign(result=nothing, answered=False, failed=False) if "results" in self.unlogged else calls
+        return calls.assign(arguments=nothing) if "arguments" in self.unlogged else calls
 
     @property
     def is_large(self) -> bool:
@@ -104,6 +123,17 @@ class Material:
         # A dialogue that calls no tool has called each one 0 times.
         observed = self.count(self.turns, window.rows("input")) > 0 if part == "calls" else logged > 0
         return Terms(window.applied(pattern, part), counts.terms, pooled, observed)
+
+    def on_both_sides(self, dialogues: Ints | Bools) -> bool:
+        """Whether each side has some of these. A run cannot be said to lack what its side never logs."""
+        return bool(np.bincount(self.contrast.side[dialogues], minlength=2).all())
+
+    def usual_on_the_other_side(self, counts: pd.DataFrame) -> Floats:
+        """For each run, the median counts of the other side's runs of its task that did not crash. NaN without any."""
+        contrast = self.contrast
+        tasks, whole = contrast.dialogues["task"], ~contrast.dialogues["crashed"].to_numpy()
+        medians = counts[whole].groupby([tasks[whole], contrast.side[whole]]).median()
+        return np.asarray(medians.reindex(pd.MultiIndex.from_arrays([tasks, 1 - contrast.side])).to_numpy(dtype=float))
 
     def count(self, table: pd.DataFrame, chosen: Bools) -> Ints:
         """For each dialogue, how many of its turns or calls are chosen."""

@@ -136,6 +136,17 @@ class Features:
             mask_of=self.mask_of[rest],
         )
 
+    def with_union(self, members: list[int], feature: Feature) -> "Features":
+        """With one more column, which is 1 where any of these sparse ones is."""
+        own = np.array(members) - self.dense.shape[1]
+        union = sparse.csc_array((self.counts[:, own].sum(axis=1) > 0)[:, None], dtype=np.float32)
+        return replace(
+            self,
+            about=[*self.about, feature],
+            counts=sparse.hstack([self.counts, union], format="csc"),
+            mask_of=np.append(self.mask_of, self.mask_of[own[0]]),
+        )
+
     def _stored(self, columns: Ints, rows: Ints) -> Matrix:
         values = self.counts[:, columns]
         return (values if len(rows) == values.shape[0] else values[rows]).astype(float)

@@ -67,6 +67,12 @@ def occurrences(texts: pd.Series, pattern: str) -> pd.Series:
     return pd.Series(found.to_numpy(zero_copy_only=False), texts.index)
 
 
+def extracted(texts: pd.Series, pattern: str) -> pd.Series:
+    """The pattern's group `found`, for the texts that hold it."""
+    found = pc.struct_field(pc.extract_regex(_in_arrow(texts), pattern), "found")
+    return pd.Series(pd.array(found, "str"), texts.index).dropna()
+
+
 def _in_arrow(texts: pd.Series) -> pa.Array:
     return pa.array(texts.astype("str"))
 

@@ -61,8 +61,8 @@ class Corpus:
             A very long `result` is cut in the middle, and `result_length` is its whole length. `answered` says
             whether the log tells how the call ended.
         segments: what was fixed before each dialogue began, such as its language, as labels.
-        details: each dialogue's system `prompt`, the message of its `crash` and why it is `void`, where the logs
-            have them, and the number of its parts that were `unread`.
+        details: each dialogue's system `prompt`, its `expected` answer, the message of its `crash` and why it is
+            `void`, where the logs have them, and the number of its parts that were `unread`.
         categories: other fields with a few labels, which may or may not have been fixed beforehand.
         judges: the fields that say who scored each dialogue.
         writes: the tools that change something.

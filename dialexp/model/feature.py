@@ -23,8 +23,9 @@ class Stage(IntEnum):
     REPLY = 3  # the form of what it said, or a sentence that is new
     ACTION = 4  # what it did or left undone
     SENTENCE = 5
-    SYMPTOM = 6  # counts, lengths and times
-    WORD = 7
+    PHRASE = 6
+    SYMPTOM = 7  # counts, lengths and times
+    WORD = 8
 
 
 class Scope(NamedTuple):
@@ -65,6 +66,9 @@ class Feature(NamedTuple):
         fault: if it is bad in itself, the general fault that it is, or is a case of.
         fixed: whether it is worth telling of when it is new on the alternate, as a fixed message is.
         topic: what it has in common with features of other families that say much the same.
+        lack: whether it says that a run did less than others, as most that fail do.
+        reads_outcome: whether it is computed from an outcome, so that no selector may predict with it.
+        union: the phrases or sentences of which any counts, if there are several.
     """
 
     family: str
@@ -85,6 +89,9 @@ class Feature(NamedTuple):
     fault: str | None = None
     fixed: bool = False
     topic: str | None = None
+    lack: bool = False
+    reads_outcome: bool = False
+    union: tuple[str, ...] = ()
 
     @property
     def subject(self) -> tuple[str, str | None]:
@@ -94,6 +101,20 @@ class Feature(NamedTuple):
     @property
     def is_word(self) -> bool:
         return self.stage == Stage.WORD
+
+    @property
+    def is_wording(self) -> bool:
+        """Whether it tells how the system put something, as a word, a phrase or a length does."""
+        return self.topic in ("style", "length")
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return self.unit == SHARE_OF_DIALOGUES
+
+    @property
+    def terms(self) -> list[str]:
+        """Its term, or each phrase of a union."""
+        return [] if self.term is None else list(self.union or [self.term])
 
     @property
     def has_terms(self) -> bool:
@@ -121,7 +142,7 @@ class Feature(NamedTuple):
         wording = self.wording
         if self.term is not None:
             wording = wording.replace(f"“{TERM}”", TERM) if self.alias else wording
-            wording = wording.replace(TERM, self.alias or self.term)
+            wording = wording.replace(TERM, self.alias or "” or “".join(self.terms))
         return wording + (self.scope.phrase if self.scope else "")
 
     @property

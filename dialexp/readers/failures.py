@@ -8,6 +8,7 @@ from dialexp.io.names import squeezed
 SHOWS_WITHIN = 200  # characters
 # Signs and tags before a message. Some loggers print a result as an assignment: x = "Error: ...".
 LEAD_IN = r"""[\s#*"'<\[(❌⚠️]*(?:[\w.]+ ?= ?["'])?"""
+ERROR_ELSEWHERE = "fehler|erreur|errore|erro|fout|błąd|chyba|hata|ошибка|помилка|错误|錯誤|エラー|오류|خطأ|त्रुटि|lỗi"
 ERROR_TEXT = re.compile(
     LEAD_IN + r"""(?:(?:\w+[ _]){0,2}(?i:error|exception)[*\])>"']*(?:[ \t]*[:!(\[]|[ \t]+[-–\d]|\.?[ \t]*$|>)"""
     r"""|(?:\w+\.)*[A-Z]\w*(?:Error|Exception)(?:[:(]|\s*$)|(?i:error)[*\])>"',.\n]"""
@@ -15,7 +16,7 @@ ERROR_TEXT = re.compile(
     r"""|(?i:error (?!handling|reporting|logging|tracking|monitoring|checking|messaging)\w+ing)\b"""
     r"""|(?i:error [^\n.]{0,60}\b(?:not|no|invalid|failed|unable|cannot|missing|denied|timed out|unknown))\b"""
     r"""|Traceback \(|Traceback\s*$|An (?:\w+ )?error (?:has )?occurred\b|Failed(?: to |:)|fatal: """
-    r"""|Exit code:? [1-9]|No result returned\b)"""
+    r"""|Exit code:? [1-9]|No result returned\b|(?i:""" + ERROR_ELSEWHERE + r""") ?[:：!！])"""
 )
 # "No error: all is well" and "Standard error: 0.2" have the form of "SQL error: no such table".
 NO_ERROR = re.compile(

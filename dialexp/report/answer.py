@@ -10,7 +10,7 @@ from dialexp.report.numbers import Units, movement, p_value
 from dialexp.results.comparison import Answer, ComparisonResult, Side
 from dialexp.results.gaps import Estimate, Gap
 from dialexp.results.records import Interval
-from dialexp.results.statements import Finding
+from dialexp.results.statements import Finding, Statement
 
 CRASH_LENGTH = 80  # characters
 KINDS = {
@@ -28,7 +28,12 @@ class Share(NamedTuple):
     name: str
     contribution: float
     interval: Interval | None = None
-    finding: Finding | None = None
+    row: Statement | None = None
+
+    @property
+    def is_claimed(self) -> bool:
+        """Whether it has a share. A fault, a lead or a giveaway is named without one."""
+        return self.row is None or self.interval is not None
 
 
 def answer(result: Answer) -> list[str]:
@@ -66,10 +71,21 @@ def tags(finding: Finding) -> list[str]:
     return [label for label, holds in labels.items() if holds]
 
 
-def shares(gap: Gap, findings: list[Finding], most: int) -> list[Share]:
-    """The gap's parts: the largest findings, the other findings together, the mix, and what is unexplained."""
-    rest = findings[most:] if len(findings) > most + 1 else []
-    parts = [Share(row.feature, row.contribution, row.interval, row) for row in findings[: len(findings) - len(rest)]]
+def shares(result: Answer, gap: Gap, most: int) -> list[Share]:
+    """The gap's parts: what the answer names, the largest other findings, the rest, the mix and what is unexplained.
+
+    Only a finding has a share.
+    """
+    findings, named = result.causes(gap), [row for _, row in result.named(gap)]
+    others = [row for row in findings if not any(row is own for own in named)]
+    room = max(most - len(named), 0)
+    rest = others[room:] if len(others) > room + 1 else []
+    parts = [
+        Share(row.feature, row.contribution, row.interval, row)
+        if isinstance(row, Finding) and (row.contribution or not row.giveaway)
+        else Share(row.feature, 0, None, row)
+        for row in [*named, *others[: len(others) - len(rest)]]
+    ]
     if rest:
         parts.append(Share(counted(len(rest), "smaller finding"), sum(finding.contribution for finding in rest)))
     if same := gap.same_mix:
@@ -77,16 +93,17 @@ def shares(gap: Gap, findings: list[Finding], most: int) -> list[Share]:
     return [*parts, Share("unexplained", gap.at_same_mix.unexplained, gap.at_same_mix.unexplained_interval)]
 
 
-def share_table(gap: Gap, findings: list[Finding]) -> tuple[list[str], list[list[str]]]:
+def share_table(result: Answer, gap: Gap) -> tuple[list[str], list[list[str]]]:
     """The headers and the rows of the table of the gap's parts."""
     units = Units(gap)
     rows = [
         [
-            " ".join([name, *(f"[{tag}]" for tag in (tags(finding) if finding else []))]),
-            movement(finding) if finding else "",
-            units.signed(contribution) + (f" ({units.span(interval)})" if interval else ""),
+            " ".join([part.name, *(f"[{tag}]" for tag in (tags(part.row) if isinstance(part.row, Finding) else []))]),
+            movement(part.row) if part.row else "",
+            (units.signed(part.contribution) if part.is_claimed else "no share")
+            + (f" ({units.span(part.interval)})" if part.interval else ""),
         ]
-        for name, contribution, interval, finding in shares(gap, findings, most=4)
+        for part in shares(result, gap, most=4)
     ]
     return ["Finding", "Baseline → alternate", "Points of the gap" if gap.binary else "Part of the gap"], rows
 

@@ -1,11 +1,13 @@
 """What goes with a gap, in plain sentences: the things that the result's `answer` names, in that order."""
 
+from collections.abc import Collection
+
 from dialexp.errors import counted, listing
 from dialexp.report.gap_sentences import shows_gap
 from dialexp.report.numbers import Units, movement, plain
 from dialexp.results.comparison import Answer
 from dialexp.results.gaps import Account, Gap
-from dialexp.results.statements import CurvePoint, Difference, Finding, Kind, Statement
+from dialexp.results.statements import CurvePoint, Difference, Finding, Named, Statement
 
 CAVEAT = "These are associations, not proof of cause."
 WORTH_A_WORD = 0.25  # of the largest class of the accounting
@@ -26,15 +28,19 @@ def sentences(result: Answer, gap: Gap) -> list[str]:
     if gap.undecided in ("other_scale", "other_judge"):
         return []  # there is no gap to explain
     named, findings = result.named(gap), result.causes(gap)
-    measures = [row for _, row in named if isinstance(row, Finding) and not row.runs]
-    said = [_accounting(gap) if shows_gap(gap) and gap.judged else ""]
+    measures = [row for _, row in named if row in findings and isinstance(row, Finding) and not row.runs]
     if named and len(measures) == len(named):
-        said.append(_shares(gap, measures, findings))
+        said = [_shares(gap, measures, findings), _in_tasks(gap, *named[0], is_first=True)]
     else:
-        said += [_statement(gap, kind, row) for kind, row in named]
-    if not any(kind == "finding" for kind, _ in named) and not gap.undecided:
-        said += [_unexplained(gap, bool(named), findings), _where_to_look(gap) if shows_gap(gap) else ""]
-    return [sentence for sentence in [*said, CAVEAT if named else ""] if sentence]
+        said = [part for place, entry in enumerate(named) for part in _statement(gap, *entry, is_first=place == 0)]
+    kinds = {entry.kind for entry, _ in named}
+    if "finding" not in kinds and not gap.undecided:
+        is_empty = not result.statements(gap)["finding"] and not result.statements(gap)["lead"]
+        said.insert(
+            len(said) * (kinds != {"change"}), _unexplained(gap, kinds - {"change"}, findings, is_empty=is_empty)
+        )
+        said += [_accounting(gap) if gap.judged else "", _where_to_look(gap)] if shows_gap(gap) else []
+    return [sentence for sentence in [*said, CAVEAT if kinds - {"change"} else ""] if sentence]
 
 
 def _accounting(gap: Gap) -> str:
@@ -52,7 +58,7 @@ def _accounting(gap: Gap) -> str:
     if not largest:
         return ""
     second = "".join(f", and in {counts[what]:,} {what}" for what in largest[1:])
-    return f"In {counts[largest[0]]:,} of the {'lost' if lost else 'won'} ones {largest[0]}{second}."
+    return f"In {counts[largest[0]]:,} of the {'lost' if lost else 'won'} tasks {largest[0]}{second}."
 
 
 def _most_often(account: Account) -> str:
@@ -71,24 +77,65 @@ def moved(row: Difference) -> str:
     return f"{row.description} {way} from {movement(row).replace('→', 'to')}"
 
 
-def _statement(gap: Gap, kind: Kind, row: Statement) -> str:
+def _statement(gap: Gap, entry: Named, row: Statement, *, is_first: bool) -> list[str]:
+    """What moved, in which tasks, and in which words."""
     said = moved(row)
-    if kind == "lead":
-        return f"A lead, which is less certain: {said}."
-    if row.only_new:
-        return f"New, and perhaps harmless: {said}."
+    if entry.kind == "change":
+        return [f"What changed most, which may or may not matter: {said}.", _quote(entry, row)]
+    if isinstance(row, Finding) and row.giveaway:
+        doubt = "That all but tells the outcome, so it may be the cause or only record it, and it gets no share."
+        return [f"{said[0].upper()}{said[1:]}.", _quote(entry, row), doubt]
     if isinstance(row, Finding):
         share = f"{Units(gap).change(row.contribution)} of the gap" if row.is_clear else "its share is unclear"
         said += f" ({'; '.join([share, *doubts(row)])})"
-    return f"{said[0].upper()}{said[1:]}."
+    if entry.kind == "lead":
+        said = f"a lead, which is less certain: {said}"
+    elif offsets(gap, row):
+        said = f"offsetting the gap, {said}"
+    return [f"{said[0].upper()}{said[1:]}.", _quote(entry, row), _in_tasks(gap, entry, row, is_first=is_first)]
 
 
-def _unexplained(gap: Gap, names_any: bool, findings: list[Finding]) -> str:
-    if findings:
+def offsets(gap: Gap, row: Statement) -> bool:
+    """Whether its change works against the gap. A fault that rose never helps."""
+    if isinstance(row, Finding):
+        return (row.contribution if row.is_clear else row.tie * (2 * row.rose - 1)) * gap.clear_difference < 0
+    return gap.verdict in ("better", "worse") and row.rose == (gap.verdict == "better")
+
+
+def _quote(entry: Named, row: Statement) -> str:
+    if not entry.quote or not row.runs or entry.quote.casefold() in entry.description.casefold():
+        return ""
+    if "“" in entry.description and not row.family.endswith(("_phrase", "_start", "_end")):
+        return ""  # its description quotes a whole message
+    return f"{entry.quoted:,} of those {row.runs[int(row.rose)]:,} hold “{entry.quote}”."
+
+
+def _in_tasks(gap: Gap, entry: Named, row: Statement, *, is_first: bool) -> str:
+    """Such as "It appeared in 38 of the 45 lost tasks, and in none of the 32 that stayed solved."."""
+    if not gap.tasks or not gap.judged or entry.lost is None or entry.won is None or not row.is_yes_or_no:
+        return ""
+    is_loss = (
+        Units(gap).helps(gap.clear_difference) == offsets(gap, row)
+        if gap.clear_difference
+        else len(entry.lost) >= len(entry.won)
+    )
+    own, every, sort = (entry.lost, gap.tasks.lost, "lost") if is_loss else (entry.won, gap.tasks.won, "won")
+    if not own:
+        return ""
+    among = f"{len(own):,}{' more' * (not is_first)} of the {counted(len(every), f'{sort} task')}"
+    said = f"It {'appeared' if row.rose else 'went'} in {among}"
+    if not gap.tasks.kept or entry.kept is None:
+        return f"{said}."
+    stayed = "stayed solved" if gap.binary and not gap.lower_is_better else "hardly changed"
+    return f"{said}, and in {len(entry.kept) or 'none'} of the {len(gap.tasks.kept):,} that {stayed}."
+
+
+def _unexplained(gap: Gap, named: Collection[str], findings: list[Finding], *, is_empty: bool) -> str:
+    if any(finding.contribution for finding in findings):
         return "What else both changed and goes with it is in the table of findings."
-    if names_any:
+    if named:
         return "None of this is shown to account for the gap, which stays unexplained." if shows_gap(gap) else ""
-    lacking = "Nothing in the logs was found both to change and to go with it"
+    lacking = "Nothing in the logs was found both to change and to go with it" if is_empty else "No cause is shown"
     return f"{lacking}, so the gap is unexplained." if shows_gap(gap) else f"{lacking}."
 
 
@@ -103,7 +150,7 @@ def _where_to_look(gap: Gap) -> str:
     return f"Look first at the {'lost' if lost else 'won'} tasks, such as {listing(changed[:3])}."
 
 
-def change(finding: Finding) -> str:
+def change(finding: Difference) -> str:
     """Such as "a rise in parse errors"."""
     direction = "rise" if finding.rose else "fall"
     typical = "" if finding.rose == (finding.alternate > finding.baseline) else ", extreme values aside"

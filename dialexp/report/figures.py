@@ -136,14 +136,14 @@ def _waterfalls(results: Results) -> Figure:
     figure, panels = _grid(len(gaps), 1, (2 * PANEL[0], 3.2))
     for axes, (setting, result, gap) in zip(panels[:, 0], gaps, strict=True):
         factor, units = 100 if gap.binary else 1, Units(gap)
-        _, bars = charts.waterfall(answer.shares(gap, result.causes(gap), 6), gap)
+        _, bars = charts.waterfall(answer.shares(result, gap, 6), gap)
         bars.append(charts.Bar(answer.Share("the gap", gap.difference), 0, list(gap.interval)))
         for place, (share, start, whisker) in enumerate(bars):
             tone = {"better": BETTER, "worse": WORSE}.get(units.tone(share.contribution), NEUTRAL)
-            colour = tone if share.finding else GAP if place == len(bars) - 1 else NEUTRAL
+            colour = tone if share.row else GAP if place == len(bars) - 1 else NEUTRAL
             axes.barh(place, factor * share.contribution, 0.6, factor * start, color=colour)
             axes.plot([factor * end for end in whisker], [place] * len(whisker), "k|-", lw=0.8, ms=5)
-        names = [share.finding.description if share.finding else share.name for share, _, _ in bars]
+        names = [share.row.description if share.row else share.name for share, _, _ in bars]
         axes.set_yticks(range(len(bars)), list(map(_label, names)))
         axes.axvline(0, color="black", lw=0.6)
         axes.invert_yaxis()

@@ -41,6 +41,7 @@ def filters(result: ComparisonResult, gap: Gap, table: pd.DataFrame) -> dict[str
         "side": Filter("Version", sides),
         "outcome": Filter("Outcome", _outcomes(gap, table[column_of(gap.outcome)])),
         "tasks": Filter("Task", _tasks(gap, table)),
+        "cause": Filter("Counted for", _causes(result, gap, table)),
         "account": Filter("How the runs differ", _accounts(gap, table)),
         "segment": Filter("Segment", _segments(table)),
         "has": Filter("Has", _statements(result, gap, table, having=True)),
@@ -72,6 +73,19 @@ def _tasks(gap: Gap, table: pd.DataFrame) -> list[Option]:
         return []
     lost, won = (_among(table["task"], tasks) for tasks in (gap.tasks.lost, gap.tasks.won))
     return [Option("lost", "lost", lost), Option("won", "won", won), Option("same", "unchanged", ~lost & ~won)]
+
+
+def _causes(result: ComparisonResult, gap: Gap, table: pd.DataFrame) -> list[Option]:
+    """The lost and won tasks that each entry of the answer takes, and the rest."""
+    options = [
+        Option(row.feature, having_it(row), _among(table["task"], entry.lost + entry.won))
+        for entry, row in result.named(gap)
+        if entry.lost is not None and entry.won is not None
+    ]
+    if not options or not gap.tasks:
+        return []
+    taken = pd.concat([option.holds for option in options], axis=1).any(axis=1)
+    return [*options, Option("rest", "none of these", _among(table["task"], gap.tasks.lost + gap.tasks.won) & ~taken)]
 
 
 def _accounts(gap: Gap, table: pd.DataFrame) -> list[Option]:

@@ -38,8 +38,8 @@ def summary(result: ComparisonResult) -> str:
         blocks.append(f"**Gate** {text(gate)}")
     for gap, paragraph in zip(result.gaps, answer.answer(result), strict=True):
         blocks += [text(paragraph), f"**Gap in {text(gap.outcome)}:** {text(answer.gap_line(result, gap))}"]
-        if findings := result.causes(gap):
-            blocks.append(table(*answer.share_table(gap, findings)))
+        if result.causes(gap):
+            blocks.append(table(*answer.share_table(result, gap)))
     if crashes := answer.crash_line(result):
         blocks.append(f"**Crashes:** {text(crashes)}")
     return "\n\n".join([*blocks, *(f"> **Warning:** {text(warning)}" for warning in result.warnings)]) + "\n"

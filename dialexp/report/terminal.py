@@ -58,10 +58,10 @@ def show(result: ComparisonResult) -> None:
     for gap, said in zip(result.gaps, answer.answer(result), strict=True):
         paragraph(said)
         say(f"Gap in {gap.outcome}", answer.gap_line(result, gap), STYLES.get(gap.verdict, "bold"))
-        if findings := result.causes(gap):
+        if result.causes(gap):
             if not gap.significant and not gap.same_mix:
                 say("Power", gap_sentences.reach(gap))
-            table(*answer.share_table(gap, findings))
+            table(*answer.share_table(result, gap))
     print()
     if selection := result.selection:
         scores = (

@@ -49,26 +49,28 @@ class Answer(Record):
     gaps: list[Gap]
     answer: list[Named]  # in the order in which the sentences name them
     segments: list[Segment]
-    findings: list[Finding]  # per outcome, the largest contribution first
+    findings: list[Finding]  # per outcome, those of the answer first, and then the largest contribution
     faults: list[Statement]
     leads: list[Statement]
+    changed_most: list[Statement]  # where no cause is shown
 
     def statements(self, gap: Gap) -> dict[Kind, list[Statement]]:
-        """One outcome's findings, faults and leads."""
+        """One outcome's findings, faults, leads and largest change."""
         return {
             "finding": [*of_outcome(self.findings, gap)],
             "fault": of_outcome(self.faults, gap),
             "lead": of_outcome(self.leads, gap),
+            "change": of_outcome(self.changed_most, gap),
         }
 
-    def named(self, gap: Gap) -> list[tuple[Kind, Statement]]:
+    def named(self, gap: Gap) -> list[tuple[Named, Statement]]:
         """What the answer names for one outcome, in order."""
         rows = {(kind, row.feature): row for kind, rows in self.statements(gap).items() for row in rows}
-        return [(named.kind, rows[named.kind, named.feature]) for named in of_outcome(self.answer, gap)]
+        return [(named, rows[named.kind, named.feature]) for named in of_outcome(self.answer, gap)]
 
     def causes(self, gap: Gap) -> list[Finding]:
         """The findings that have a share of this gap."""
-        return [finding for finding in of_outcome(self.findings, gap) if finding.contribution or not finding.giveaway]
+        return [finding for finding in of_outcome(self.findings, gap) if finding.contribution]
 
 
 class ComparisonResult(Answer, RunResult):

@@ -61,6 +61,7 @@ class Tasks(Record):
     only_alternate: int
     lost: list[str]
     won: list[str]
+    kept: list[str] | None  # those that stayed solved; for a numeric outcome, that hardly changed
     paired: bool  # whether the gap is that of the shared tasks
     only_baseline_outcome: float | None
     only_alternate_outcome: float | None

@@ -18,7 +18,7 @@ from dialexp.results.gaps import Account, Tasks
 from dialexp.results.history import Step
 from dialexp.results.records import Record, RunResult
 from dialexp.results.sample import Sample
-from dialexp.results.statements import NO_MESSAGE, Crash, Described, Difference, Statement
+from dialexp.results.statements import NO_MESSAGE, Crash, Described, Difference, Named, Statement
 from dialexp.results.stored import StoredResult
 from dialexp.results.sweep import Setting
 
@@ -86,7 +86,10 @@ class WithoutExamples(Redaction):
                 return replace(record, examples=self._examples(record.examples), transcripts=[])
             case Crash():
                 return replace(record, message=self._crash(record.message), ids=list(map(self._id, record.ids)))
-            case Tasks() | Step() if record.lost is not None and record.won is not None:
+            case Tasks() | Named() if record.lost is not None and record.won is not None:
+                kept = record.kept and tasks(record.kept)
+                return replace(record, lost=tasks(record.lost), won=tasks(record.won), kept=kept)
+            case Step() if record.lost is not None and record.won is not None:
                 return replace(record, lost=tasks(record.lost), won=tasks(record.won))
             case Account():
                 lost, won, omitting = map(tasks, (record.lost_tasks, record.won_tasks, record.lost_by_omission))
@@ -140,7 +143,7 @@ class WithoutWords(WithoutExamples):
         if isinstance(record, Described) and (feature := self._features.get(record.feature)):
             record = replace(record, description=feature.description)
             record = replace(record, phrase=None) if isinstance(record, Difference) else record
-        return super()._record(record)
+        return super()._record(replace(record, quote=None, quoted=None) if isinstance(record, Named) else record)
 
     def _examples(self, ids: list[str]) -> list[str]:
         return list(map(self._id, ids))

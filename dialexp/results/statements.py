@@ -5,7 +5,7 @@ from typing import Literal
 from dialexp.model.feature import SHARE_OF_DIALOGUES
 from dialexp.results.records import Interval, Record
 
-Kind = Literal["finding", "fault", "lead"]
+Kind = Literal["finding", "fault", "lead", "change"]
 NO_MESSAGE = "(no message)"  # of a crash
 
 
@@ -58,7 +58,7 @@ class Difference(Described):
 
     outcome: str
     family: str
-    phrase: str | None  # for a word, the phrase in which it usually stands
+    phrase: str | None  # for a lone word or sign, the phrase in which it usually stands
     unit: str
     baseline: float
     alternate: float
@@ -76,7 +76,7 @@ class Difference(Described):
 
 
 class Statement(Difference):
-    """A fault or a lead; also the part that a finding shares with them."""
+    """A fault, a lead or a change; also the part that a finding shares with them."""
 
     q: float
     threshold: float  # a dialogue with a value above this "has" it
@@ -148,6 +148,12 @@ class Named(Described):
 
     outcome: str
     kind: Kind
+    quote: str | None  # words that are typical of the runs that have it
+    quoted: int | None  # how many of those runs hold them, on the side where it is more common
+    # With tasks, those of each sort in which it appeared or went. One that an earlier cause has is not listed again.
+    lost: list[str] | None
+    won: list[str] | None
+    kept: list[str] | None
 
 
 class Crash(Record):

@@ -49,8 +49,9 @@ def _answer(content: Json) -> None:
     data, findings = content["data"], content["findings"]
     _fill([data], read_as={}, signature="", design="clustered" if data["groups"] else "independent")
     _fill([data["baseline"], data["alternate"]], broken=0, unread=0)
-    _fill([content], segments=[], faults=[], leads=[], quotes=[])
+    _fill([content], segments=[], faults=[], leads=[], changed_most=[], quotes=[])
     _fill([content], answer=[named for gap in content["gaps"] for named in _largest(findings, gap["outcome"])])
+    _fill(content["answer"], quote=None, quoted=None, lost=None, won=None, kept=None)
     for gap in content["gaps"]:
         _gap(gap)
     for finding in findings:
@@ -78,6 +79,7 @@ def _gap(gap: Json) -> None:
     _fill([gap], tasks=None, same_mix=None, missing=None, undecided=None, accounting=None)
     _fill([gap], directed=True, ordered=True, obstacle=None)
     _fill(filter(None, [gap["missing"]]), void={})
+    _fill(filter(None, [gap["tasks"]]), kept=None)
     for estimate in filter(None, [gap, gap["same_mix"], gap["missing"] and gap["missing"]["as_failures"]]):
         estimate["verdict"] = verdict_of(estimate["interval"], lower_is_better=gap["lower_is_better"])
     if same := gap["same_mix"]:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from dialexp.features.matrix import Features
 from dialexp.model.contrast import Contrast
 from dialexp.model.notices import Notice, note
@@ -51,6 +53,7 @@ class Experiment:
             return None, [
                 note("no_selection", f"Skipped the cross-validation, which the answer does not need. {reason}")
             ]
+        features = features.keep(np.array([not feature.reads_outcome for feature in features.about], bool))
         with step("Loading the solver (the first run compiles it, in 15 to 30 s)"):
             warm_up()
         with step("Cross-validating"):

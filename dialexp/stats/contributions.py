@@ -19,6 +19,13 @@ class Split(NamedTuple):
     unexplained: float
     unexplained_interval: Floats
 
+    def within(self, bounds: Floats) -> "Split":
+        """With no part larger than its bound. What is cut off is unexplained."""
+        parts = np.clip(self.contributions, -bounds, bounds)
+        cut = (self.contributions - parts).sum()
+        intervals = np.clip(self.intervals, -bounds[:, None], bounds[:, None])
+        return Split(parts, intervals, self.unexplained + cut, self.unexplained_interval + cut)
+
 
 def within(X: Floats, cells: Ints) -> Floats:
     """Columns less the mean of their own cell, such as their side; 0 where a value is missing."""

@@ -14,6 +14,7 @@ from dialexp.results.gaps import Estimate, Gap, Growth, Missing, SameMix, Tasks,
 from dialexp.stats.dependence import on_both_sides
 from dialexp.stats.gaps import GapTest, gap
 
+TINY_CHANGE = 0.2  # standard deviations of a numeric outcome, up to which a task is neither lost nor won
 # One side has lost clearly more outcomes than the other if the first two limits are met, or the last two.
 UNEQUAL_P = 0.01  # by Fisher's test
 SMALLEST_SHARE_APART = 0.01  # so that a trifle in a huge log does not count
@@ -116,6 +117,9 @@ def task_means(contrast: Contrast, outcome: str) -> pd.DataFrame:
 def _tasks(contrast: Contrast, outcome: str) -> Tasks:
     compared, unfiltered = task_means(contrast, outcome).dropna(), task_means(contrast.unfiltered or contrast, outcome)
     change = (compared[1] - compared[0]).round(12) * (-1 if outcome in contrast.lower_is_better else 1)
+    is_binary, worst = contrast.is_binary(outcome), float(outcome in contrast.lower_is_better)
+    change = change.where(is_binary | (change.abs() > TINY_CHANGE * contrast.outcomes[outcome].std()), 0)
+    stayed = (change == 0) & ((compared[0] != worst) | (not is_binary))
     alone = [unfiltered[side][unfiltered[1 - side].isna()] for side in (0, 1)]
     return Tasks(
         shared=len(compared),
@@ -123,6 +127,7 @@ def _tasks(contrast: Contrast, outcome: str) -> Tasks:
         only_alternate=len(alone[1]),
         lost=sorted(change.index[change < 0], key=natural),
         won=sorted(change.index[change > 0], key=natural),
+        kept=sorted(change.index[stayed], key=natural),
         paired=contrast.by_task,
         only_baseline_outcome=alone[0].mean(),
         only_alternate_outcome=alone[1].mean(),

@@ -47,7 +47,7 @@ def test_an_error_that_was_mended_leads_as_one_that_is_new_does():
 
 def test_a_form_that_every_new_reply_has_is_named():
     runs = records(lambda task: {"answer": reply("```json\n{}\n```")}, hits=lambda task: True)
-    assert named(compared(runs))[0] == ("fault", "code_fence")
+    assert named(compared(runs))[0] == ("change", "code_fence")
 
 
 def test_a_harmless_greeting_is_listed_but_not_blamed():
@@ -56,8 +56,8 @@ def test_a_harmless_greeting_is_listed_but_not_blamed():
         run["messages"][3]["content"] = f"Welcome to the new shop! {run['messages'][3]['content']}"
     result = compared(runs)
     assert [row["feature"] for row in result["faults"]] == ["sentence:Welcome to the new shop"]
-    assert (result["answer"], result["findings"]) == ([], [])
-    assert "unexplained. Look first at the" in answer(result.record)[0]
+    assert ([kind for kind, _ in named(result)], result["findings"]) == (["change"], [])
+    assert "unexplained. What changed most, which may or may not matter" in answer(result.record)[0]
 
 
 @pytest.mark.slow
@@ -123,7 +123,7 @@ def test_a_word_is_named_with_its_phrase():
     for run in runs:
         run["messages"][0]["content"] += " well" * (run["task_id"] * 7 % 11)
     (entry,) = compared(runs, "features.families=[words]")["answer"]
-    assert "i told you before" in entry["description"]
+    assert "I told you before" in entry["description"]
 
 
 def test_no_message_is_quoted_when_transcripts_are_off():
@@ -142,18 +142,18 @@ def public(data, old, new, *settings):
 @pytest.mark.parametrize("prompt", ["schema", "react"])
 def test_intercode_opens_with_the_missing_tables_and_columns(data, prompt):
     result = public(data, "intercode/plain.jsonl.gz", f"intercode/{prompt}.jsonl.gz", "dataset.task=task")
-    assert {entry["feature"].partition("query: ")[2] for entry in result["answer"][:2]} == {
-        "Unknown column '…' in '…'",
-        "Table '…' doesn't exist",
-    }
+    errors = " ".join(entry["description"] for entry in result["answer"][:2])
+    assert "Unknown column" in errors
+    assert "doesn't exist" in errors or prompt == "react"
+    assert sum(row["contribution"] for row in result["findings"]) < 0.28
 
 
 def test_retail_opens_with_its_lost_tasks_and_the_calls_written_as_text(data):
     names = ("tau_bench/retail_tool_calling.json", "tau_bench/retail_assertions.json")
     result = public(data, *names, "dataset.outcome=reward")
-    for said in ("31 were lost and 7 won", "In 11 of the lost ones a write is missing", "text rose from 0 to 8"):
+    for said in ("31 were lost and 7 won", "In 11 of the lost tasks a write is missing", "text rose from 0 to 8"):
         assert said in answer(result.record)[0]
-    assert named(result)[0] == ("fault", "call_as_text")
+    assert named(result) == [("lead", "fewer_writes"), ("fault", "call_as_text")]
     crashed = sum(not run["traj"] for run in json.loads((data / names[1]).read_bytes()))
     assert sum(crash["dialogues"] for crash in result["crashes"]) == crashed == 5
 

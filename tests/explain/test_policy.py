@@ -43,7 +43,7 @@ def test_an_unknown_policy_is_refused():
         dialexp.compare(planted(), overrides=["policy=strict"])
 
 
-@pytest.mark.parametrize(("failures", "kinds"), [(21, ["finding"]), (15, ["lead"]), (13, [])])
+@pytest.mark.parametrize(("failures", "kinds"), [(21, ["finding"]), (15, ["lead"]), (13, ["change"])])
 def test_a_lead_is_what_would_be_a_finding_at_a_rate_of_one_fifth(failures, kinds):
     """Slow dialogues rise from 10 to 40. The more of those fail, the clearer their association."""
     cells = [("old", 1, 10, 3), ("old", 0, 90, 9), ("new", 1, 40, failures), ("new", 0, 60, 18)]

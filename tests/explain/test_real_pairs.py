@@ -1,4 +1,4 @@
-"""The causes that are named on real pairs of runs. benchmarks/real_pairs.py scores all pairs."""
+"""The causes that are named on real pairs of runs. benchmarks/real_pairs.py prints the scores of all."""
 
 import json
 from pathlib import Path
@@ -14,29 +14,46 @@ from dialexp.readers import Auto
 from dialexp.verdict import measure
 
 pytestmark = pytest.mark.slow
-MARKED = [
-    "bbh_cut_off", "bfcl_chinese_args", "bfcl_needless_tool", "bfcl_string_args", "drift_code_fence",
-    "drift_no_reasoning", "drift_refusal", "intercode_bash_blocked", "intercode_bash_loops", "ja_ko_wrong_language",
-    "workbench_context_overflow",
-]  # fmt: skip
-NOTHING_TO_NAME = ["gsm_rerun_two_hosts", "mbpp_rerun", "rag_rerun_scored", "crux_finetune", "trivia_wrong_answers"]
+# With words that the first entry's description or quote must hold.
+MARKED = {
+    "bbh_cut_off": "cut off",
+    "bfcl_chinese_args": "not in Latin script",
+    "bfcl_needless_tool": "no tool call",
+    "bfcl_string_args": "as text",
+    "drift_code_fence": "code fence",
+    "drift_no_reasoning": "99% shorter",
+    "drift_refusal": "subjective",
+    "gsm_two_answers": "scored as wrong",
+    "intercode_bash_blocked": "blocked",
+    "intercode_bash_loops": "repeat a call",
+    "ja_ko_wrong_language": "another language",
+    "workbench_call_as_text": "written as text",
+    "workbench_context_overflow": "neither a reply nor a call",
+    "workbench_made_up_address": "example.com",
+}
 
 
-def explained(folder):
-    contrast = sides(Auto(path=[str(folder / "old.jsonl.gz"), str(folder / "new.jsonl.gz")]))
-    features = Comparison().extract(contrast)
-    return contrast, features, explain(contrast, features, measure(contrast).gaps, AGENT).answer
+def explained(data, pair):
+    contrast = sides(Auto(path=[str(Path(data, "pairs", pair, f"{side}.jsonl.gz")) for side in ("old", "new")]))
+    return contrast, explain(contrast, Comparison().extract(contrast), measure(contrast).gaps, AGENT)
 
 
 @pytest.mark.parametrize("pair", MARKED)
 def test_the_first_thing_named_marks_the_runs_with_the_cause(data, pair):
-    folder = Path(data, "pairs", pair)
-    contrast, features, answer = explained(folder)
-    marked = contrast.dialogues["id"].isin(json.loads((folder / "truth.json").read_bytes())["marked"])
-    values = np.nan_to_num(features.values([features.names.index(answer[0].feature)])[:, 0])
-    assert abs(np.corrcoef(values, marked)[0, 1]) >= 0.5
+    contrast, found = explained(data, pair)
+    marked = contrast.dialogues["id"].isin(json.loads(Path(data, "pairs", pair, "truth.json").read_bytes())["marked"])
+    first, (gap,) = found.answer[0], found.gaps
+    assert abs(np.corrcoef(np.nan_to_num(found.marked[first.feature].values), marked)[0, 1]) >= 0.5
+    assert MARKED[pair] in f"{first.description} {first.quote}"
+    assert sum(row.contribution for row in found.findings) + gap.unexplained == pytest.approx(gap.difference)
+    assert all(abs(row.contribution) <= abs(row.alternate - row.baseline) + 1e-9 for row in found.findings if row.runs)
 
 
-@pytest.mark.parametrize("pair", NOTHING_TO_NAME)
-def test_nothing_is_named_without_a_visible_cause(data, pair):
-    assert explained(Path(data, "pairs", pair))[2] == []
+@pytest.mark.parametrize("pair", ["gsm_rerun_two_hosts", "mbpp_rerun", "rag_rerun_scored"])
+def test_a_rerun_gives_nothing(data, pair):
+    assert explained(data, pair)[1].answer == []
+
+
+@pytest.mark.parametrize("pair", ["crux_finetune", "humaneval_blank", "trivia_wrong_answers"])
+def test_no_share_is_claimed_without_a_visible_cause(data, pair):
+    assert not any(row.contribution for row in explained(data, pair)[1].findings)

@@ -12,11 +12,12 @@ from dialexp.explain.categories import value_to_name
 from dialexp.explain.clusters import find_clusters
 from dialexp.explain.evidence import Evidence
 from dialexp.explain.faults import find_faults
-from dialexp.explain.headline import Candidate, headline
+from dialexp.explain.headline import causes_first, largest_first
 from dialexp.explain.policy import AGENT, PLAIN
+from dialexp.explain.ranking import same_runs, size_of, stage_of
+from dialexp.explain.search import Search
 from dialexp.features.matrix import Column, Features
 from dialexp.model.feature import Feature, Stage
-from dialexp.results.statements import Finding
 from dialexp.stats.dependence import StudyDesign
 
 ROWS = 256
@@ -48,6 +49,10 @@ def made_up(*things, policy=AGENT, y=WAVES[0], tasks=None):
     )
 
 
+def gap_of(difference):
+    return SimpleNamespace(clear_difference=difference, verdict="worse" if difference else "no_gap")
+
+
 def like(wave, correlation, other):
     return correlation * wave + np.sqrt(1 - correlation**2) * other
 
@@ -67,47 +72,42 @@ def test_tiers_share_alpha(policy, factors):
     assert q == pytest.approx(0.001 * np.array(factors) / (1 if policy.tiers else 3))
 
 
+TASKS = np.tile(np.arange(ROWS // 2), 2)
+
+
 @pytest.mark.parametrize(
-    ("policy", "tier", "z", "finding", "lead"),
-    [
-        (AGENT, "general", 2.0, True, True),
-        (AGENT, "general", 1.9, False, True),
-        (AGENT, "general", 1.7, False, True),
-        (AGENT, "general", 1.6, False, False),
-        (AGENT, "text", 2.6, True, True),
-        (AGENT, "text", 2.5, False, False),
-        (PLAIN, "general", 1.7, True, True),
-        (PLAIN, "general", 1.6, False, False),
-        (PLAIN, "text", 1.7, True, True),
-        (PLAIN, "text", 1.6, False, False),
-    ],
+    ("policy", "z", "holds"), [(AGENT, 2.0, True), (AGENT, 1.9, False), (PLAIN, 1.7, True), (PLAIN, 1.6, False)]
 )
-def test_an_association_must_hold_among_the_runs_of_one_task(monkeypatch, policy, tier, z, finding, lead):
+def test_an_association_must_hold_among_the_runs_of_one_task(monkeypatch, policy, z, holds):
     monkeypatch.setattr(candidates, "association_within_tasks", lambda *_: -z)
-    evidence = made_up({"tier": tier}, policy=policy, tasks=np.tile(np.arange(ROWS // 2), 2))
-    assert candidates.holds_within_tasks(evidence, 0, policy.finding_z) == finding
-    assert candidates.is_associated(evidence, 0) == lead
+    assert candidates.holds_within_tasks(made_up({}, policy=policy, tasks=TASKS), 0) == holds
 
 
-def test_a_fault_is_associated_up_to_a_p_of_one_tenth():
-    evidence = made_up({"association_p": 0.09}, {"association_p": 0.11})
-    assert [candidates.is_associated(evidence, j) for j in (0, 1)] == [True, False]
+@pytest.mark.parametrize(("correlation", "passed"), [(0.68, [0]), (0.72, [])])
+def test_one_of_many_near_duplicates_cannot_pass_by_luck(monkeypatch, correlation, passed):
+    monkeypatch.setattr(candidates, "holds_within_tasks", lambda _, j: j == 0)
+    alike = [{"values": like(WAVES[1], correlation, wave)} for wave in WAVES[2:4]]
+    assert candidates.within_tasks(made_up({}, *alike), [0, 1, 2]) == passed
 
 
-def test_the_absence_of_something_good_ranks_as_a_symptom_and_a_new_sentence_as_a_reply():
-    evidence = made_up(
-        {"stage": Stage.MESSAGE, "association": 0.5},
-        {"stage": Stage.SENTENCE, "values": in_runs((0, 5), (128, 168))},
-        {"stage": Stage.SENTENCE, "values": in_runs((0, 3), (128, 168))},
-        {"stage": Stage.ACTION, "association": -0.2},
-        {"stage": Stage.ACTION},
-    )
-    assert candidates.ranked(evidence, [0, 1, 2, 3, 4], ["f0"]) == [2, 4, 3, 1, 0]
+def test_a_fault_is_harmful_up_to_a_p_of_one_tenth():
+    evidence = made_up({"association_p": 0.09}, {"association_p": 0.11}, {"association": 0.3})
+    assert [candidates.is_harmful(evidence, j) for j in range(3)] == [True, False, False]
+
+
+@pytest.mark.parametrize(("before", "shared", "reworded"), [(40, 37, {1}), (40, 35, set()), (20, 40, set())])
+def test_a_message_is_a_rewording_if_its_runs_have_a_fault_that_did_not_rise(before, shared, reworded):
+    message = {"tier": "specific", "behaviour": True, "values": in_runs((128, 128 + shared))}
+    assert candidates.rewordings(made_up(fault("error", (0, before), (128, 168)), message), [1]) == reworded
 
 
 def test_without_stages_the_preferred_and_then_the_surest_come_first():
-    evidence = made_up(*({"shift_p": p} for p in (0.01, 0.001, 0.02)), policy=PLAIN)
-    assert candidates.ranked(evidence, [0, 1, 2], ["f2"]) == [2, 1, 0]
+    evidence = made_up(*({"shift_p": p} for p in (0.001, 0.0001, 0.002)), policy=PLAIN)
+    assert [group.representative for group in Search(evidence, gap_of(-0.2), 0.05, preferred=["f2"]).clusters] == [
+        2,
+        1,
+        0,
+    ]
 
 
 @pytest.mark.parametrize(("share", "p", "named"), [(24, 0.04, 1), (16, 0.04, 0), (24, 0.06, 0)])
@@ -132,8 +132,7 @@ def groups_of(y, *columns):
     [
         (0.68, 1, [([0], [0]), ([1], [1])]),  # a cause of its own
         (0.72, 1, [([0, 1], [0, 1])]),  # a near duplicate, which still improves the fit
-        (0.94, 1, [([0, 1], [0, 1])]),
-        (0.96, 1, [([0, 1], [0])]),  # redundant
+        (1, 1, [([0, 1], [0])]),  # a copy
         (0.52, 0.155, [([0, 1], [0])]),  # an echo, whose own z-score is 2.45
         (0.52, 0.175, [([0], [0]), ([1], [1])]),  # here it is 2.76
         (0.48, 0.155, [([0], [0]), ([1], [1])]),  # too little alike for an echo
@@ -164,12 +163,6 @@ def test_faults_are_merged_on_their_runs_and_not_on_their_counts():
     assert list(find_faults(made_up(loop, error, fault("retry", (128, 148))), 0.05, 1)) == [0, 1]
 
 
-@pytest.mark.parametrize(("runs", "named"), [(21, 1), (19, 0)])
-def test_a_message_is_named_in_place_of_the_fault_whose_rise_is_mostly_its_own(runs, named):
-    message = fault("error", (0, 10), (128, 138 + runs), term="timeout")
-    assert list(find_faults(made_up(fault("error", (0, 10), (128, 178)), message), 0.05, 1)) == [named]
-
-
 @pytest.mark.parametrize(("before", "p", "listed"), [(3, 0.019, True), (3, 0.021, False), (5, 0.001, False)])
 def test_a_message_is_listed_if_it_is_new_at_a_fifth_of_alpha(before, p, listed):
     message = {"fixed": True, "values": in_runs((0, before), (128, 168)), "shift_p": p}
@@ -179,70 +172,108 @@ def test_a_message_is_listed_if_it_is_new_at_a_fifth_of_alpha(before, p, listed)
 # What the answer names
 
 
-def named(*things, gap=-0.2, policy=AGENT):
-    """Each thing may also give its `kind`, its `phrase`, and its `contribution` with a `margin`."""
-    entries = []
-    for j, thing in enumerate(things):
-        row, part, margin = Finding.__new__(Finding), thing.get("contribution", -0.1), thing.get("margin", 0.01)
-        row.phrase, row.contribution, row.interval = thing.get("phrase"), part, (part - margin, part + margin)
-        entries.append(Candidate(thing.get("kind", "finding"), j, row))
-    return [
-        entry.j for entry in headline(made_up(*things, policy=policy), SimpleNamespace(clear_difference=gap), entries)
-    ]
+def named(*things, gap=-0.2, policy=AGENT, kinds=False):
+    """The features that the answer names. Each thing is a finding unless its tests say otherwise."""
+    entries = causes_first(Search(made_up(*things, policy=policy), gap_of(gap), 0.05), lambda _: True)
+    return [entry.kind if kinds else entry.j for entry in entries]
 
 
-ACTION, SYMPTOM = {"stage": Stage.ACTION}, {"stage": Stage.SYMPTOM}
-UNASSOCIATED = {"kind": "fault", "association_p": 0.5}
+ACTION, MESSAGE = ({"stage": stage, "behaviour": True} for stage in (Stage.ACTION, Stage.MESSAGE))
+PHRASE = {"stage": Stage.PHRASE, "tier": "text", "behaviour": True, "topic": "style", "term": "does not say"}
+UNASSOCIATED = {"association_p": 0.9, "association": -0.01}
 
 
-def test_at_most_three_are_named_causes_first_and_then_the_larger():
-    assert named(SYMPTOM | {"shift": 0.5}, ACTION, ACTION | {"shift": 0.4}, {"stage": Stage.MESSAGE}) == [3, 2, 1]
+def test_at_most_three_are_named_and_the_larger_first():
+    assert named(*(ACTION | {"shift": shift} for shift in (0.2, 0.4, 0.3, 0.5))) == [3, 1, 2]
+    assert named(ACTION, ACTION, policy=replace(AGENT, most_named=1)) == [0]
 
 
-@pytest.mark.parametrize(("shift", "order"), [(0.105, [0, 1]), (0.095, [1, 0])])
-def test_a_small_cause_comes_after_a_large_symptom(shift, order):
-    assert named(ACTION | {"shift": shift}, SYMPTOM | {"shift": 0.5}) == order
+@pytest.mark.parametrize(
+    ("thing", "factor"),
+    [
+        ({}, 2),
+        (ACTION | {"lack": True}, 2),
+        (ACTION | {"shift": -0.3, "association": 0.3}, 2),
+        (PHRASE, 2),
+        (PHRASE | {"term": "however"}, 4),
+        ({"topic": "length"}, 4),
+    ],
+    ids=["a count", "a lack", "something good", "a phrase", "a lone word", "a length"],
+)
+def test_what_follows_from_any_failure_counts_for_less(thing, factor):
+    evidence = made_up(ACTION, thing)
+    assert size_of(evidence, 0) == pytest.approx(factor * size_of(evidence, 1))
+
+
+@pytest.mark.parametrize(("correlation", "order"), [(0.48, [0, 1]), (0.52, [1])])
+def test_a_cause_speaks_for_a_larger_symptom_in_the_same_runs(correlation, order):
+    cause = MESSAGE | {"shift": 0.2, "values": like(WAVES[1], correlation, WAVES[2])}
+    assert named(ACTION | {"shift": 0.5}, cause) == order
+
+
+def test_the_absence_of_something_good_ranks_as_a_symptom_and_a_new_sentence_as_a_reply():
+    evidence = made_up(
+        MESSAGE | {"association": 0.5},
+        PHRASE | {"association": 0.5},
+        {"stage": Stage.SENTENCE, "values": in_runs((0, 5), (128, 168))},
+        {"stage": Stage.SENTENCE, "values": in_runs((0, 3), (128, 168))},
+    )
+    assert [stage_of(evidence, j) for j in range(4)] == [Stage.SYMPTOM, Stage.WORD, Stage.SENTENCE, Stage.REPLY]
+
+
+def test_a_long_phrase_speaks_before_a_short_one_and_either_before_a_word():
+    terms = ["sorry", "cannot help", "cannot help with that"]
+    evidence = made_up(*(PHRASE | {"term": term, "values": WAVES[1]} for term in terms))
+    assert list(same_runs(evidence, {0: 9, 1: 1.2, 2: 1})) == [[2, 1, 0]]
+
+
+@pytest.mark.parametrize(("shift", "order"), [(0.13, [0, 1]), (0.12, [0])])
+def test_what_is_small_beside_the_first_is_left_to_the_details(shift, order):
+    assert named(ACTION | {"shift": 0.5}, ACTION | {"shift": shift}) == order
 
 
 def test_what_offsets_the_gap_comes_last():
-    assert named({"stage": Stage.MESSAGE, "shift": -0.5}, SYMPTOM) == [1, 0]
+    assert named(MESSAGE | {"shift": -0.5}, ACTION) == [1, 0]
 
 
-@pytest.mark.parametrize(("correlation", "order"), [(0.58, [0, 1]), (0.62, [0])])
-def test_a_fault_that_marks_the_same_runs_as_a_finding_is_skipped(correlation, order):
-    assert named(ACTION, SYMPTOM | {"kind": "fault", "values": like(WAVES[1], correlation, WAVES[2])}) == order
+@pytest.mark.parametrize(("association", "kinds"), [(-0.52, ["finding"]), (-0.48, ["lead"])])
+def test_wording_is_a_finding_only_if_it_goes_closely_with_the_outcome(association, kinds):
+    assert named(PHRASE | {"association": association}, kinds=True) == kinds
+
+
+def test_wording_is_no_second_finding():
+    assert named(ACTION | {"shift": 0.6}, PHRASE | {"association": -0.6}) == [0]
 
 
 @pytest.mark.parametrize(("association", "order"), [(-0.16, [0, 1]), (-0.14, [1, 0])])
 def test_a_fault_without_an_association_ranks_as_if_it_had_a_weak_one(association, order):
-    assert named(ACTION | {"association": association}, ACTION | UNASSOCIATED) == order
+    assert named(ACTION | {"association": association}, ACTION | fault("loop", (128, 168)) | UNASSOCIATED) == order
 
 
-def test_a_new_error_that_goes_with_nothing_follows_the_best_cause():
-    assert named({"stage": Stage.MESSAGE, "term": "timed out"} | UNASSOCIATED, ACTION) == [1, 0]
+def test_a_fault_without_an_association_needs_a_gap():
+    assert named(ACTION | fault("loop", (128, 168)) | UNASSOCIATED, gap=0) == []
 
 
-def test_a_fault_that_no_rewording_could_give_keeps_its_place():
-    assert named({"stage": Stage.MESSAGE} | UNASSOCIATED, ACTION) == [0, 1]
+def test_without_a_cause_the_largest_change_is_named_and_a_phrase_must_be_far_larger():
+    things = [PHRASE | {"shift": 0.7}, ACTION | {"shift": 0.2}, ACTION | {"shift": 0.5}]
+    changed = [thing | UNASSOCIATED for thing in things]
+    assert (named(*changed), named(*changed, kinds=True), named(*changed, gap=0)) == ([2], ["change"], [])
 
 
-@pytest.mark.parametrize(
-    ("fixed", "gap", "order"), [(False, -0.1, [0]), (False, 0, []), (True, -0.58, []), (True, -0.62, [0])]
-)
-def test_a_fault_without_an_association_needs_a_gap_and_a_new_sentence_a_large_one(fixed, gap, order):
-    assert named({"stage": Stage.SENTENCE, "fixed": fixed} | UNASSOCIATED, gap=gap) == order
-
-
-def test_a_word_is_named_only_with_its_phrase():
-    assert named({"stage": Stage.WORD}, {"stage": Stage.WORD, "phrase": "please hold on"}) == [1]
+@pytest.mark.parametrize(("shift", "kinds"), [(0.92, ["change"]), (0.88, ["finding"])])
+def test_a_change_in_nearly_all_runs_comes_before_wording_but_not_before_an_action(shift, kinds):
+    change = ACTION | UNASSOCIATED | {"shift": shift}
+    assert named(PHRASE | {"association": -0.6}, change, kinds=True) == kinds
+    assert named(ACTION, change, kinds=True) == ["finding"]
 
 
 def test_the_plain_policy_names_the_largest_clear_parts_and_what_offsets_them():
-    parts = [{"contribution": -0.3, "margin": 0.4}, {}, {}, {"stage": Stage.MESSAGE}, {"contribution": 0.05}]
-    assert named(*parts, policy=PLAIN) == [1, 2, 4]
-    assert named(parts[0], {"kind": "lead"}, policy=PLAIN) == [0]
-    assert named({"kind": "fault"}, {"kind": "lead"}, policy=PLAIN) == [1]
+    def largest(*parts):
+        rows = {j: SimpleNamespace(contribution=part, is_clear=is_clear) for j, (part, is_clear) in enumerate(parts)}
+        search = Search(
+            made_up(*({"shift": -row.contribution} for row in rows.values()), policy=PLAIN), gap_of(-0.2), 0.05
+        )
+        return [entry.j for entry in largest_first(search, rows, lambda _: True)]
 
-
-def test_the_answers_length_is_the_policys():
-    assert named(ACTION, ACTION, policy=replace(AGENT, most_named=1)) == [0]
+    assert largest((-0.3, False), (-0.1, True), (-0.1, True), (-0.1, True), (0.05, True)) == [1, 2, 4]
+    assert largest((-0.3, False), (-0.1, False)) == [0]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from dialexp.arrays import Floats, Ints
+from dialexp.arrays import Ints
 from dialexp.features.behaviour import behaviour, by_term, of_dialogues
 from dialexp.features.material import Material
 from dialexp.features.matrix import Block, Terms
@@ -52,19 +52,13 @@ def extract(material: Material) -> Iterator[Block | Notice]:
         yield note("no_tasks", UNPAIRED)
 
 
-def _usual_on_the_other_side(material: Material, counts: pd.DataFrame) -> Floats:
-    """For each run, the median counts of the other side's runs of its task that did not crash. NaN without any."""
-    contrast = material.contrast
-    tasks, whole = contrast.dialogues["task"], ~contrast.dialogues["crashed"].to_numpy()
-    medians = counts[whole].groupby([tasks[whole], contrast.side[whole]]).median()
-    return np.asarray(medians.reindex(pd.MultiIndex.from_arrays([tasks, 1 - contrast.side])).to_numpy(dtype=float))
-
-
 def _totals(material: Material, totals: dict[str, Ints]) -> Iterator[Block]:
-    for name, usual in zip(totals, _usual_on_the_other_side(material, pd.DataFrame(totals)).T, strict=True):
+    for name, usual in zip(totals, material.usual_on_the_other_side(pd.DataFrame(totals)).T, strict=True):
         stage, what = (Stage.ACTION, "successful writes") if name == "writes" else (Stage.SYMPTOM, name)
         for way, holds in (("fewer", totals[name] < np.floor(usual)), ("more", totals[name] > np.ceil(usual))):
-            feature = behaviour(f"{way}_{name}", f"with {way} {what} than {OTHERS}", stage, topic=name)
+            feature = behaviour(
+                f"{way}_{name}", f"with {way} {what} than {OTHERS}", stage, topic=name, lack=way == "fewer"
+            )
             yield of_dialogues(material, feature, holds, ~np.isnan(usual))
 
 
@@ -73,7 +67,7 @@ def _per_tool(material: Material) -> Iterator[Block]:
     tools = sorted(calls["tool"].value_counts().sort_index().nlargest(MAX_TOOLS).index)
     table = calls.groupby(["dialogue", "tool"]).size().unstack(fill_value=0)
     table = table.reindex(index=range(len(material.contrast)), columns=tools, fill_value=0)
-    counts, usual = table.to_numpy(), _usual_on_the_other_side(material, table)
+    counts, usual = table.to_numpy(), material.usual_on_the_other_side(table)
     holds = {
         "omitted": (counts == 0) & (usual >= 1),
         "added": (counts > 0) & (usual == 0),
@@ -95,4 +89,9 @@ def _per_tool(material: Material) -> Iterator[Block]:
             (~is_write, Stage.LOOK_UP if way == "omitted" else Stage.ACTION),
         ):
             values = sparse.csr_array(holds[way][:, chosen] & known[:, None], dtype=np.float32)
-            yield Terms(pattern._replace(stage=stage), table.columns[chosen].tolist(), values, known)
+            yield Terms(
+                pattern._replace(stage=stage, lack=way in ("omitted", "fewer")),
+                table.columns[chosen].tolist(),
+                values,
+                known,
+            )

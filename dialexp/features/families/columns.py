@@ -30,7 +30,7 @@ def extract(material: Material) -> Iterator[Block]:
             )
             pattern = feature._replace(family="word", wording=f"the word “{TERM}” in {name}", unit=PER_DIALOGUE)
             yield Terms(
-                pattern._replace(scope=scope, spoken=True, traffic=False, tier="text", stage=Stage.WORD),
+                pattern._replace(scope=scope, spoken=True, traffic=False, tier="text", stage=Stage.WORD, topic="style"),
                 words.terms,
                 words.matrix,
                 words.logged,

@@ -57,7 +57,12 @@ def extract(material: Material) -> Iterator[Block]:
     calls, turns = material.calls, material.turns
     if "system_text" in turns:
         suspects = turns["system_text"][turns["system_text"].str.contains(r'[<\[({"]')]  # far quicker to look for
-        written = suspects.str.contains(_written_call(list(calls["tool"].unique())))
+        # Text before a call may just be that call as the model wrote it.
+        starts = (
+            calls["said_before"].groupby(material.contrast.turn_of_call).max().reindex(suspects.index, fill_value=0)
+        )
+        after = pd.Series([text[start:] for text, start in zip(suspects, starts, strict=True)], suspects.index, "str")
+        written = after.str.contains(_written_call(list(calls["tool"].unique())))
         yield anywhere(material, AS_TEXT, written.reindex(turns.index, fill_value=False))
     if calls.empty:
         return
@@ -86,6 +91,6 @@ def _written_call(tools: list[str]) -> str:
     """A known tool's name with its arguments, as code or as JSON, or the markup of a model's own call format."""
     names = "|".join(map(re.escape, tools)).replace("\\ ", " ") or r"[\w.]+"
     as_json = rf""""(?:name|tool|function|action)"\s*:\s*"(?:functions\.)?(?:{names})\""""
-    as_json += r'\s*,\s*"(?:arg|param|input|action_input)'
+    as_json += "" if tools else r'\s*,\s*"(?:arg|param|input|action_input)'
     as_code = rf"""|\b(?:{names})\s*\(\s*(?:\w+\s*=|[{{"')])|\b(?:{names})\s*:?\s*\{{\s*\"""" if tools else ""
     return f"{CALL_MARKUP}|{as_json}{as_code}"

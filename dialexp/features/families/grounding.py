@@ -22,9 +22,14 @@ ORDER = 2
 MEASURES = ()
 UNSUPPORTED = "that nothing earlier in the dialogue holds"
 ANY = behaviour(
-    "ungrounded_argument", f"with an id in a call {UNSUPPORTED}", Stage.GROUNDING, fault="ungrounded_argument"
+    "ungrounded_argument",
+    f"that call a tool with a made-up id or address, one {UNSUPPORTED},",
+    Stage.GROUNDING,
+    fault="ungrounded_argument",
 )
-EACH = ANY._replace(family="ungrounded", wording=f"runs with an id in {TERM} {UNSUPPORTED}", tier="specific")
+EACH = ANY._replace(
+    family="ungrounded", wording=f"runs with a made-up id or address in {TERM}, one {UNSUPPORTED},", tier="specific"
+)
 IN_REPLY = behaviour(
     "ungrounded_reply", f"with an id in a reply {UNSUPPORTED}", Stage.ACTION, source="turns", fault="ungrounded_reply"
 )
@@ -62,6 +67,7 @@ def _search(material: Material) -> Iterator[Doubt]:
     turns = material.turns.reindex(columns=["dialogue", "text", "system_text"])
     calls = material.calls.assign(turn=contrast.turn_of_call)
     prompts = contrast.details.get("prompt", pd.Series(np.nan, contrast.dialogues.index)).astype("category")
+    prompts = prompts.where(np.full(len(prompts), material.on_both_sides(prompts.notna().to_numpy())))
     prompt_texts, prompt_of = [*map(_lower, prompts.cat.categories), ""], prompts.cat.codes.tolist()
     ids_in = lru_cache(REMEMBERED)(_ids_in_arguments)
     for start in range(0, len(contrast), DIALOGUES_AT_ONCE):

@@ -26,6 +26,7 @@ NEW = behaviour(
     source="turns",
     spoken=True,
     fixed=True,
+    topic="style",
 )
 FEWEST_TASKS = 3  # in which a word must recur
 COMMON = 0.25  # of a side's runs; a word in more of them is tested by itself

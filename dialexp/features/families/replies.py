@@ -11,7 +11,7 @@ from dialexp.model.feature import Feature
 
 ORDER = 60
 MEASURES = (
-    Feature("reply_words", "the length of the system's reply", "words", "turns", tier="text"),
+    Feature("reply_words", "the length of the system's reply", "words", "turns", tier="text", topic="length"),
     Feature("questions", "questions that the system asks", PER_TURN, "turns", tier="text"),
     Feature("repeated_replies", "replies that repeat an earlier one", SHARE_OF_TURNS, "turns"),
     Feature("latency", "the time until the system's reply", SECONDS, "turns"),

@@ -1,18 +1,16 @@
-"""What errors and results say: as templates, and as the phrases that recur in several of them."""
+"""What errors and results say, as templates."""
 
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from dialexp.features.behaviour import behaviour, by_term
 from dialexp.features.material import Material
 from dialexp.features.matrix import Block
-from dialexp.features.templates import MASK, templates_of, unwrapped
-from dialexp.model.columns import in_batches, matching
+from dialexp.features.templates import templates_of, unwrapped
+from dialexp.model.columns import extracted, in_batches, matching, replaced
 from dialexp.model.feature import TERM, Feature, Stage
 from dialexp.parallel import in_threads
 
@@ -22,16 +20,14 @@ ERROR = behaviour("error", f"with the error “{TERM}”", Stage.MESSAGE, "speci
 RESULT = behaviour("result", f"with the result “{TERM}”", Stage.MESSAGE, "specific", spoken=True, fixed=True)
 EMPTY = behaviour("empty_result", f"in which {TERM} returns nothing", Stage.MESSAGE, "specific", fixed=True)
 CUT_OFF = behaviour("cut_result", f"in which a result of {TERM} is cut off", Stage.MESSAGE, "specific", fixed=True)
-PHRASE = behaviour("result_phrase", f"with “{TERM}” in a result", Stage.GROUNDING, "text", spoken=True)
 # Data is no message, but may hold one in a field, or have one before or after it.
 # These are several times as fast without Unicode's class of letters and without an upper bound.
 LETTER = r"[A-Za-z\x{80}-\x{10ffff}]"
-IN_A_FIELD = r"""(?i)["'](?:error|message|msg|warning|notice|note|detail|status)["']: ?"(?P<said>[^"]{3,})\""""
-WORDY_FIELD = rf""": ?"(?P<said>(?:{LETTER}+[ ,.;:']+){{3}}[^"]+)\""""
-AFTER_THE_DATA = rf"[}}\]]\s*(?P<said>{LETTER}[^{{}}\[\]\"]{{10,}})$"
+IN_A_FIELD = r"""(?i)["'](?:error|message|msg|warning|notice|note|detail|status)["']: ?"(?P<found>[^"]{3,})\""""
+WORDY_FIELD = rf""": ?"(?P<found>(?:{LETTER}+[ ,.;:']+){{3}}[^"]+)\""""
+AFTER_THE_DATA = rf"[}}\]]\s*(?P<found>{LETTER}[^{{}}\[\]\"]{{10,}})$"
 LONGEST = 300  # characters of such a message
 LOOKED_AT = 600  # characters at each end of a result
-PHRASE_WORDS = 3
 MOSTLY = 0.8  # of a message's calls must be of one tool for its description to name that tool
 
 
@@ -43,12 +39,10 @@ def extract(material: Material) -> Iterator[Block]:
     per_batch = in_threads(partial(_read, calls), in_batches(calls["result"]), allowed=material.is_large)
     templates, empty, cut_off = map(pd.concat, zip(*per_batch, strict=True))
     failed = calls["failed"][templates.index].to_numpy()
-    yield _with_tools(material, ERROR, templates[failed])
+    yield _with_tools(material, ERROR, _in_one_spelling(templates[failed]))
     yield _with_tools(material, RESULT, templates[~failed])
     yield by_term(material, EMPTY, empty)
     yield by_term(material, CUT_OFF, cut_off)
-    if len(templates):
-        yield _with_tools(material, PHRASE, _phrases(templates, material.settings.min_dialogues))
 
 
 def _read(calls: pd.DataFrame, results: pd.Series) -> tuple[pd.Series, pd.Series, pd.Series]:
@@ -77,31 +71,15 @@ def _messages(head: pd.Series, tail: pd.Series, failed: pd.Series) -> pd.Series:
 
 
 def _found(texts: pd.Series, pattern: str) -> pd.Series:
-    matches = pc.extract_regex(pa.array(texts, pa.large_string()), pattern)
-    found = pd.Series(pd.array(pc.struct_field(matches, "said"), "str"), texts.index).dropna()
+    found = extracted(texts, pattern)
     return found[found.str.len() <= LONGEST]
 
 
-def _phrases(templates: pd.Series, fewest: int) -> pd.Series:
-    """Those that several templates share, as when one message comes in several wordings, and `fewest` calls have."""
-    template_of, distinct = pd.factorize(templates)
-    split = pc.split_pattern(pa.chunked_array(pa.array(distinct)).combine_chunks(), " ")
-    coded, owner = split.flatten().dictionary_encode(), pc.list_parent_indices(split).to_numpy()
-    words, vocabulary = coded.indices.to_numpy(), coded.dictionary
-    is_plain = ~pc.match_substring(vocabulary, MASK).to_numpy(zero_copy_only=False)[words]
-    starts = np.flatnonzero(owner[: 1 - PHRASE_WORDS] == owner[PHRASE_WORDS - 1 :])
-    starts = starts[np.all([is_plain[starts + k] for k in range(PHRASE_WORDS)], axis=0)]
-    numbers = np.zeros(len(starts), np.int64)
-    for k in range(PHRASE_WORDS):
-        numbers = pd.factorize(numbers * len(vocabulary) + words[starts + k])[0]
-    found = pd.DataFrame({"template": owner[starts], "phrase": numbers, "start": starts})
-    found = found[np.bincount(numbers)[numbers] > 1].drop_duplicates(["template", "phrase"])
-    calls_with = np.bincount(found["phrase"], np.bincount(template_of)[found["template"]])
-    found = found[(calls_with >= fewest)[found["phrase"]] & found["phrase"].duplicated(keep=False)]
-    parts = [vocabulary.take(words[found["start"] + k]) for k in range(PHRASE_WORDS)]
-    texts = pd.array(pc.binary_join_element_wise(*parts, pa.scalar(" ", vocabulary.type)), "str")
-    shared = pd.Series(texts, found["template"], name="phrase")
-    return pd.DataFrame({"template": template_of}, templates.index).join(shared, "template", "inner")["phrase"]
+def _in_one_spelling(errors: pd.Series) -> pd.Series:
+    """An error is the same with and without "Error:" before it, as when it is newly wrapped in JSON."""
+    spellings = errors.value_counts().sort_index(ascending=False).sort_values(kind="stable").index.to_series()
+    bare = replaced(spellings, r"(?i)^(?:error|exception): ", "").str.lower()
+    return errors.map(bare.map(dict(zip(bare, spellings, strict=True)))).astype("str")
 
 
 def _with_tools(material: Material, pattern: Feature, terms: pd.Series) -> Block:

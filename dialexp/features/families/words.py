@@ -16,7 +16,7 @@ ORDER = 30
 _word = partial(Feature, source="turns", spoken=True, tier="text", stage=Stage.WORD)
 MEASURES = (
     USER := _word("word", f"the user's use of “{TERM}”", PER_TURN, paper=True),
-    SYSTEM := _word("system_word", f"the system's use of “{TERM}”", SHARE_OF_DIALOGUES),
+    SYSTEM := _word("system_word", f"the system's use of “{TERM}”", SHARE_OF_DIALOGUES, topic="style"),
 )
 
 
