@@ -52,8 +52,11 @@ def find_clusters(evidence: Evidence, passed: Sequence[int], q: Floats, alpha: f
             (c for c in clusters if to_name.get(j, j) != j and to_name[j] in c.members), None
         )
         if home is None and clusters:
-            is_alike = likeness.max() >= evidence.policy.near_duplicate
-            home = clusters[likeness.argmax()] if is_alike or (not adds and model.echoed_by(column)) else None
+            nearest = clusters[likeness.argmax()]
+            # Two alike that pull the gap opposite ways, each by itself, are two findings.
+            is_opposed = adds and raises[j] != raises[nearest.representative]
+            is_alike = likeness.max() >= evidence.policy.near_duplicate and not is_opposed
+            home = nearest if is_alike or (not adds and model.echoed_by(column)) else None
         if home is not None:
             home.related.append(j)
         elif model.has_room:

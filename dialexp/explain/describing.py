@@ -11,7 +11,7 @@ from dialexp.arrays import Floats, Ints
 from dialexp.explain import caveats
 from dialexp.explain.clusters import FeatureGroup
 from dialexp.explain.evidence import Evidence
-from dialexp.explain.headline import Entry
+from dialexp.explain.headline import Mention
 from dialexp.explain.profiles import curve, pick_examples, profile, threshold_of
 from dialexp.explain.quotes import Quote, typical_quote
 from dialexp.explain.ranking import is_bare
@@ -60,7 +60,7 @@ class Describer:
         """Whether there are words for feature j that would tell somebody what to fix."""
         return not is_bare(self.evidence.features.about[j]) or self._quote(j) is not None
 
-    def named(self, entries: list[Entry], gap: Gap) -> Iterator[Named]:
+    def named(self, entries: list[Mention], gap: Gap) -> Iterator[Named]:
         """The answer's entries. A task that was lost or won counts for the first cause that it shows."""
         tasks, taken = gap.tasks if gap.tasks and gap.tasks.paired else None, set[str]()
         for kind, j in entries:

@@ -58,15 +58,15 @@ class Explanation:
         self.describe = Describer(contrast, self.evidence, self.outcome)
 
     @cached_property
-    def _in_order(self) -> list[headline.Entry]:
+    def _in_order(self) -> list[headline.Mention]:
         return headline.causes_first(self.search, self.describe.can_be_named) if self.policy.causes_first else []
 
     @cached_property
-    def named(self) -> list[headline.Entry]:
+    def named(self) -> list[headline.Mention]:
         """What the opening sentences name. A finding after another must have a clear part of its own."""
         if not self.policy.causes_first:
             return headline.largest_first(self.search, self._findings, self.describe.can_be_named)
-        named = list[headline.Entry]()
+        named = list[headline.Mention]()
         for entry in self._in_order:
             is_first = all(earlier.kind == "fault" for earlier in named)
             if is_first or entry.kind != "finding" or self._findings[entry.j].is_clear:

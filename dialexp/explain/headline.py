@@ -9,7 +9,7 @@ from dialexp.explain.search import Search
 from dialexp.results.statements import Finding, Kind
 
 
-class Entry(NamedTuple):
+class Mention(NamedTuple):
     """Something that the answer names. `j` is its feature's number."""
 
     kind: Kind
@@ -19,13 +19,13 @@ class Entry(NamedTuple):
 CanBeNamed = Callable[[int], bool]
 
 
-def causes_first(search: Search, can_be_named: CanBeNamed) -> list[Entry]:
+def causes_first(search: Search, can_be_named: CanBeNamed) -> list[Mention]:
     """The largest findings, faults and leads that mark different runs. What offsets the gap comes last."""
     evidence, policy = search.evidence, search.evidence.policy
     kinds, sizes = _candidates(search)
     way = search.gap.clear_difference or -evidence.better
     offsetting = {j for j in sizes if evidence.pull(j) * way < 0 and (kinds[j] == "finding" or is_harmful(evidence, j))}
-    named, largest = list[Entry](), 0.0
+    named, largest = list[Mention](), 0.0
     for part in (sizes.keys() - offsetting, offsetting):
         for group in same_runs(evidence, {j: sizes[j] for j in part}):
             size = max(sizes[j] for j in group)
@@ -33,7 +33,7 @@ def causes_first(search: Search, can_be_named: CanBeNamed) -> list[Entry]:
             if any(entry.kind != "lead" for entry in named):
                 group = [j for j in group if kinds[j] != "lead" and not evidence.features.about[j].is_wording]
             if is_wanted and (j := next(filter(can_be_named, group), None)) is not None:
-                named, largest = [*named, Entry(kinds[j], j)], max(largest, size)
+                named, largest = [*named, Mention(kinds[j], j)], max(largest, size)
     return _with_the_largest_change(search, named)
 
 
@@ -58,7 +58,7 @@ def _candidates(search: Search) -> tuple[dict[int, Kind], dict[int, float]]:
     return kinds, sizes
 
 
-def largest_first(search: Search, findings: Mapping[int, Finding], can_be_named: CanBeNamed) -> list[Entry]:
+def largest_first(search: Search, findings: Mapping[int, Finding], can_be_named: CanBeNamed) -> list[Mention]:
     """The findings with the largest parts whose sign is clear, and the largest that offsets them; or else the leads.
 
     `findings` come in the order of their contribution.
@@ -69,11 +69,11 @@ def largest_first(search: Search, findings: Mapping[int, Finding], can_be_named:
     way = gap.clear_difference or (clear and parts[clear[0]].contribution) or 1
     along, against = ([j for j in clear if (parts[j].contribution * way > 0) == goes] for goes in (True, False))
     chosen = [*along[: most - 1 if gap.clear_difference else 1], against[0]] if along and against else along or against
-    named = [Entry("finding", j) for j in chosen[:most] or [j for j in findings if j in search.giveaways]]
-    return _with_the_largest_change(search, named or [Entry("lead", j) for j in filter(can_be_named, search.leads)])
+    named = [Mention("finding", j) for j in chosen[:most] or [j for j in findings if j in search.giveaways]]
+    return _with_the_largest_change(search, named or [Mention("lead", j) for j in filter(can_be_named, search.leads)])
 
 
-def _with_the_largest_change(search: Search, named: list[Entry]) -> list[Entry]:
+def _with_the_largest_change(search: Search, named: list[Mention]) -> list[Mention]:
     """Where no cause is shown, what changed most follows the leads.
 
     A change in nearly all runs can show no association at all, and so comes before mere wording.
@@ -87,7 +87,7 @@ def _with_the_largest_change(search: Search, named: list[Entry]) -> list[Entry]:
     is_total = abs(evidence.shift[change]) >= policy.total_change and about[change].tier != "text"
     if not along or (is_total and (along[0].kind == "lead" or about[along[0].j].tier == "text")):
         others = [entry for entry in named if entry.kind != "lead" and about[entry.j].tier != "text"]
-        return [Entry("change", change), *others[: policy.most_named - 1]]
+        return [Mention("change", change), *others[: policy.most_named - 1]]
     if all(entry.kind == "lead" for entry in named):
-        return [*named[: policy.most_named - 1], Entry("change", change)]
+        return [*named[: policy.most_named - 1], Mention("change", change)]
     return named

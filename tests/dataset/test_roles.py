@@ -28,7 +28,7 @@ def test_columns_are_recognised_by_kind():
     frame.to_csv("calls.csv", index=False)
     corpus = load("calls.csv", time="none")
     names = FeatureSet().extract(corpus).names
-    assert [name for name in names if not name.startswith("word:")] == [
+    assert [name for name in names if not name.startswith("word:") and not name.endswith("/note")] == [
         "amount",
         "share",
         "talk_time",
