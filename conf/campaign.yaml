@@ -4,9 +4,10 @@ defaults:
   - shared/runs@_global_
   - _self_
   - task: transcription
-  # These six serve task=dialogue only.
+  # These seven serve task=dialogue only.
   - dataset: setB
   - features: all
+  - judge: none
   - selector: jedi
   - lambdas: relative
   - cv: stratified

@@ -5,6 +5,7 @@ defaults:
   - _self_
   - dataset: setB
   - features: all
+  - judge: none
   - selector: jedi
   - lambdas: relative
   - cv: stratified

@@ -75,9 +75,8 @@ def compare(
     messages = messages_column(frame) if isinstance(frame, pd.DataFrame) else None
     roles = DatasetSettings(**keys)
     logs = read_chat_frame(frame, messages, roles) if messages else read_frames(frame, None, None, roles)
-    contrast = choose_sides(logs, roles)
-    compared = build_comparison(config, choices["selector"]).run(contrast)
-    return finished(compared, about)
+    comparison = build_comparison(config, choices["selector"])
+    return finished(comparison.run(choose_sides(logs, roles, comparison.defines)), about)
 
 
 def load(path: Paths, format: str = "auto", **keys: Any) -> Corpus:

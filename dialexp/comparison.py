@@ -78,6 +78,7 @@ class Comparison:
             faults=found.faults,
             leads=found.leads,
             changed_most=found.changed_most,
+            defined=found.defined,
             crashes=crashes(contrast),
             changed_only=found.changed_only,
             outcome_only=found.outcome_only,
@@ -90,9 +91,14 @@ class Comparison:
             notes=texts(notices, "note"),
             quotes=quotes_in(notices),
         )
-        unions = [feature._replace(marker=None) for feature, _ in found.marked.values() if feature.union]
+        unions = [feature._replace(marker=None) for feature, *_ in found.marked.values() if feature.union]
         with step("Collecting transcripts"):
             return Compared(result, *self._dialogues(contrast, found), features.spoken + unions, found.behaviours)
+
+    @property
+    def defines(self) -> FeatureSet | None:
+        """The features that the user defined, which a dataset may name as outcomes. A class of their own has none."""
+        return self.features if isinstance(self.features, FeatureSet) else None
 
     def extract(self, contrast: Contrast) -> Features:
         """The features of both sides, without those that cannot tell anything."""
@@ -108,7 +114,7 @@ class Comparison:
         statements, marked = [*found.faults, *found.leads, *found.findings, *found.changed_most], found.marked
         order = order_of_interest(contrast, found.gaps, statements, self.seed)
         sample = take_sample(contrast, order, list(marked.values())[:MOST_MARKED])
-        return dialogue_table(contrast, {name: values for name, (_, values) in marked.items()}), sample
+        return dialogue_table(contrast, {name: own.values for name, own in marked.items()}), sample
 
 
 def _with_stability(finding: Finding, choice: Choice) -> Finding:

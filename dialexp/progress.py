@@ -92,7 +92,12 @@ def _lines(state: _Step) -> Iterator[None]:
         ended.set()
 
 
-def warn(message: str) -> None:
+def tell(message: str) -> None:
     """For what cannot wait until the result is shown."""
     if _style.get():
-        print(f"Warning: {printable(message)}", file=sys.stderr, flush=True)
+        print(printable(message), file=sys.stderr, flush=True)
+
+
+def warn(message: str) -> None:
+    """The same, as a warning."""
+    tell(f"Warning: {message}")

@@ -175,10 +175,35 @@ class FeatureSettings(Part):
     early_only: bool = False
     window: int = 5
     min_dialogues: int = 3
+    define: dict[str, Any] = field(default_factory=dict)
+    propose: int = 0
 
     def __post_init__(self) -> None:
+        require(0 <= self.propose <= 20, "features.propose", self.propose, "from 0 to 20")
         require(self.window >= 1, "features.window", self.window, "at least 1")
         require(self.min_dialogues >= 1, "features.min_dialogues", self.min_dialogues, "at least 1")
+
+
+@dataclass(kw_only=True)
+class JudgeSettings(Part):
+    base_url: str = ""
+    model: str = ""
+    key_variable: str = "OPENAI_API_KEY"
+    options: dict[str, Any] = field(default_factory=lambda: {"temperature": 0, "max_tokens": 100})
+    max_requests: int = 2000
+    max_characters: int = 12000
+    concurrency: int = 8
+    timeout: float = 60
+    retries: int = 3
+    cache: str | None = None
+
+    def __post_init__(self) -> None:
+        is_address = self.base_url.startswith(("http://", "https://"))
+        require(is_address, "judge.base_url", self.base_url, "an address such as http://127.0.0.1:8000/v1")
+        require(bool(self.model), "judge.model", self.model, "a model's name")
+        for key, least in {"max_requests": 0, "max_characters": 200, "concurrency": 1, "retries": 0}.items():
+            require(getattr(self, key) >= least, f"judge.{key}", getattr(self, key), f"at least {least}")
+        require(self.timeout > 0, "judge.timeout", self.timeout, "positive")
 
 
 @dataclass(kw_only=True)
@@ -273,6 +298,7 @@ class RunSettings:
     policy: str | None = None
     dataset: Any = None
     features: Any = None
+    judge: Any = None
     selector: Any = None
     lambdas: Any = None
     cv: Any = None
@@ -284,6 +310,10 @@ class RunSettings:
         require(0 <= self.seed < 2**32, "seed", self.seed, "from 0 to 4294967295")
         require(0 < self.alpha <= 0.5, "alpha", self.alpha, "above 0 and at most 0.5, such as 0.05")
         require(self.policy in (None, "agent", "plain"), "policy", self.policy, "agent or plain")
+        proposals = self.features.get("propose") if isinstance(self.features, dict) else 0
+        report = self.report if isinstance(self.report, dict) else vars(self.report)
+        may_quote = not proposals or report.get("transcripts", True)
+        require(may_quote, "features.propose", proposals, "0 with report.transcripts=false: a proposal may quote")
 
 
 @dataclass(kw_only=True)

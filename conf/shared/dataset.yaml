@@ -5,7 +5,7 @@ alternate: null
 time: null # the field with each dialogue's time, or none; null takes one that holds dates
 split_at: null # instead of `system`: before and after this moment, or `median`
 where: null # keep only these dialogues, such as {language: en}
-outcome: success # a field or a list of them, binary or numeric
+outcome: success # a field or a list of them, binary or numeric; also turns, duration, tool_calls or a feature that you define
 success_labels: null # the labels that mean success, if they are not yes/true/pass/success/1
 failure_labels: null # those that mean failure; all others then count as missing
 lower_is_better: null # the outcomes for which less is better, such as [cost]; once it is set, even to [], more is better for all others

@@ -3,12 +3,14 @@
 import re
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from dialexp.dataset import doubts, guessing, versions
 from dialexp.dataset.broken import broken_by_version
+from dialexp.dataset.derived import Defines, true_labels, with_derived_outcomes
 from dialexp.dataset.design import is_id, without_copies
 from dialexp.dataset.direction import directions
 from dialexp.dataset.obstacles import read_judges
@@ -25,7 +27,7 @@ from dialexp.io import cells
 from dialexp.io.dates import Calendar
 from dialexp.io.names import find, first_of
 from dialexp.model.contrast import Contrast
-from dialexp.model.corpus import Corpus
+from dialexp.model.corpus import LABELS, Corpus
 from dialexp.model.notices import skipped
 from dialexp.readers.logs import Logs
 from dialexp.settings import NONE, DatasetSettings, as_list
@@ -33,15 +35,17 @@ from dialexp.settings import NONE, DatasetSettings, as_list
 EXPECTED_NAMES = ("expected", "expected_answer", "expected_output", "reference", "ground_truth", "gold", "target")
 
 
-def resolve_roles(logs: Logs, settings: DatasetSettings, *, needs_outcome: bool = False) -> Corpus:
+def resolve_roles(
+    logs: Logs, settings: DatasetSettings, *, needs_outcome: bool = False, defines: Defines | None = None
+) -> Corpus:
     """Every version's dialogues. A role that neither the settings nor the logs settle is left empty."""
     logs, version_field = _with_versions(logs, settings, required=False)
     settings, logs = _with_outcome(logs, settings, required=needs_outcome)
     names = versions.in_natural_order(logs.index["version"])
-    return _corpus(settings, logs, names, version_field, broken_by_version(logs))
+    return _corpus(settings, logs, names, version_field, broken_by_version(logs), defines)
 
 
-def choose_sides(logs: Logs, settings: DatasetSettings) -> Contrast:
+def choose_sides(logs: Logs, settings: DatasetSettings, defines: Defines | None = None) -> Contrast:
     """The baseline and the alternate that the settings choose. The version and the outcome must be known."""
     logs, version_field = _with_versions(logs, settings, required=True)
     sides, ordered, notices = two_sides(logs, settings, as_listed=_are_in_order(logs, settings, version_field))
@@ -50,7 +54,7 @@ def choose_sides(logs: Logs, settings: DatasetSettings) -> Contrast:
     others = skipped("other_versions", "dialogues of other systems", len(logs.index) - sum(map(len, rows)))
     chosen = logs.take(np.concatenate(rows)).noting([*notices, others])
     settings, chosen = _with_outcome(chosen, settings, required=True)
-    corpus = _corpus(settings, chosen, (*sides[0], *sides[1]), version_field, broken_by_version(logs))
+    corpus = _corpus(settings, chosen, (*sides[0], *sides[1]), version_field, broken_by_version(logs), defines)
     return contrast(
         replace(corpus, ordered=ordered), {"+".join(names): corpus.rows_of(*names) for names in sides}, settings
     )
@@ -113,11 +117,21 @@ def _corpus(
     names: tuple[str, ...],
     version_field: str | None,
     broken: dict[str | None, int],
+    defines: Defines | None,
 ) -> Corpus:
     _check_ids(logs.index)
+    unscored = replace(settings, outcome=None, lower_is_better=None)
+    logs = with_derived_outcomes(
+        logs, settings, defines, partial(_corpus, unscored, logs, names, version_field, broken, defines)
+    )
+    labels = true_labels(logs, defines)
     decimal = settings.decimal or cells.decimal_mark(logs.fields) or logs.decimal
     outcomes, outcome_notices = read_outcomes(logs, settings, decimal)
-    taken = {version_field, logs.time_field, *(find(name, logs.fields) for name in outcomes)}
+    taken = {
+        version_field,
+        logs.time_field,
+        *(find(name.removeprefix(LABELS), logs.fields) for name in [*outcomes, *labels]),
+    }
     is_guessed = not (settings.group or logs.group_field)
     logs = with_units(logs, settings, taken, outcomes)
     units, unit_notices = read_units(logs)
@@ -150,7 +164,7 @@ def _corpus(
         details=logs.index.filter(["prompt", "crash"])
         .assign(void=void, **_expected(logs, settings))
         .astype("category")
-        .assign(unread=logs.count("unread")),
+        .assign(unread=logs.count("unread"), **labels),
         categories=read_categories(
             logs, {*taken, *segments} if settings.segments is None else set(logs.fields), outcomes
         ),
@@ -161,6 +175,7 @@ def _corpus(
         lower_is_better=tuple(name for name in better if better[name] < 0),
         undirected=undirected,
         exclude=tuple(patterns),
+        included=tuple(filter(None, (find(name, logs.fields) for name in as_list(getattr(settings, "include", None))))),
         segments_named=settings.segments is not None,
         numbered=bool(logs.flag("numbered").any()),
         broken=broken,

@@ -6,16 +6,24 @@ import numpy as np
 
 from dialexp.arrays import Floats
 from dialexp.explain.evidence import Evidence
+from dialexp.explain.profiles import threshold_of
+from dialexp.explain.ranking import is_bare
+from dialexp.model.feature import Stage
 from dialexp.stats.cautious import association_within_tasks
 from dialexp.stats.multiplicity import adafilter
 
 
 def q_values(evidence: Evidence) -> Floats:
     """Each feature's q-value for the claim that both its shift and its association are real."""
-    if evidence.policy.tiers is None:
-        return adafilter(evidence.shift_p, evidence.association_p)
     tiers, q = np.array([feature.tier for feature in evidence.features.about]), np.ones(len(evidence.shift))
-    shares = {tier: share for tier, share in evidence.policy.tiers.items() if tier in tiers}
+    shares = {tier: share for tier, share in (evidence.policy.tiers or {}).items() if tier in tiers}
+    if evidence.policy.tiers is None:
+        if "own" not in tiers:
+            return adafilter(evidence.shift_p, evidence.association_p)
+        tiers = np.where(tiers == "own", "own", "general")
+        shares = {"general": 1} if "general" in tiers else {}
+    if "own" in tiers:  # they get half of alpha, however many the others are
+        shares["own"] = sum(shares.values()) or 1
     for tier, share in shares.items():
         members = np.flatnonzero(tiers == tier)
         # Identical columns count once.
@@ -53,10 +61,23 @@ def is_harmful(evidence: Evidence, j: int) -> bool:
     return bool(is_associated and (evidence.features.about[j].fault or holds_within_tasks(evidence, j)))
 
 
-def is_only_style(evidence: Evidence, j: int) -> bool:
-    """Whether it is wording that goes with the outcome loosely. Any wrong answer tends to be longer, and to hedge."""
-    is_loose = abs(evidence.association[j]) < evidence.policy.wording_association
-    return bool(is_loose and evidence.features.about[j].is_wording)
+def is_only_style(evidence: Evidence, j: int, gap: float = 0) -> bool:
+    """Whether it is wording that does not decide a run. Any wrong answer tends to be longer, and to hedge.
+
+    Wording decides if its bad runs do far worse than their side's others. Among thousands of phrases some rare one
+    always does, so it must also make up a fair part of the `gap`.
+    """
+    feature, policy, x = evidence.features.about[j], evidence.policy, evidence.raw(j)
+    if not policy.causes_first or not (feature.is_wording or feature.stage == Stage.SENTENCE):
+        return False
+    merit = evidence.y * evidence.better - np.quantile(evidence.y * evidence.better, 0.05)
+    is_bad, known = (x > threshold_of(x)) != evidence.helps(j), ~np.isnan(x)
+    here = (evidence.side == ((evidence.shift[j] > 0) != evidence.helps(j))) & known
+    if is_bare(feature) or not (here & is_bad).any():
+        return True
+    own, usual = merit[here & is_bad].mean(), merit[~is_bad & (here if (here & ~is_bad).any() else known)].mean()
+    part = (is_bad[here].mean() - is_bad[known & ~here].mean()) * (usual - own)
+    return bool(own > policy.decisive * usual or part < policy.small_share * abs(gap))
 
 
 def rewordings(evidence: Evidence, passed: list[int]) -> set[int]:

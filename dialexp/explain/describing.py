@@ -14,7 +14,7 @@ from dialexp.explain.evidence import Evidence
 from dialexp.explain.headline import Mention
 from dialexp.explain.profiles import curve, pick_examples, profile, threshold_of
 from dialexp.explain.quotes import Quote, typical_quote
-from dialexp.explain.ranking import is_bare
+from dialexp.explain.ranking import is_bare, shows_any_failure
 from dialexp.explain.transcripts import side_by_side
 from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature
@@ -142,6 +142,7 @@ class Describer:
             early=caveats.is_early(self.contrast, evidence, j),
             early_related=[names[k] for k in cluster.related if caveats.is_early(self.contrast, evidence, k)],
             giveaway=giveaway,
+            in_any_failure=shows_any_failure(evidence, j),
             one_sided=caveats.is_one_sided(evidence, j),
             stands_in_for=caveats.stands_in_for(evidence, j, unchanged),
             observed=evidence.observed[j],

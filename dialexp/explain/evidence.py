@@ -124,6 +124,8 @@ def weigh(contrast: Contrast, features: Features, outcome: str, policy: Policy) 
             p[0, columns[calendar]] = shifts(values[:, calendar], side[rows], replace(among_these, days=None)).p
 
     list(in_threads(test, _blocks(features, among, crashed), allowed=features.counts.nnz > VALUES_AT_ONCE))
+    restating = [j for j, feature in enumerate(features.about) if outcome in feature.restates]
+    correlation[:, restating], p[:, restating] = 0, 1
     rows = np.flatnonzero(among)
     return Evidence(
         features=features,

@@ -11,7 +11,7 @@ from dialexp.features.matrix import Features
 from dialexp.model.contrast import Contrast
 from dialexp.model.notices import Notice, warning
 from dialexp.results.gaps import Gap
-from dialexp.results.statements import Difference, Finding, Named, Statement
+from dialexp.results.statements import Defined, Difference, Finding, Named, Statement
 
 
 @dataclass
@@ -24,6 +24,7 @@ class Explained:
     faults: list[Statement] = field(default_factory=list)
     leads: list[Statement] = field(default_factory=list)
     changed_most: list[Statement] = field(default_factory=list)
+    defined: list[Defined] = field(default_factory=list)
     changed_only: list[Difference] = field(default_factory=list)
     outcome_only: list[Difference] = field(default_factory=list)
     unlisted: dict[str, dict[str, int]] = field(default_factory=dict)
@@ -48,7 +49,7 @@ def explain(
 
     An outcome that never varies can only have faults. The last two arguments are those of `Explanation`.
     """
-    found = Explained()
+    found = Explained(marked={own.feature.name: Marked(own.feature, own.values, own.quotes) for own in features.own})
     for gap in gaps:
         if (values := contrast.outcomes[gap.outcome]).nunique() == 1:
             said = (
@@ -65,7 +66,8 @@ def explain(
         found.changed_most += one.changed_most
         for name in (row.feature for row in [*one.answer, *one.faults, *one.leads, *one.findings]):
             j = one.features.names.index(name)
-            found.marked[name] = Marked(one.features.about[j], known_values(one.features, j, contrast))
+            found.marked.setdefault(name, Marked(one.features.about[j], known_values(one.features, j, contrast)))
+        found.defined += one.defined()
         found.changed_only += one.others("changed_only")
         found.outcome_only += one.others("outcome_only")
         found.behaviours += one.behaviours()

@@ -16,6 +16,7 @@ from dialexp.explain.describing import Describer
 from dialexp.explain.evidence import weigh
 from dialexp.explain.faults import first_of_same_runs
 from dialexp.explain.policy import Policy
+from dialexp.explain.profiles import threshold_of
 from dialexp.explain.search import LISTED_FAULTS, LISTED_LEADS, Search
 from dialexp.explain.shares import Shares
 from dialexp.features.matrix import Features
@@ -23,7 +24,7 @@ from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature
 from dialexp.model.notices import Notice, warning
 from dialexp.results.gaps import Gap
-from dialexp.results.statements import Difference, Finding, Named, Statement
+from dialexp.results.statements import Defined, Difference, Finding, Named, Statement
 from dialexp.stats.multiplicity import benjamini_hochberg
 
 LISTED = 8  # of each kind of difference that is no finding
@@ -138,6 +139,35 @@ class Explanation:
     def changed_most(self) -> list[Statement]:
         """The change that the answer names, if it names one."""
         return [self.describe.statement(j, self.search.changes[j]) for kind, j in self.named if kind == "change"]
+
+    def defined(self) -> Iterator[Defined]:
+        """Every feature of the user's own. Its own two tests tell its kind, unless it is a finding or a lead."""
+        evidence, names = self.evidence, self.features.names
+        for feature, values, judged, _ in self.features.own:
+            j, own = names.index(feature.name) if feature.name in names else None, values[evidence.rows]
+            sides = [own[(evidence.side == side) & ~np.isnan(own)] for side in (0, 1)]
+            yield Defined(
+                outcome=self.outcome,
+                feature=feature.name,
+                description=feature.description,
+                unit=feature.unit,
+                baseline=sides[0].mean() if len(sides[0]) else None,
+                alternate=sides[1].mean() if len(sides[1]) else None,
+                known=list(map(len, sides)),
+                threshold=threshold_of(own),
+                shift_p=None if j is None else evidence.shift_p[j],
+                tie=None if j is None else evidence.association[j],
+                tie_p=None if j is None else evidence.association_p[j],
+                q=None if j is None else self.search.q[j],
+                kind="untested" if j is None else self._kind_of_own(j),
+                judged=judged,
+            )
+
+    def _kind_of_own(self, j: int) -> str:
+        if self.kinds[j] == "finding" or j in self.search.leads:
+            return "lead" if j in self.search.leads else "finding"
+        changed, associated = (p[j] <= self.alpha for p in (self.evidence.shift_p, self.evidence.association_p))
+        return ("unclear" if associated else "changed_only") if changed else "outcome_only" if associated else "neither"
 
     def others(self, kind: str) -> list[Difference]:
         """The clearest features that are `changed_only`, or `outcome_only`."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from dialexp.explain.candidates import is_harmful
-from dialexp.explain.ranking import is_bare, same_runs, size_of
+from dialexp.explain.ranking import is_bare, is_vague_text, same_runs, size_of
 from dialexp.explain.search import Search
 from dialexp.results.statements import Finding, Kind
 
@@ -31,7 +31,7 @@ def causes_first(search: Search, can_be_named: CanBeNamed) -> list[Mention]:
             size = max(sizes[j] for j in group)
             is_wanted = len(named) < policy.most_named and size >= policy.small_share * largest
             if any(entry.kind != "lead" for entry in named):
-                group = [j for j in group if kinds[j] != "lead" and not evidence.features.about[j].is_wording]
+                group = [j for j in group if kinds[j] != "lead" and not is_vague_text(evidence, j)]
             if is_wanted and (j := next(filter(can_be_named, group), None)) is not None:
                 named, largest = [*named, Mention(kinds[j], j)], max(largest, size)
     return _with_the_largest_change(search, named)
@@ -42,7 +42,7 @@ def _candidates(search: Search) -> tuple[dict[int, Kind], dict[int, float]]:
     evidence, about = search.evidence, search.evidence.features.about
     kinds: dict[int, Kind] = dict.fromkeys(search.leads, "lead")
     # Loose wording is named only where all else is small.
-    sizes = {j: size_of(evidence, j) * evidence.policy.small_share ** about[j].is_wording for j in search.leads}
+    sizes = {j: size_of(evidence, j) * evidence.policy.small_share ** (about[j].tier == "text") for j in search.leads}
     for j in search.faults:
         # A fault in a version that always fails can show no association.
         matches_the_gap = about[j].fault and search.gap.clear_difference * evidence.better * evidence.shift[j] < 0
@@ -85,8 +85,8 @@ def _with_the_largest_change(search: Search, named: list[Mention]) -> list[Menti
     if change is None or change in (entry.j for entry in named):
         return named
     is_total = abs(evidence.shift[change]) >= policy.total_change and about[change].tier != "text"
-    if not along or (is_total and (along[0].kind == "lead" or about[along[0].j].tier == "text")):
-        others = [entry for entry in named if entry.kind != "lead" and about[entry.j].tier != "text"]
+    if not along or (is_total and (along[0].kind == "lead" or is_vague_text(evidence, along[0].j))):
+        others = [entry for entry in named if entry.kind != "lead" and not is_vague_text(evidence, entry.j)]
         return [Mention("change", change), *others[: policy.most_named - 1]]
     if all(entry.kind == "lead" for entry in named):
         return [*named[: policy.most_named - 1], Mention("change", change)]

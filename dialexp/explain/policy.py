@@ -15,8 +15,6 @@ class Policy:
     tiers: dict[Tier, float] | None
     # The z-score that an association needs among the runs of one task, or what marks hard tasks gets the blame.
     within_z: float
-    # The association that the system's wording needs to be a finding. Below it, it is how wrong answers sound.
-    wording_association: float
     # Whether the runs are found first and then described by their likeliest cause. Otherwise the largest part leads.
     causes_first: bool
 
@@ -25,6 +23,7 @@ class Policy:
     association_p: float = 0.1  # up to which a fault, whose rise is already shown, counts as going with the outcome
     new_ratio: float = 0.1  # a message is new if the other side has it at most this often, relative to its own
     new_message_share: float = 0.2  # of alpha, for all single messages together, under Bonferroni's correction
+    decisive: float = 1 / 3  # how well runs with some wording do at most, relative to others, for it to be a finding
     reworded: float = 0.9  # the share of their runs that a message and an unchanged fault have in common, to be one
 
     # A feature joins an earlier finding by these correlations within the sides, so that one change is told once.
@@ -36,6 +35,7 @@ class Policy:
     most_named: int = 3
     same_runs: float = 0.5  # the correlation over both sides from which the more legible feature speaks for two
     symptom_weight: float = 0.5  # see `ranking.size_of`
+    any_failure: float = 0.75  # a symptom is at least this common in one side's failures, relative to the other's
     assumed_association: float = 0.15  # by which a fault is ranked if it shows less, as where every run fails
     small_share: float = 0.25  # of the largest thing named, below which another is left to the details
     total_change: float = 0.9  # the correlation with the side from which a change is in nearly all runs
@@ -47,10 +47,9 @@ AGENT = Policy(
     name="agent",
     tiers={"general": 0.4, "specific": 0.4, "text": 0.2},
     within_z=1.96,
-    wording_association=0.5,
     causes_first=True,
 )
-PLAIN = Policy(name="plain", tiers=None, within_z=1.645, wording_association=0, causes_first=False)
+PLAIN = Policy(name="plain", tiers=None, within_z=1.645, causes_first=False)
 POLICIES = {policy.name: policy for policy in (AGENT, PLAIN)}
 
 

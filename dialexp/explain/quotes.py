@@ -16,6 +16,8 @@ from dialexp.model.contrast import Contrast
 from dialexp.model.feature import Feature
 
 USUAL_SHARE = 1 / 3  # of the runs that must hold the quote
+TIMES_AS_USUAL = 3  # as in the runs without the feature
+BRIEF = 20  # characters, below which a quote is a scrap unless nearly all of the runs hold it
 FEWEST_RUNS = 3
 LONGEST = 16  # tokens
 MOST_RUNS = 60  # that are searched for quotes
@@ -34,14 +36,17 @@ class Quote(NamedTuple):
 def typical_quote(
     contrast: Contrast, feature: Feature, having: Ints, lacking: Ints, holding: list[str]
 ) -> Quote | None:
-    """The longest words that are usual where the feature shows, and on each side at most half as usual without it.
+    """The longest words that are usual where the feature shows, and on each side far less usual without it.
 
     If any terms are given as `holding`, the quote holds one of them.
     """
     place = _Place.of(contrast, feature, searched := _some(having))
     shown = [_quotable(texts) for _, texts in place.texts(searched, only_marked=True).groupby(level=0)]
     others = [
-        place.texts(_some(lacking[contrast.side[lacking] == side])).groupby(level=0).agg("\n".join).tolist()
+        place.texts(_some(lacking[contrast.side[lacking] == side], 4 * MOST_RUNS))
+        .groupby(level=0)
+        .agg("\n".join)
+        .tolist()
         for side in (0, 1)
     ]
     scored, lines = [], {line.strip() for text in shown for line in text.split("\n")}
@@ -49,7 +54,7 @@ def typical_quote(
         holds = not holding or any(token_line(term)[2:-2] in token_line(text) for term in holding)
         if holds and (says_something(text) or (text in lines and text.isalpha() and not holding)):
             elsewhere = max(sum(text in other for other in side) / max(len(side), FEWEST_RUNS) for side in others)
-            if (own := runs / len(searched)) >= 2 * elsewhere:
+            if (own := runs / len(searched)) >= TIMES_AS_USUAL * elsewhere and (len(text) >= BRIEF or own >= 0.8):
                 scored.append(((own - elsewhere) * len(text) ** 2, text))
     texts = place.texts(having)
     for _, text in sorted(scored, reverse=True)[:MOST_COUNTED]:
@@ -58,8 +63,8 @@ def typical_quote(
     return None
 
 
-def _some(rows: Ints) -> Ints:
-    return rows.take(np.linspace(0, len(rows), min(len(rows), MOST_RUNS), endpoint=False).astype(int))
+def _some(rows: Ints, most: int = MOST_RUNS) -> Ints:
+    return rows.take(np.linspace(0, len(rows), min(len(rows), most), endpoint=False).astype(int))
 
 
 class _Place(NamedTuple):

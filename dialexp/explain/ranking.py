@@ -4,24 +4,46 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from dialexp.arrays import Floats
+from dialexp.arrays import Bools, Floats
 from dialexp.explain.evidence import Evidence
 from dialexp.explain.faults import is_new
 from dialexp.features.phrases import says_something
 from dialexp.model.feature import Feature, Stage
 
+COVERED = 0.75  # of the largest feature's change, which some words must make up to speak for its runs
 MOST_GROUPS = 200  # smaller features than these groups hold stand alone, which saves time
 
 
 def size_of(evidence: Evidence, j: int) -> float:
     """Roughly the feature's part in the gap. What tends to follow from any failure counts for less.
 
-    That is wording or a count; and also, once more, a length, a lone word or something that a run lacks.
+    That is wording, a count, or what the other side's failures have too; and once more, what is vague.
     """
     feature = evidence.features.about[j]
-    is_symptom = feature.stage >= Stage.PHRASE or feature.is_wording
-    is_vague = _is_good(evidence, j) or feature.lack or feature.topic == "length" or is_bare(feature)
-    return float(evidence.weight[j] * evidence.policy.symptom_weight ** (is_symptom + is_vague))
+    is_symptom = feature.stage >= Stage.PHRASE or feature.is_wording or shows_any_failure(evidence, j)
+    return float(evidence.weight[j] * evidence.policy.symptom_weight ** (is_symptom + is_vague(evidence, j)))
+
+
+def shows_any_failure(evidence: Evidence, j: int) -> bool:
+    """Whether a behaviour is about as common in one side's failures as in the other's. A cause of a gap is not."""
+    x = evidence.raw(j)
+    failed = ((evidence.y - evidence.y.mean()) * evidence.better < 0) & ~np.isnan(x)
+    sides = evidence.side[failed]
+    rates = np.bincount(sides, (x[failed] > 0) != evidence.helps(j), 2) / np.bincount(sides, minlength=2).clip(1)
+    return bool(evidence.features.about[j].behaviour and rates.min() > evidence.policy.any_failure * rates.max())
+
+
+def is_vague(evidence: Evidence, j: int) -> bool:
+    """Whether it is a length, a lone word or something that the bad runs lack, and so says little of what to fix."""
+    feature = evidence.features.about[j]
+    return _is_good(evidence, j) or feature.lack or feature.topic == "length" or is_bare(feature)
+
+
+def is_vague_text(evidence: Evidence, j: int) -> bool:
+    """Whether it is text that is no cause beside another, since it mostly tells how that one's runs sound."""
+    feature = evidence.features.about[j]
+    is_text = feature.is_wording or feature.tier == "text"
+    return feature.family == "new_wording" or (is_text and is_vague(evidence, j))
 
 
 def _is_good(evidence: Evidence, j: int) -> bool:
@@ -33,8 +55,10 @@ def _is_good(evidence: Evidence, j: int) -> bool:
 def stage_of(evidence: Evidence, j: int) -> Stage:
     """The feature's rank in a chain of causes. The absence of something good is a symptom, and a new sentence none."""
     feature = evidence.features.about[j]
-    if _is_good(evidence, j) and feature.stage != Stage.ACTION:
+    if _is_good(evidence, j) and feature.stage not in (Stage.ACTION, Stage.OWN):
         return Stage.WORD if feature.tier == "text" else Stage.SYMPTOM
+    if feature.stage == Stage.MESSAGE and feature.term and shows_any_failure(evidence, j):
+        return Stage.SYMPTOM
     return Stage.REPLY if feature.stage == Stage.SENTENCE and is_new(evidence, j) else feature.stage
 
 
@@ -54,17 +78,26 @@ def same_runs(evidence: Evidence, sizes: Mapping[int, float]) -> Iterator[list[i
     directions = np.array([centred(evidence, j) for j in left], np.float32)
     is_left = np.ones(len(left), bool)
 
-    def legibility(j: int) -> tuple[bool, Stage, float]:
+    def are_alike(k: int) -> Bools:
+        return np.asarray(abs(directions @ directions[k]) >= evidence.policy.same_runs)
+
+    def legibility(largest: int, j: int) -> tuple[bool, bool, Stage, float]:
         length = len(about[j].term or "") if about[j].stage == Stage.PHRASE else 1
-        return is_bare(about[j]), stage_of(evidence, j), -sizes[j] * length
+        is_partial = about[j].spoken and about[j].stage > Stage.GROUNDING and about[largest].behaviour
+        is_partial = is_partial and np.ptp(evidence.means(j)) < COVERED * np.ptp(evidence.means(largest))
+        return is_bare(about[j]), is_partial, stage_of(evidence, j), -sizes[j] * length
 
     for _ in range(MOST_GROUPS):
         if not is_left.any():
             break
-        is_alike = is_left & (abs(directions @ directions[is_left.argmax()]) >= evidence.policy.same_runs)
-        is_alike[is_left.argmax()] = True
-        is_left &= ~is_alike
-        yield sorted((left[k] for k in np.flatnonzero(is_alike)), key=legibility)
+        largest = int(is_left.argmax())
+        alike = {largest, *np.flatnonzero(is_left & are_alike(largest)).tolist()}
+        order = sorted(alike, key=lambda k: (legibility(left[largest], left[k]), k))
+        # Two causes may have one symptom. The second then waits for a group of its own.
+        is_told, stage = are_alike(order[0]), stage_of(evidence, left[largest])
+        group = [k for k in order if k == order[0] or is_told[k] or stage_of(evidence, left[k]) >= stage]
+        is_left[group] = False
+        yield [left[k] for k in group]
     yield from ([left[k]] for k in np.flatnonzero(is_left))
 
 

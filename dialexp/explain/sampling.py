@@ -25,6 +25,7 @@ class Marked(NamedTuple):
 
     feature: Feature
     values: Floats  # one per dialogue
+    quotes: Sequence[str | None] = ()  # the judge's, for each dialogue
 
 
 def order_of_interest(contrast: Contrast, gaps: Sequence[Gap], statements: Sequence[Statement], seed: int) -> Ints:
@@ -58,7 +59,7 @@ def take_sample(contrast: Contrast, order: Ints, marked: Sequence[Marked]) -> Sa
                 prompts.setdefault(prompt, len(prompts))
         if is_full:
             break
-    features = [{"name": feature.name, "term": feature.term} for feature, _ in marked]
+    features = [{"name": feature.name, "term": feature.term} for feature, *_ in marked]
     return Sample(sorted(kept, key=lambda transcript: transcript["row"]), list(prompts), features)
 
 
@@ -68,6 +69,9 @@ def _transcripts(contrast: Contrast, rows: Ints, marked: Sequence[Marked]) -> It
     details = contrast.details.reindex(index=rows, columns=["prompt", "crash"]).astype("str").fillna("")
     texts = contrast.properties.select_dtypes("str").iloc[rows].assign(crash=details["crash"].to_numpy()).fillna("")
     for row, prompt, own_texts in zip(rows.tolist(), details["prompt"], texts.to_dict("records"), strict=True):
+        for feature, values, quotes in marked:
+            if quotes and values[row] > 0:
+                own_texts[f"{feature.name} (model-labelled)"] = f"yes: “{quotes[row]}”" if quotes[row] else "yes"
         calls_of = {turn: list(made) for turn, made in groupby(calls.get(row, []), lambda call: call["turn"])}
         steps = [
             step | {"turn": number + 1}
@@ -83,7 +87,7 @@ def _marked_rows(contrast: Contrast, rows: Ints, marked: Sequence[Marked]) -> li
     turn_rows, call_rows = (np.flatnonzero(table["dialogue"].isin(rows)) for table in tables)
     turns = _records(take_rows(contrast.turns.filter(["dialogue", "text", "system_text", "state"]), turn_rows))
     calls = _records(take_rows(contrast.calls, call_rows))
-    for number, (feature, values) in enumerate(marked):
+    for number, (feature, values, _) in enumerate(marked):
         marks = feature.marks(turn_rows, call_rows)
         for records, flags, kind in (
             (turns, marks.turns, "user" if marks.by_user else "system"),

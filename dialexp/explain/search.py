@@ -11,7 +11,7 @@ from dialexp.explain import candidates
 from dialexp.explain.clusters import FeatureGroup, find_clusters
 from dialexp.explain.evidence import Evidence
 from dialexp.explain.faults import find_faults
-from dialexp.explain.ranking import same_runs, size_of
+from dialexp.explain.ranking import is_vague_text, same_runs, size_of, stage_of
 from dialexp.explain.unions import with_unions
 from dialexp.model.feature import Stage
 from dialexp.results.gaps import Gap
@@ -41,14 +41,16 @@ class Search:
         reworded = candidates.rewordings(evidence, [*passed, *chain(*faults)])
         about = evidence.features.about
         parts = {j for j in chain(*faults) if about[j].fault or candidates.is_harmful(evidence, j)}
-        parts |= {j for j in passed if q[j] <= self.alpha}
+        parts |= {j for j in passed if q[j] <= self.alpha and not candidates.is_only_style(evidence, j)}
         self.evidence, unions = with_unions(evidence, sorted(parts - reworded - set(self.giveaways)))
         self.q = np.append(q, q[list(unions)])
         self.passed = [k for j in passed if j not in reworded for k in {j, unions.get(j, j)}]
         # The faults that rose, with their q-values; before them, if the alternate is better, those that fell.
         self.all_faults = [{unions.get(j, j): q for j, q in found.items() if j not in reworded} for found in faults]
-        causes = [j for group in self._groups if group[0] not in self.giveaways for j in group]
-        causes = [j for j in causes if j not in self.giveaways]
+        groups = [group for group in self._groups if group[0] not in self.giveaways]
+        # A cause comes before the symptoms of an earlier one, or it would seem to add nothing to them.
+        early = [j for place, (j, *_) in enumerate(groups) if not place or stage_of(self.evidence, j) < Stage.ACTION]
+        causes = [j for j in dict.fromkeys([*early, *chain(*groups)]) if j not in self.giveaways]
         self.clusters, self.overflow = find_clusters(self.evidence, causes, self.q, self.alpha)
 
     def _grouped(self, features: list[int]) -> list[list[int]]:
@@ -67,13 +69,10 @@ class Search:
         groups = [group for group in groups if not all(map(self._is_only_style, group))]
         if not self.evidence.policy.causes_first:
             return groups
-        # Beside a larger finding, a phrase or a length mostly tells how the runs with or without that one sound.
-        leading = [self.evidence.features.about[group[0]] for group in groups]
-        is_text = [feature.is_wording or feature.stage == Stage.PHRASE for feature in leading]
-        return [group for place, group in enumerate(groups) if place == 0 or not is_text[place]]
+        return groups[:1] + [group for group in groups[1:] if not is_vague_text(self.evidence, group[0])]
 
     def _is_only_style(self, j: int) -> bool:
-        return j not in self.giveaways and candidates.is_only_style(self.evidence, j)
+        return j not in self.giveaways and candidates.is_only_style(self.evidence, j, self.gap.clear_difference)
 
     def may_be_a_cause(self, j: int) -> bool:
         """Whether a giveaway is something that the system did, other than its usual way to close a good run."""

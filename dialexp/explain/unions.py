@@ -8,7 +8,7 @@ import numpy as np
 
 from dialexp.arrays import Floats, Ints
 from dialexp.explain.evidence import Evidence
-from dialexp.explain.ranking import is_bare
+from dialexp.explain.ranking import is_bare, shows_any_failure
 from dialexp.model.feature import Feature, Marks, Stage
 from dialexp.stats.contributions import direction
 
@@ -22,7 +22,12 @@ def with_unions(evidence: Evidence, tested: list[int]) -> tuple[Evidence, dict[i
     Only phrases, sentences and errors that passed a test alone are joined, and a union keeps the p-values of its first.
     """
     about, kinds, unions = evidence.features.about, defaultdict(list), {}
+    # What is said after an error belongs to that error, and not with the words for another cause.
+    errors = [evidence.raw(j) > 0 for j in tested if about[j].stage == Stage.MESSAGE and about[j].fault]
+    after_an_error = np.any([np.zeros(len(evidence.y), bool), *errors], axis=0)
     for j in sorted(tested, key=lambda j: -evidence.weight[j]):
+        if shows_any_failure(evidence, j) or (not about[j].fault and after_an_error[evidence.raw(j) > 0].mean() > 0.9):
+            continue
         is_text = about[j].stage in (Stage.SENTENCE, Stage.PHRASE) or about[j].family == "error"
         if is_text and not is_bare(about[j]) and (about[j].fault or not evidence.helps(j)):
             kinds[

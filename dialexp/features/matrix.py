@@ -12,6 +12,7 @@ from scipy import sparse
 from dialexp.arrays import Bools, Floats, Ints, Matrix
 from dialexp.model.feature import Feature
 from dialexp.model.notices import Notice
+from dialexp.results.statements import Judged
 
 VALUES_AT_ONCE = 2_000_000  # of sparse columns, so that the copies stay small
 
@@ -21,6 +22,15 @@ class Column(NamedTuple):
 
     feature: Feature
     values: Floats
+
+
+class OwnColumn(NamedTuple):
+    """A feature that the user defined. If a judge labelled it, also how that went, and its quote for each dialogue."""
+
+    feature: Feature
+    values: Floats
+    judged: Judged | None = None
+    quotes: Sequence[str | None] = ()
 
 
 class Terms(NamedTuple):
@@ -59,6 +69,7 @@ class Features:
     mask_of: Ints
     min_dialogues: int = 1  # a sparse column counts only where this many dialogues hold it
     notices: tuple[Notice, ...] = ()
+    own: tuple[OwnColumn, ...] = ()  # all that the user defined, also those that are no column here
 
     @classmethod
     def of(cls, blocks: Sequence[Block], dialogues: int, min_dialogues: int = 1) -> "Features":
@@ -108,7 +119,16 @@ class Features:
     def may_be_unlogged(self) -> Bools:
         """Where a constant 0 may mean "not logged". A word, a tool, a weekend or a crash may really never occur."""
         plain = np.array(
-            [not (feature.traffic or feature.behaviour or feature.family == "crashed") for feature in self.about], bool
+            [
+                not (
+                    feature.traffic
+                    or feature.behaviour
+                    or feature.family == "crashed"
+                    or feature.tier in ("own", "text")
+                )
+                for feature in self.about
+            ],
+            bool,
         )
         return np.asarray(plain & (np.arange(len(self)) < self.dense.shape[1]))
 

@@ -59,11 +59,16 @@ def new_behaviour(
 def _features(corpus: Corpus, rows: np.ndarray, comparison: Comparison) -> Features:
     """Families expect two sides, so the halves stand in."""
     halves = Contrast.of(corpus.regrouped(dict(zip(("earlier", "later"), np.array_split(rows, 2), strict=True))))
-    return replace(comparison, features=FeatureSet(families=FAMILIES)).extract(halves)
+    own = comparison.defines or FeatureSet()
+    return replace(comparison, features=FeatureSet(families=FAMILIES, define=own.define, judge=own.judge)).extract(
+        halves
+    )
 
 
 def _is_fixed(feature: Feature) -> bool:
     """A thing that a release brings, unlike a count, or a comparison with other runs."""
+    if feature.tier == "own":
+        return feature.is_yes_or_no
     if feature.behaviour:
         return feature.family == "called" or bool((feature.fixed or feature.fault) and feature.topic != "tool")
     return feature.is_category and not feature.traffic

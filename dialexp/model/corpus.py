@@ -29,6 +29,8 @@ CALL_TYPES = {
     "start": "float64",
     "end": "float64",
 }
+OWN_MEASURES = ("turns", "duration", "tool_calls")
+LABELS = "labels:"  # before a field's name, for its column in `Corpus.details`
 JOINED = 50_000  # texts in a row, for the fingerprint; another number would give other fingerprints
 
 
@@ -63,6 +65,7 @@ class Corpus:
         segments: what was fixed before each dialogue began, such as its language, as labels.
         details: each dialogue's system `prompt`, its `expected` answer, the message of its `crash` and why it is
             `void`, where the logs have them, and the number of its parts that were `unread`.
+            Also the true labels for a question to the judge.
         categories: other fields with a few labels, which may or may not have been fixed beforehand.
         judges: the fields that say who scored each dialogue.
         writes: the tools that change something.
@@ -70,6 +73,7 @@ class Corpus:
         undirected: the outcomes of which it is not known whether more is better.
         ordered: whether it is known which version came first.
         exclude: patterns of features to leave out.
+        included: the properties that the user asked for by name.
         segments_named: whether the user chose the segments, so that the gate watches each.
         numbered: whether ids are only positions in the logs.
         broken: how many records were skipped, by version; under None, those that tell none.
@@ -94,6 +98,7 @@ class Corpus:
     undirected: tuple[str, ...] = ()
     ordered: bool = True
     exclude: tuple[str, ...] = ()
+    included: tuple[str, ...] = ()
     segments_named: bool = False
     numbered: bool = False
     broken: Mapping[str | None, int] = field(default_factory=dict)
@@ -130,6 +135,20 @@ class Corpus:
     def labels(self, column: str) -> pd.Series:
         """Each dialogue's `task` or `group`. One that has none gets a label that no other shares."""
         return self.dialogues[column].fillna("\n" + self.dialogues.index.to_series().astype("str"))
+
+    def own_measures(self) -> pd.DataFrame:
+        """Each dialogue's number of turns, its seconds and its number of tool calls. One without turns has none."""
+        owner = self.turns["dialogue"]
+        times = self.turns.filter(TIMES).groupby(owner)
+        turns = owner.value_counts().reindex(range(len(self)))
+        made = np.bincount(self.calls["dialogue"], minlength=len(self))
+        stated = self.turns["tool_calls"].groupby(owner).sum() if "tool_calls" in self.turns else None
+        measures = {
+            "turns": turns,
+            "duration": (times.max().max(axis=1) - times.min().min(axis=1)).astype(float).round(4),
+            "tool_calls": turns * 0 + made if stated is None else stated,
+        }
+        return pd.DataFrame(measures, index=range(len(self)), dtype=float)
 
     def is_judged(self, outcome: str) -> bool:
         """Whether a change in this outcome can be called better or worse."""

@@ -10,13 +10,14 @@ SHARE_OF_DIALOGUES = "share of dialogues"
 TERM = "{term}"  # stands for the term in a feature's wording
 
 
-# For agents, each tier is tested by itself: a few general features, those of one tool or message, and text.
-Tier = Literal["general", "specific", "text"]
+# Each tier is tested by itself: a few general features, those of one tool or message, text, and the user's own.
+Tier = Literal["general", "specific", "text", "own"]
 
 
 class Stage(IntEnum):
     """How near the start of a chain of causes a feature usually stands. An earlier one is named first."""
 
+    OWN = -1  # what the user defined
     MESSAGE = 0  # what a tool said
     LOOK_UP = 1  # what the agent did not ask it
     GROUNDING = 2  # what the agent sent it
@@ -68,6 +69,7 @@ class Feature(NamedTuple):
         topic: what it has in common with features of other families that say much the same.
         lack: whether it says that a run did less than others, as most that fail do.
         reads_outcome: whether it is computed from an outcome, so that no selector may predict with it.
+        restates: the outcomes that it only says again, and so cannot explain.
         union: the phrases or sentences of which any counts, if there are several.
     """
 
@@ -91,6 +93,7 @@ class Feature(NamedTuple):
     topic: str | None = None
     lack: bool = False
     reads_outcome: bool = False
+    restates: tuple[str, ...] = ()
     union: tuple[str, ...] = ()
 
     @property

@@ -11,6 +11,7 @@ from dialexp.results.statements import CurvePoint, Difference, Finding, Named, S
 
 CAVEAT = "These are associations, not proof of cause."
 WORTH_A_WORD = 0.25  # of the largest class of the accounting
+NEARLY_ALL = 0.9  # of the runs
 MOSTLY_OBSERVED = 0.8  # of the dialogues; a finding that fewer have says so
 # How the alternate's run of a task differs from the baseline's.
 ACCOUNTS = {
@@ -30,11 +31,14 @@ def sentences(result: Answer, gap: Gap) -> list[str]:
     named, findings = result.named(gap), result.causes(gap)
     measures = [row for _, row in named if row in findings and isinstance(row, Finding) and not row.runs]
     if named and len(measures) == len(named):
-        said = [_shares(gap, measures, findings), _in_tasks(gap, *named[0], is_first=True)]
+        said = [_shares(gap, measures, findings), _in_tasks(gap, *named[0], earlier=[])]
     else:
-        said = [part for place, entry in enumerate(named) for part in _statement(gap, *entry, is_first=place == 0)]
+        entries = [entry for entry, _ in named]
+        said = [part for place, own in enumerate(named) for part in _statement(result, gap, *own, entries[:place])]
     kinds = {entry.kind for entry, _ in named}
-    if "finding" not in kinds and not gap.undecided:
+    if named and named[0][0].kind == "change" and _is_everywhere(named[0][1]):
+        said.append(_where_to_look(gap))
+    elif "finding" not in kinds and not gap.undecided:
         is_empty = not result.statements(gap)["finding"] and not result.statements(gap)["lead"]
         said.insert(
             len(said) * (kinds != {"change"}), _unexplained(gap, kinds - {"change"}, findings, is_empty=is_empty)
@@ -77,53 +81,72 @@ def moved(row: Difference) -> str:
     return f"{row.description} {way} from {movement(row).replace('→', 'to')}"
 
 
-def _statement(gap: Gap, entry: Named, row: Statement, *, is_first: bool) -> list[str]:
+def _is_everywhere(row: Statement) -> bool:
+    return row.is_yes_or_no and abs(row.alternate - row.baseline) >= NEARLY_ALL
+
+
+def _statement(result: Answer, gap: Gap, entry: Named, row: Statement, earlier: list[Named]) -> list[str]:
     """What moved, in which tasks, and in which words."""
-    said = moved(row)
-    if entry.kind == "change":
-        return [f"What changed most, which may or may not matter: {said}.", _quote(entry, row)]
-    if isinstance(row, Finding) and row.giveaway:
-        doubt = "That all but tells the outcome, so it may be the cause or only record it, and it gets no share."
-        return [f"{said[0].upper()}{said[1:]}.", _quote(entry, row), doubt]
-    if isinstance(row, Finding):
-        share = f"{Units(gap).change(row.contribution)} of the gap" if row.is_clear else "its share is unclear"
-        said += f" ({'; '.join([share, *doubts(row)])})"
-    if entry.kind == "lead":
-        said = f"a lead, which is less certain: {said}"
-    elif offsets(gap, row):
-        said = f"offsetting the gap, {said}"
-    return [f"{said[0].upper()}{said[1:]}.", _quote(entry, row), _in_tasks(gap, entry, row, is_first=is_first)]
+    said, more = moved(row), _in_tasks(gap, entry, row, earlier)
+    if entry.kind == "change" and _is_everywhere(row):
+        said, more = f"what changed most: {said}", "That is nearly every run, so its effect cannot be tested."
+    elif entry.kind == "change":
+        said, more = f"what changed most, which may or may not matter: {said}", ""
+    elif entry.kind == "lead":
+        said = f"a lead, not shown to be a cause: {said}"
+    elif isinstance(row, Finding) and row.giveaway:
+        more = (
+            f"On both sides {gap.outcome} is nearly always {'higher' if row.tie > 0 else 'lower'} with this. So it may "
+            "be the cause or only record the outcome, and no part of the gap is claimed for it."
+        )
+    else:
+        said += f" ({'; '.join([_share(gap, row), *doubts(row)])})" if isinstance(row, Finding) else ""
+        said = f"offsetting the gap, {said}" if offsets(gap, entry, row) else f"besides, {said}" if earlier else said
+    return [f"{said[0].upper()}{said[1:]}.", more, _quote(result, entry, row)]
 
 
-def offsets(gap: Gap, row: Statement) -> bool:
+def _share(gap: Gap, finding: Finding) -> str:
+    if not finding.is_clear:
+        return "its share is unclear"
+    exceeds = gap.clear_difference and finding.contribution / gap.clear_difference > 1.005
+    return Units(gap).change(finding.contribution) + (", more than the whole gap" if exceeds else " of the gap")
+
+
+def offsets(gap: Gap, entry: Named, row: Statement) -> bool:
     """Whether its change works against the gap. A fault that rose never helps."""
     if isinstance(row, Finding):
         return (row.contribution if row.is_clear else row.tie * (2 * row.rose - 1)) * gap.clear_difference < 0
-    return gap.verdict in ("better", "worse") and row.rose == (gap.verdict == "better")
+    return entry.kind == "fault" and gap.verdict in ("better", "worse") and row.rose == (gap.verdict == "better")
 
 
-def _quote(entry: Named, row: Statement) -> str:
+def _quote(result: Answer, entry: Named, row: Statement) -> str:
     if not entry.quote or not row.runs or entry.quote.casefold() in entry.description.casefold():
         return ""
     if "“" in entry.description and not row.family.endswith(("_phrase", "_start", "_end")):
         return ""  # its description quotes a whole message
-    return f"{entry.quoted:,} of those {row.runs[int(row.rose)]:,} hold “{entry.quote}”."
+    side, runs = (result.data.alternate, row.runs[1]) if row.rose else (result.data.baseline, row.runs[0])
+    return f"Of the {runs:,} such runs in {side.name}, {'all' if entry.quoted == runs else f'{entry.quoted:,}'} hold “{entry.quote}”."
 
 
-def _in_tasks(gap: Gap, entry: Named, row: Statement, *, is_first: bool) -> str:
+def _in_tasks(gap: Gap, entry: Named, row: Statement, earlier: list[Named]) -> str:
     """Such as "It appeared in 38 of the 45 lost tasks, and in none of the 32 that stayed solved."."""
     if not gap.tasks or not gap.judged or entry.lost is None or entry.won is None or not row.is_yes_or_no:
         return ""
     is_loss = (
-        Units(gap).helps(gap.clear_difference) == offsets(gap, row)
+        Units(gap).helps(gap.clear_difference) == offsets(gap, entry, row)
         if gap.clear_difference
         else len(entry.lost) >= len(entry.won)
     )
     own, every, sort = (entry.lost, gap.tasks.lost, "lost") if is_loss else (entry.won, gap.tasks.won, "won")
     if not own:
         return ""
-    among = f"{len(own):,}{' more' * (not is_first)} of the {counted(len(every), f'{sort} task')}"
-    said = f"It {'appeared' if row.rose else 'went'} in {among}"
+    is_further = any(other.lost if is_loss else other.won for other in earlier)
+    among = (
+        counted(len(own), f"further {sort} task")
+        if is_further
+        else f"{len(own):,} of the {counted(len(every), f'{sort} task')}"
+    )
+    said = f"It {'appeared' if row.rose else 'disappeared'} in {among}"
     if not gap.tasks.kept or entry.kept is None:
         return f"{said}."
     stayed = "stayed solved" if gap.binary and not gap.lower_is_better else "hardly changed"
@@ -164,6 +187,7 @@ def doubts(finding: Finding) -> list[str]:
         _curve_shape(finding.outcome, finding.curve) if finding.curve else "": finding.curve,
         "a change in traffic, not in the system": finding.traffic,
         "it may just record the outcome": finding.giveaway,
+        "the failures of both sides have it about as often, so it may be a symptom": finding.in_any_failure,
         "it may be logged on one side only": finding.one_sided,
         "the word may only mark what the system was doing": finding.family == "system_word" and not finding.phrase,
         f"it may only reflect {' or '.join(others[:2])}": others,

@@ -39,7 +39,8 @@ def as_page(result: ComparisonResult, table: pd.DataFrame, sample: Sample, opene
 
 def _outcome(result: ComparisonResult, gap: Gap, table: pd.DataFrame, rows: list[int]) -> dict[str, Any]:
     """What the page needs of one outcome. An option's `dialogues` are positions in the sample."""
-    statements = [row for rows in result.statements(gap).values() for row in rows]
+    described = [*(row for rows in result.statements(gap).values() for row in rows), *of_outcome(result.defined, gap)]
+    statements = {row.feature: row for row in described}.values()
     named = {entry.feature for entry in of_outcome(result.answer, gap)}
     return {
         "name": gap.outcome,

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 
 from dialexp.io.folder import SUMMARY, Files, RunFolder
-from dialexp.report import explorer, views
+from dialexp.report import defined, explorer, views
 from dialexp.results.comparison import ComparisonResult
 from dialexp.results.spreadsheet import as_csv
 from dialexp.results.stored import StoredResult
@@ -30,6 +30,8 @@ def files_of(stored: StoredResult, jobs: Mapping[str, ComparisonResult] | None =
         files["dialogues.csv"] = as_csv(stored.dialogues)
         if stored.sample:
             files["explore.html"] = explorer.as_page(result, stored.dialogues, stored.sample)
+    if isinstance(result, ComparisonResult) and (proposals := defined.proposals(result)):
+        files["proposed.yaml"] = proposals
     if isinstance(result, ComparisonResult) and _wants_figures(result):
         from dialexp.report import figures  # matplotlib takes a second to import
 

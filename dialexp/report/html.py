@@ -7,7 +7,17 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dialexp.errors import CONTROLS, counted, printable
-from dialexp.report import answer, cause_sentences, charts, detail_sentences, gap_sentences, lists, numbers, paper
+from dialexp.report import (
+    answer,
+    cause_sentences,
+    charts,
+    defined,
+    detail_sentences,
+    gap_sentences,
+    lists,
+    numbers,
+    paper,
+)
 from dialexp.results import tables
 from dialexp.results.comparison import of_outcome
 
@@ -26,6 +36,7 @@ def _templates() -> Environment:
         "gaps": gap_sentences,
         "causes": cause_sentences,
         "charts": charts,
+        "defined": defined,
         "details": detail_sentences,
         "selector_verdict": tables.selector_verdict,
         "of_outcome": of_outcome,

@@ -1,5 +1,6 @@
 """The lists of dialogues behind a result's counts. explore.html and `Result.find` narrow by the same filters."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -10,10 +11,10 @@ from markupsafe import Markup, escape
 from dialexp.errors import printable
 from dialexp.report.cause_sentences import ACCOUNTS
 from dialexp.report.numbers import plain, with_unit
-from dialexp.results.comparison import ComparisonResult
+from dialexp.results.comparison import ComparisonResult, of_outcome
 from dialexp.results.dialogue_table import SEGMENT, column_of
 from dialexp.results.gaps import Gap
-from dialexp.results.statements import Statement
+from dialexp.results.statements import Defined, Statement
 
 WRITE_MISSING = "write_missing"
 
@@ -115,7 +116,8 @@ def segment_of(field: str, value: str) -> str:
 def _statements(result: ComparisonResult, gap: Gap, table: pd.DataFrame, *, having: bool) -> list[Option]:
     """Like the report's counts, without the dialogues that lack the outcome."""
     options: dict[str, Option] = {}
-    for kind, rows in result.statements(gap).items():
+    groups: list[tuple[str, Sequence[Statement | Defined]]] = [*result.statements(gap).items()]
+    for kind, rows in [*groups, ("your feature", of_outcome(result.defined, gap))]:
         for row in rows:
             values = table[column_of(row.feature)].where(table[column_of(gap.outcome)].notna())
             holds = values > row.threshold if having else values <= row.threshold
@@ -123,7 +125,7 @@ def _statements(result: ComparisonResult, gap: Gap, table: pd.DataFrame, *, havi
     return list(options.values())
 
 
-def having_it(statement: Statement) -> str:
+def having_it(statement: Statement | Defined) -> str:
     """Such as "runs with a tool error", or "parse errors (over 0.2 per turn)"."""
     if statement.is_yes_or_no:
         return statement.description.rstrip(",")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from textwrap import wrap
 
 from dialexp.errors import counted, printable
-from dialexp.report import answer, gap_sentences
+from dialexp.report import answer, defined, gap_sentences
 from dialexp.results.comparison import ComparisonResult
 
 MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$]|:(?=//)|(?<=www)\.")
@@ -40,6 +40,8 @@ def summary(result: ComparisonResult) -> str:
         blocks += [text(paragraph), f"**Gap in {text(gap.outcome)}:** {text(answer.gap_line(result, gap))}"]
         if result.causes(gap):
             blocks.append(table(*answer.share_table(result, gap)))
+    if result.defined:
+        blocks += [table(*defined.table(result)), *map(text, defined.judge_lines(result))]
     if crashes := answer.crash_line(result):
         blocks.append(f"**Crashes:** {text(crashes)}")
     return "\n\n".join([*blocks, *(f"> **Warning:** {text(warning)}" for warning in result.warnings)]) + "\n"

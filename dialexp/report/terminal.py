@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from dialexp.errors import listing, printable
-from dialexp.report import answer, gap_sentences
+from dialexp.report import answer, defined, gap_sentences
 from dialexp.report.numbers import percent
 from dialexp.results.comparison import ComparisonResult
 from dialexp.results.records import RunResult
@@ -62,6 +62,11 @@ def show(result: ComparisonResult) -> None:
             if not gap.significant and not gap.same_mix:
                 say("Power", gap_sentences.reach(gap))
             table(*answer.share_table(result, gap))
+    if result.defined:
+        print()
+        table(*defined.table(result))
+    for line in defined.judge_lines(result):
+        say("Judge", line)
     print()
     if selection := result.selection:
         scores = (

@@ -10,7 +10,7 @@ from dialexp.results.gaps import Gap, Gate, Measurement, Segment
 from dialexp.results.records import Logged, Record, RunResult
 from dialexp.results.sample import Sample
 from dialexp.results.selection import AccuracyTest, JediChoice, Meaning, Selection
-from dialexp.results.statements import Crash, Difference, Finding, Kind, Named, Statement
+from dialexp.results.statements import Crash, Defined, Difference, Finding, Kind, Named, Statement
 
 
 class Side(Record):
@@ -79,6 +79,7 @@ class ComparisonResult(Answer, RunResult):
     kind: str = "comparison"
     data: Data
     policy: str | None  # the rules by which findings were chosen; None where a release did not record them
+    defined: list[Defined]
     crashes: list[Crash]
     changed_only: list[Difference]
     outcome_only: list[Difference]

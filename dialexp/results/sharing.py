@@ -18,7 +18,7 @@ from dialexp.results.gaps import Account, Tasks
 from dialexp.results.history import Step
 from dialexp.results.records import Record, RunResult
 from dialexp.results.sample import Sample
-from dialexp.results.statements import NO_MESSAGE, Crash, Described, Difference, Named, Statement
+from dialexp.results.statements import NO_MESSAGE, Crash, Described, Difference, Judged, Named, Statement
 from dialexp.results.stored import StoredResult
 from dialexp.results.sweep import Setting
 
@@ -91,6 +91,8 @@ class WithoutExamples(Redaction):
                 return replace(record, lost=tasks(record.lost), won=tasks(record.won), kept=kept)
             case Step() if record.lost is not None and record.won is not None:
                 return replace(record, lost=tasks(record.lost), won=tasks(record.won))
+            case Judged() if record.proposed_from:
+                return replace(record, proposed_from=tasks(record.proposed_from))
             case Account():
                 lost, won, omitting = map(tasks, (record.lost_tasks, record.won_tasks, record.lost_by_omission))
                 return replace(record, lost_tasks=lost, won_tasks=won, lost_by_omission=omitting)

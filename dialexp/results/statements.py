@@ -127,6 +127,7 @@ class Finding(Statement):
     early: bool  # whether it is known within the first steps
     early_related: list[str]
     giveaway: bool  # whether it all but records the outcome
+    in_any_failure: bool  # whether both sides' failures have it about as often, so that it may be a symptom
     one_sided: bool  # whether it may be logged on one side only
     stands_in_for: list[Described]  # unchanged features that could account for its association
     observed: float  # the share of the dialogues for which it is known
@@ -154,6 +155,49 @@ class Named(Described):
     lost: list[str] | None
     won: list[str] | None
     kept: list[str] | None
+
+
+class JudgeAgreement(Record):
+    """How the judge's labels compare with the true ones in a field."""
+
+    field: str
+    dialogues: int  # that have both
+    share: float | None  # of those, in which they agree
+    kappa: float | None  # Cohen's
+
+
+class Judged(Record):
+    """How a feature was model-labelled."""
+
+    model: str
+    question: str
+    asked: int  # dialogues
+    unanswered: int  # of those, how many are missing, since the request failed or its reply was not understood
+    cut: int  # how many were too long to be shown whole
+    agreement: JudgeAgreement | None
+    proposed_from: list[str] | None  # if the judge proposed it, the tasks that it read; they have no value
+
+
+class Defined(Described):
+    """A feature of the user's own, with its tests for one outcome; without any if it is constant, or an outcome."""
+
+    outcome: str
+    unit: str
+    baseline: float | None
+    alternate: float | None
+    known: list[int]  # the dialogues that have a value, on each side
+    threshold: float
+    shift_p: float | None
+    tie: float | None
+    tie_p: float | None
+    q: float | None
+    kind: str  # finding, lead, changed_only, outcome_only, unclear, neither or untested
+    judged: Judged | None
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        """Whether each dialogue either has it or not."""
+        return self.unit == SHARE_OF_DIALOGUES
 
 
 class Crash(Record):

@@ -62,7 +62,7 @@ def _comparison(result: ComparisonResult) -> Tables:
         ),
         "segments": _frame(result.segments, "outcome field value baseline alternate difference low high q stands_out"),
         "other_differences": _frame(others, f"kind {MEANS} shift_p tie tie_p"),
-    }
+    } | ({"defined": _frame(result.defined, f"kind {MEANS} shift_p tie tie_p q")} if result.defined else {})
 
 
 def _selection(result: ComparisonResult, selection: Selection) -> Tables:

@@ -37,7 +37,7 @@ def _fill(rows: Iterable[Json], **defaults: Any) -> None:
 
 def _comparison(content: Json) -> Json:
     _answer(content)
-    _fill([content], policy=None, crashes=[], unlisted={})
+    _fill([content], policy=None, defined=[], crashes=[], unlisted={})
     _features([*content["changed_only"], *content["outcome_only"]])
     if gate := content["gate"]:
         _fill([gate], reasons=[{"outcome": outcome, "kind": "worse"} for outcome in gate["tripped"]])
@@ -55,7 +55,7 @@ def _answer(content: Json) -> None:
     for gap in content["gaps"]:
         _gap(gap)
     for finding in findings:
-        _fill([finding], distribution=None, only_new=False, curve=None)
+        _fill([finding], distribution=None, only_new=False, curve=None, in_any_failure=False)
         _fill([finding], threshold=finding["distribution"]["threshold"] if finding["distribution"] else 0)
     _features(statements := [*findings, *content["faults"], *content["leads"]])
     _fill(statements, transcripts=[])

@@ -12,6 +12,7 @@ from dialexp.campaign.campaign import Campaign
 from dialexp.campaign.example import write_example
 from dialexp.campaign.tasks.dialogue import Dialogue
 from dialexp.campaign.tasks.transcription import Transcription
+from dialexp.comparison import Comparison
 from dialexp.dataset.roles import first_version, resolve_roles
 from dialexp.errors import DialexpError
 from dialexp.io.folder import RunFolder
@@ -27,7 +28,7 @@ from dialexp.runner.job import begin, privacy_step, reading
 from dialexp.runner.parts import build, build_comparison
 from dialexp.settings import CampaignSettings, CoherenceSettings, DatasetSettings, SplitSettings
 
-COMPARISON_GROUPS = ("dataset", "features", "selector", "lambdas", "cv", "significance")
+COMPARISON_GROUPS = ("dataset", "features", "judge", "selector", "lambdas", "cv", "significance")
 # Settings that may hold a participant's name.
 TELLING = (
     "anonymous",
@@ -56,8 +57,8 @@ def run_campaign(config: DictConfig, program: list[str]) -> Result:
                 f"task.measures.{name} is no measure. Give it the _target_ of a dialexp.campaign.Measure."
             )
     if isinstance(task, Dialogue):
-        task.as_logged, task.roles, task.first = _all_systems(config)
         comparison = build_comparison(config, run.choices["selector"])
+        task.as_logged, task.roles, task.first = _all_systems(config, comparison)
     else:
         for group in COMPARISON_GROUPS:
             run.config.pop(group, None)
@@ -80,13 +81,13 @@ def run_campaign(config: DictConfig, program: list[str]) -> Result:
     return private(Result(replace(rewritten(result, cache(Masker().text)), run=run), folder))
 
 
-def _all_systems(config: DictConfig) -> tuple[Corpus, DatasetSettings, str]:
+def _all_systems(config: DictConfig, comparison: Comparison) -> tuple[Corpus, DatasetSettings, str]:
     """The dialogues, the settings for comparing two systems, and the system that comes first."""
     with reading(config) as (logs, settings):
         roles = DatasetSettings(task=settings.task, missing=settings.missing)
         if isinstance(logs, Corpus):
             return logs, roles, logs.versions[0]
-        return resolve_roles(logs, settings), roles, first_version(logs, settings)
+        return resolve_roles(logs, settings, defines=comparison.defines), roles, first_version(logs, settings)
 
 
 def _withhold(run: Run) -> None:

@@ -28,7 +28,9 @@ NAME_KEYS = re.compile(
     r"|task\.(gold|submissions|items|annotations|reference|sheet)|tracking\.(uri|experiment))"
 )
 NUMBER_LIKE = re.compile(r"(?:^|(?<=[\[,:]))(\s*)([+-]?\.?\d[\d_.]*(?:[eE][+-]?\d+)?)(?=\s*(?:[,\]}]|$))")
-URI_KEYS = ("tracking.uri", "dataset.path")
+URI_KEYS = ("tracking.uri", "dataset.path", "judge.base_url")
+# The values of these are taken as they are typed: Hydra would read their brackets, commas and question marks.
+TEXT_KEYS = re.compile(r"\+*features\.define\.[^=]+\.(user|reply|arguments|result|sql|ask|description)")
 
 
 @dataclass
@@ -142,6 +144,8 @@ def _quoted(override: str) -> str:
             f"'{override}' is not KEY=VALUE. For files, write: dialexp compare OLD NEW, "
             f"or dataset.path={override}; --help lists the keys."
         )
+    if TEXT_KEYS.fullmatch(key) and not re.fullmatch(r"(['\"]).*\1", value, re.DOTALL):
+        return f"{key}={quote(value)}"
     if NAME_KEYS.fullmatch(key) and not re.search("['\"(/]", value):
         override = f"{key}={NUMBER_LIKE.sub(_as_name, value)}"
     listed = value.startswith("[") and value.endswith("]")

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from omegaconf import DictConfig
 
+from dialexp.comparison import Comparison
 from dialexp.dataset.roles import resolve_roles
 from dialexp.history.history import History
 from dialexp.io.folder import RunFolder
@@ -22,8 +23,9 @@ from dialexp.settings import DatasetSettings, HistorySettings
 def run_history(config: DictConfig, program: list[str]) -> Result:
     """Find the changes in the config's log, inside Hydra's job."""
     run, folder = begin(config, program)
-    corpus, roles = _corpus(config)
-    history = History(corpus, build_comparison(config, run.choices["selector"]), roles, HistorySettings(**run.config))
+    comparison = build_comparison(config, run.choices["selector"])
+    corpus, roles = _corpus(config, comparison)
+    history = History(corpus, comparison, roles, HistorySettings(**run.config))
     result, found = history.run()
     result.notes += own_options(current_job())
     private = privacy_step(
@@ -31,21 +33,22 @@ def run_history(config: DictConfig, program: list[str]) -> Result:
     )
     results = {name: private(Result.of(compared, run, folder / name)) for name, compared in found.comparisons.items()}
     RunFolder(folder).write({}, children=results)
-    for comparison in results.values():
-        write_files(comparison)
+    for child in results.values():
+        write_files(child)
     for change in (change for change in result.changes if change.comparison):
         # The phrases come from the private result, in which an outcome's name may be masked.
         outcomes = [gap.outcome for gap in found.comparisons[str(change.comparison)].result.gaps]
         shown = results[str(change.comparison)].expect(ComparisonResult)
         change.causes = [
-            cause_sentences.moved(row) for _, row in shown.named(shown.gaps[outcomes.index(change.outcome)])
+            cause_sentences.moved(row) + " (only what changed most)" * (entry.kind == "change")
+            for entry, row in shown.named(shown.gaps[outcomes.index(change.outcome)])
         ]
     return private(Result(replace(result, run=run), folder))
 
 
-def _corpus(config: DictConfig) -> tuple[Corpus, DatasetSettings]:
+def _corpus(config: DictConfig, comparison: Comparison) -> tuple[Corpus, DatasetSettings]:
     """All versions' dialogues, with the one outcome that a comparison would take."""
     with reading(config) as (logs, settings):
         if isinstance(logs, Corpus):
             return logs, settings
-        return resolve_roles(logs, settings, needs_outcome=True), settings
+        return resolve_roles(logs, settings, needs_outcome=True, defines=comparison.defines), settings

@@ -9,6 +9,7 @@ from typing import Any
 
 from omegaconf import DictConfig
 
+from dialexp.comparison import Comparison
 from dialexp.dataset.roles import choose_sides
 from dialexp.errors import DialexpError
 from dialexp.masking.secrets import Masker, masked
@@ -50,10 +51,10 @@ def reading(config: DictConfig, cache: Path | None = None) -> Iterator[tuple[Log
                 raise DialexpError(f"dataset gave a {type(dataset).__name__}. Return dialexp.make_corpus(...) instead.")
 
 
-def load_contrast(config: DictConfig, cache: Path | None = None) -> Contrast:
+def load_contrast(config: DictConfig, comparison: Comparison, cache: Path | None = None) -> Contrast:
     """The two sides that the config's dataset compares. `cache` is a folder in which a sweep's jobs share logs."""
     with reading(config, cache) as (logs, settings):
-        return logs if isinstance(logs, Contrast) else choose_sides(logs, settings)
+        return logs if isinstance(logs, Contrast) else choose_sides(logs, settings, comparison.defines)
 
 
 def describe(config: DictConfig, choices: Any, command: str | None) -> Run:
@@ -92,7 +93,7 @@ def run_job(config: DictConfig, program: list[str]) -> Result:
     """Compare the config's two sides, inside Hydra's job."""
     run, folder = begin(config, program)
     comparison = build_comparison(config, run.choices["selector"])
-    contrast = load_contrast(config).noting(note("own_option", said) for said in own_options(current_job()))
+    contrast = load_contrast(config, comparison).noting(note("own_option", said) for said in own_options(current_job()))
     if isinstance(config.dataset, DictConfig) and config.dataset.get("_target_") == "dialexp.readers.Auto":
         run.command = masked(shlex.join([*program, *spelled_out(contrast, list(current_job().overrides.task))]))
     return finished(comparison.run(contrast), run, folder)

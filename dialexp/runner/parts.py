@@ -10,6 +10,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from dialexp.comparison import Comparison
 from dialexp.errors import DialexpError
+from dialexp.features import FeatureSet
 from dialexp.runner.checks import is_borrowed, plain
 from dialexp.selection.borrowed import FoldTest, SklearnSelector
 from dialexp.selection.experiment import Experiment
@@ -43,10 +44,26 @@ def _having(part: Any, key: str, method: str) -> Any:
 
 def build_comparison(config: DictConfig, selector_name: str) -> Comparison:
     """The comparison that the config describes. A config that an earlier release saved has no `policy`."""
-    features = build(config.features, "features", "extract")
+    features = _features(config)
     selector, grid, folds = _selector(config.selector), _grid(config.lambdas), build(config.cv, "cv", "assign")
     experiment = Experiment(selector, selector_name, grid, folds, _tests(config.significance))
     return Comparison(features, experiment, config.seed, config.alpha, plain(config.get("gate")), config.get("policy"))
+
+
+def _features(config: DictConfig) -> Any:
+    """A function among the definitions is called later, with the corpus. A saved config may have no `judge`."""
+    node = plain(config.features)
+    for name, entry in (node.get("define") or {}).items():
+        if isinstance(entry, dict) and "_target_" in entry:
+            described = {"description": entry.pop("description")} if "description" in entry else {}
+            node["define"][name] = {
+                "function": build(entry | {"_partial_": True}, f"features.define.{name}")
+            } | described
+    if node.get("_target_") == "dialexp.features.FeatureSet":
+        known = {key: value for key, value in node.items() if key != "_target_"}
+        judge = build(config.judge, "judge", "answers") if config.get("judge") else None
+        return FeatureSet(**known, judge=judge, seed=config.seed)
+    return build(config.features, "features", "extract")
 
 
 def _own_keys(node: DictConfig) -> Any:

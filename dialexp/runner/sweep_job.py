@@ -12,6 +12,7 @@ from pathlib import Path
 
 from omegaconf import DictConfig
 
+from dialexp.comparison import Comparison
 from dialexp.errors import DialexpError, explained, printable, without_credentials
 from dialexp.io.folder import RunFolder
 from dialexp.masking.contacts import without_contacts
@@ -100,19 +101,19 @@ class SweepJob:
             line = f"[{record.number + 1}/{self.jobs}] {' '.join(varied)}: {state}"
             print(printable(without_credentials(line)), file=sys.stderr, flush=True)
 
-    def _contrast(self, config: DictConfig) -> Contrast:
+    def _contrast(self, config: DictConfig, comparison: Comparison) -> Contrast:
         """The cache holds transcripts, and an error may quote them; a sweep keeps both in files."""
         if config.report.transcripts:
-            return load_contrast(config, self.cache)
+            return load_contrast(config, comparison, self.cache)
         try:
-            return load_contrast(config)
+            return load_contrast(config, comparison)
         except DialexpError:
             raise DialexpError(PRIVATE_ERROR) from None
 
     def _result(self, config: DictConfig, run: Run, folder: Path, record: JobRecord) -> tuple[Result, list[HeldOut]]:
         """The result, and the selector's held-out scores if it was cross-validated."""
         comparison = build_comparison(config, run.choices["selector"])
-        contrast = self._contrast(config)
+        contrast = self._contrast(config, comparison)
         settings = {key: value for key, value in plain(config).items() if key not in ("tracking", "resume")}
         essence = [settings, run.choices["selector"], run.version, contrast.fingerprint(), repr(contrast.notices)]
         record.key = run.key = hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()[:32]

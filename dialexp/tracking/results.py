@@ -136,6 +136,11 @@ def _add_comparison(entry: Entry, result: ComparisonResult) -> None:
         entry.tags[key("verdict", "gap", gap.outcome)] = VERDICTS[gap.verdict]
         entry.metrics += [(key("gap", gap.outcome), gap.difference, 0), (key("gap_p", gap.outcome), gap.p, 0)]
         entry.metrics += [(key("gap_same_mix", gap.outcome), gap.same_mix.difference, 0)] if gap.same_mix else []
+    for row in {row.feature: row for row in result.defined}.values():
+        means = {"baseline": row.baseline, "alternate": row.alternate}
+        entry.metrics += [
+            (key("defined", row.feature, side), mean, 0) for side, mean in means.items() if mean is not None
+        ]
     for test in calibrated_first(result.significance):
         names, suffix = (
             (test["task"], f"vs_{test['against']}", test["test"]),

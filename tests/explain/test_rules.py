@@ -27,7 +27,7 @@ WAVES = linalg.hadamard(ROWS)[1 : ROWS // 2].astype(float)
 USUAL = {"shift": 0.3, "shift_p": 1e-6, "association": -0.3, "association_p": 1e-6, "observed": 1.0, "tailed": False}
 
 
-def made_up(*things, policy=AGENT, y=WAVES[0], tasks=None):
+def made_up(*things, policy=AGENT, y=SIDE * -1.0, tasks=None):
     """Each thing is a dictionary of a feature's attributes, its `values` and the results of its tests."""
     columns = [
         Column(
@@ -172,13 +172,13 @@ def test_a_message_is_listed_if_it_is_new_at_a_fifth_of_alpha(before, p, listed)
 # What the answer names
 
 
-def named(*things, gap=-0.2, policy=AGENT, kinds=False):
+def named(*things, gap=-0.2, kinds=False, **more):
     """The features that the answer names. Each thing is a finding unless its tests say otherwise."""
-    entries = causes_first(Search(made_up(*things, policy=policy), gap_of(gap), 0.05), lambda _: True)
+    entries = causes_first(Search(made_up(*things, **more), gap_of(gap), 0.05), lambda _: True)
     return [entry.kind if kinds else entry.j for entry in entries]
 
 
-ACTION, MESSAGE = ({"stage": stage, "behaviour": True} for stage in (Stage.ACTION, Stage.MESSAGE))
+ACTION, FORM, MESSAGE = ({"stage": stage, "behaviour": True} for stage in (Stage.ACTION, Stage.REPLY, Stage.MESSAGE))
 PHRASE = {"stage": Stage.PHRASE, "tier": "text", "behaviour": True, "topic": "style", "term": "does not say"}
 UNASSOCIATED = {"association_p": 0.9, "association": -0.01}
 
@@ -236,13 +236,36 @@ def test_what_offsets_the_gap_comes_last():
     assert named(MESSAGE | {"shift": -0.5}, ACTION) == [1, 0]
 
 
-@pytest.mark.parametrize(("association", "kinds"), [(-0.52, ["finding"]), (-0.48, ["lead"])])
-def test_wording_is_a_finding_only_if_it_goes_closely_with_the_outcome(association, kinds):
-    assert named(PHRASE | {"association": association}, kinds=True) == kinds
+def wording(runs, solved):
+    """A phrase in some of the alternate's runs, and an outcome that is 1 in `solved` of those and in all others."""
+    return PHRASE | {"values": in_runs((128, 128 + runs))}, 1 - in_runs((128 + solved, 128 + runs))
 
 
-def test_wording_is_no_second_finding():
-    assert named(ACTION | {"shift": 0.6}, PHRASE | {"association": -0.6}) == [0]
+@pytest.mark.parametrize(
+    ("runs", "solved", "gap", "kind"), [(30, 9, -0.2, "finding"), (30, 11, -0.2, "lead"), (30, 0, -0.96, "lead")]
+)
+def test_wording_is_a_finding_only_if_it_decides_a_run_and_is_not_rare(runs, solved, gap, kind):
+    phrase, y = wording(runs, solved)
+    assert named(phrase, y=y, gap=gap, kinds=True) == [kind]
+
+
+def test_two_causes_with_one_symptom_are_both_named():
+    error, form = (thing | {"values": in_runs(ends)} for thing, ends in ((MESSAGE, (128, 158)), (FORM, (158, 188))))
+    symptom = ACTION | {"shift": 0.6, "values": in_runs((128, 188))}
+    assert sorted(named(symptom, error, form, y=-symptom["values"])) == [1, 2]
+
+
+@pytest.mark.parametrize(("runs", "speaker"), [(31, 1), (29, 0)])
+def test_a_new_sentence_speaks_for_an_action_only_if_it_covers_most_of_it(runs, speaker):
+    sentence = {"stage": Stage.SENTENCE, "spoken": True, "values": in_runs((128, 128 + runs))}
+    assert next(same_runs(made_up(ACTION | {"values": in_runs((128, 168))}, sentence), {0: 2, 1: 1}))[0] == speaker
+
+
+@pytest.mark.parametrize(("before", "is_symptom"), [(16, True), (14, False)])
+def test_what_both_sides_failures_have_alike_is_a_symptom(before, is_symptom):
+    message = MESSAGE | {"term": "tests failed", "values": in_runs((0, before), (128, 188))}
+    evidence = made_up(message, y=1 - in_runs((0, 20), (128, 188)))
+    assert (stage_of(evidence, 0) == Stage.SYMPTOM) == is_symptom
 
 
 @pytest.mark.parametrize(("association", "order"), [(-0.16, [0, 1]), (-0.14, [1, 0])])
@@ -260,7 +283,7 @@ def test_without_a_cause_the_largest_change_is_named_and_a_phrase_must_be_far_la
     assert (named(*changed), named(*changed, kinds=True), named(*changed, gap=0)) == ([2], ["change"], [])
 
 
-@pytest.mark.parametrize(("shift", "kinds"), [(0.92, ["change"]), (0.88, ["finding"])])
+@pytest.mark.parametrize(("shift", "kinds"), [(0.92, ["change"]), (0.88, ["lead", "change"])])
 def test_a_change_in_nearly_all_runs_comes_before_wording_but_not_before_an_action(shift, kinds):
     change = ACTION | UNASSOCIATED | {"shift": shift}
     assert named(PHRASE | {"association": -0.6}, change, kinds=True) == kinds

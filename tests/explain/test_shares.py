@@ -67,7 +67,7 @@ def test_each_lost_task_goes_to_the_first_cause_that_it_shows():
     assert [row["contribution"] for row in result["findings"]] == pytest.approx([-34 / 200, -20 / 200])
     assert result["gaps"][0]["unexplained"] == pytest.approx(-3 / 200)
     assert "It appeared in 34 of the 60 lost tasks, and in 2 of the 132 that stayed solved." in said(result)
-    assert "It appeared in 20 more of the 60 lost tasks, and in none of the 132" in said(result)
+    assert "It appeared in 20 further lost tasks, and in none of the 132" in said(result)
     rows = share_table(result.record, result.record.gaps[0])[1]
     assert [row[0] for row in rows] == [first["feature"], "code_fence", "unexplained"]
     lists = [
@@ -99,7 +99,7 @@ def test_what_equals_failure_on_both_sides_is_named_without_a_share():
     result = compared(tasks_of((50, fine, blank), (20, blank, blank), (50, fine, fine)))
     assert result["answer"][0]["feature"] == "empty_reply"
     assert not any(row["contribution"] for row in result["findings"])
-    assert "may be the cause or only record it" in said(result)
+    assert "may be the cause or only record the outcome" in said(result)
     assert "Nothing" not in said(result)
 
 

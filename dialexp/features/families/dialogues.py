@@ -7,7 +7,6 @@ import pandas as pd
 
 from dialexp.features.material import SECONDS, Material
 from dialexp.features.matrix import Block, Column
-from dialexp.model.corpus import TIMES
 from dialexp.model.feature import SHARE_OF_DIALOGUES, Feature, Stage
 
 ORDER = 10
@@ -26,11 +25,10 @@ CRASHED = Feature("crashed", "crashed dialogues", SHARE_OF_DIALOGUES, "dialogues
 
 def extract(material: Material) -> Iterator[Block]:
     """A dialogue without turns has no length: the emptiness of a crash is `crashed` alone."""
-    contrast, owner, values = material.contrast, material.turns["dialogue"], {}
-    if len(owner):
-        times = material.turns.filter(TIMES).groupby(owner)
-        values[TURNS] = owner.value_counts()
-        values[DURATION] = (times.max().max(axis=1) - times.min().min(axis=1)).astype(float).round(4)
+    contrast, values = material.contrast, dict[Feature, pd.Series]()
+    if len(material.turns):
+        measures = contrast.own_measures()
+        values |= {TURNS: measures["turns"], DURATION: measures["duration"]}
     # Two runs of an evaluation, one after the other, differ in their hours, but that is no change in traffic.
     spans = contrast.dialogues["time"].groupby(contrast.side).agg(["min", "max"])
     if not (spans["min"].max() >= spans["max"].min() and (spans["max"] - spans["min"]).max() < pd.Timedelta(days=1)):

@@ -11,7 +11,7 @@ from dialexp.features.material import Material
 from dialexp.features.matrix import Block, Column
 from dialexp.features.outputs import Output, outputs
 from dialexp.features.scripts import share_of_other_letters
-from dialexp.model.columns import matching
+from dialexp.model.columns import matching, replaced
 from dialexp.model.feature import Stage
 
 ORDER = 4
@@ -42,7 +42,7 @@ OTHER_SCRIPT = behaviour(
 # A text's share of letters that are not Latin, from which it is written in those, and up to which it is not.
 MANY_LETTERS, FEW_LETTERS = 0.3, 0.05
 PACKS_TO = 0.2  # of its size, below which a text repeats itself. Prose packs to about half
-SHORTEST_LOOP = 300  # characters
+SHORTEST_LOOP, LOOP_END = 250, 1000  # characters
 MUCH_SHORTER = 0.6  # of the length of the other side's runs of the task
 
 
@@ -75,10 +75,11 @@ def _are_empty(material: Material) -> pd.Series:
 
 
 def _repeat_themselves(texts: pd.Series) -> pd.Series:
-    long = texts[texts.str.len() >= SHORTEST_LOOP]
-    packed = (" ".join(text.split()).encode(errors="replace") for text in long)
-    flags = [len(zlib.compress(text, 1)) < PACKS_TO * len(text) for text in packed]
-    return pd.Series(flags, long.index, bool).reindex(texts.index, fill_value=False)
+    """By their ends, since a loop may begin late. Numbers may go on counting within it."""
+    ends = replaced(texts[texts.str.len() >= SHORTEST_LOOP].str.slice(-LOOP_END), r"[\d\s]+", " ")
+    parts = ([text[-size:].encode(errors="replace") for size in (SHORTEST_LOOP, LOOP_END)] for text in ends)
+    flags = [any(len(zlib.compress(end)) < PACKS_TO * len(end) for end in both) for both in parts]
+    return pd.Series(flags, ends.index, bool).reindex(texts.index, fill_value=False)
 
 
 def _are_not_latin(texts: pd.Series) -> pd.Series:

@@ -23,7 +23,8 @@ CUT_OFF = behaviour("cut_result", f"in which a result of {TERM} is cut off", Sta
 # Data is no message, but may hold one in a field, or have one before or after it.
 # These are several times as fast without Unicode's class of letters and without an upper bound.
 LETTER = r"[A-Za-z\x{80}-\x{10ffff}]"
-IN_A_FIELD = r"""(?i)["'](?:error|message|msg|warning|notice|note|detail|status)["']: ?"(?P<found>[^"]{3,})\""""
+MESSAGE_FIELDS = "error|message|msg|warning|notice|note|detail|status|output|stdout|stderr"
+IN_A_FIELD = rf"""(?i)["'](?:{MESSAGE_FIELDS})["']: ?"(?P<found>[^"]{{3,}})\""""
 WORDY_FIELD = rf""": ?"(?P<found>(?:{LETTER}+[ ,.;:']+){{3}}[^"]+)\""""
 AFTER_THE_DATA = rf"[}}\]]\s*(?P<found>{LETTER}[^{{}}\[\]\"]{{10,}})$"
 LONGEST = 300  # characters of such a message

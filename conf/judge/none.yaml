@@ -1,0 +1,2 @@
+# No language model. Nothing is sent anywhere.
+{}
