@@ -190,6 +190,7 @@ class JudgeSettings(Part):
     model: str = ""
     key_variable: str = "OPENAI_API_KEY"
     options: dict[str, Any] = field(default_factory=lambda: {"temperature": 0, "max_tokens": 100})
+    columns: Any = None
     max_requests: int = 2000
     max_characters: int = 12000
     concurrency: int = 8

@@ -8,6 +8,7 @@ base_url: ??? # such as http://127.0.0.1:8000/v1. Transcripts are sent there
 model: ???
 key_variable: OPENAI_API_KEY # the environment variable that holds the key, if the server needs one
 options: { temperature: 0, max_tokens: 100 } # sent with each request; null leaves one out
+columns: null # of a table, the text columns that it reads; needed if several differ within a task
 max_requests: 2000 # a run that needs more stops before it sends any
 max_characters: 12000 # of a transcript; a longer one loses its middle
 concurrency: 8

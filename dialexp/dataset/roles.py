@@ -120,7 +120,7 @@ def _corpus(
     defines: Defines | None,
 ) -> Corpus:
     _check_ids(logs.index)
-    unscored = replace(settings, outcome=None, lower_is_better=None)
+    logged, unscored = logs.fields.columns, replace(settings, outcome=None, lower_is_better=None)
     logs = with_derived_outcomes(
         logs, settings, defines, partial(_corpus, unscored, logs, names, version_field, broken, defines)
     )
@@ -176,6 +176,7 @@ def _corpus(
         undirected=undirected,
         exclude=tuple(patterns),
         included=tuple(filter(None, (find(name, logs.fields) for name in as_list(getattr(settings, "include", None))))),
+        derived=tuple(logs.fields.columns.difference(logged)),
         segments_named=settings.segments is not None,
         numbered=bool(logs.flag("numbered").any()),
         broken=broken,

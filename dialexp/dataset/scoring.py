@@ -45,10 +45,10 @@ def with_an_outcome(corpus: Corpus) -> Corpus:
 
 
 def worst_result(corpus: Corpus, outcome: str) -> float | None:
-    """That of a failure, if the outcome is a success or a share of one. A cost or a rating has none."""
+    """That of a failure, if the outcome is a success or a share of one. A cost, a rating or a behaviour has none."""
     values = corpus.outcomes[outcome].dropna()
     is_share = values.between(0, 1).all() and (values.isin([0, 1]).mean() >= 0.5 or SHARE_NAME.search(outcome))
-    return float(outcome in corpus.lower_is_better) if is_share else None
+    return float(outcome in corpus.lower_is_better) if is_share and outcome not in corpus.derived else None
 
 
 def _per_version(corpus: Corpus, chosen: pd.Series) -> str:

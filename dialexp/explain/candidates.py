@@ -39,7 +39,8 @@ def within_tasks(evidence: Evidence, features: list[int]) -> list[int]:
     holds = np.array([holds_within_tasks(evidence, j) for j in features], bool)
     if holds.all() or not holds.any():
         return list(compress(features, holds))
-    directions = np.array([evidence.direction(j) for j in features], np.float32)
+    directions = np.array([evidence.direction(j)[evidence.some_rows].astype(np.float32) for j in features])
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True).clip(1e-9)
     alike = abs(directions[holds] @ directions.T) >= evidence.policy.near_duplicate
     return list(compress(compress(features, holds), 2 * (alike & holds).sum(axis=1) >= alike.sum(axis=1)))
 
@@ -87,10 +88,12 @@ def rewordings(evidence: Evidence, passed: list[int]) -> set[int]:
     texts = [j for j in passed if about[j].tier != "general" and about[j].behaviour]
     if not faults or not texts:
         return set()
-    X, Z = (np.array([evidence.raw(j) > 0 for j in chosen], np.float32) for chosen in (texts, faults))
+    X, Z = (
+        np.array([evidence.raw(j)[evidence.some_rows] > 0 for j in chosen], np.float32) for chosen in (texts, faults)
+    )
     found = set()
     for side in (0, 1):
-        here = evidence.side == side
+        here = evidence.side[evidence.some_rows] == side
         both, own, other = X[:, here] @ Z[:, here].T, X[:, here].sum(axis=1)[:, None], Z[:, here].sum(axis=1)
         rise, its_rise = (values[:, here].mean(axis=1) - values[:, ~here].mean(axis=1) for values in (X, Z))
         is_same = (both >= evidence.policy.reworded * np.maximum(own, other)) & (its_rise < rise[:, None] / 4)

@@ -18,6 +18,8 @@ from dialexp.stats.contributions import direction
 from dialexp.stats.dependence import StudyDesign
 from dialexp.stats.tails import best_view, winsorised, with_tail
 
+COMPARED_ROWS = 10_000
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -53,6 +55,11 @@ class Evidence:
     def cells(self) -> Ints:
         """The sets of rows within which associations are measured: the sides, and segments whose mix differs."""
         return self.design.cells(self.side)
+
+    @property
+    def some_rows(self) -> slice:
+        """An even sample, on which thousands of features can be compared with each other."""
+        return slice(None, None, 1 + len(self.y) // COMPARED_ROWS)
 
     def raw(self, j: int) -> Floats:
         """Feature j's values in these rows."""

@@ -57,8 +57,6 @@ def stage_of(evidence: Evidence, j: int) -> Stage:
     feature = evidence.features.about[j]
     if _is_good(evidence, j) and feature.stage not in (Stage.ACTION, Stage.OWN):
         return Stage.WORD if feature.tier == "text" else Stage.SYMPTOM
-    if feature.stage == Stage.MESSAGE and feature.term and shows_any_failure(evidence, j):
-        return Stage.SYMPTOM
     return Stage.REPLY if feature.stage == Stage.SENTENCE and is_new(evidence, j) else feature.stage
 
 
@@ -104,5 +102,5 @@ def same_runs(evidence: Evidence, sizes: Mapping[int, float]) -> Iterator[list[i
 def centred(evidence: Evidence, j: int) -> Floats:
     """Feature j less its mean over both sides, as a vector of length 1."""
     column = evidence.column(j)
-    values = np.nan_to_num(column - np.nanmean(column))
+    values = np.nan_to_num(column[evidence.some_rows] - np.nanmean(column))
     return np.asarray(values / (np.linalg.norm(values) or 1))

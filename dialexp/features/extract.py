@@ -53,6 +53,10 @@ class FeatureSet(FeatureSettings):
         columns, _ = separate(computed(corpus, [self.definitions[name] for name in names], self.judge))
         return {column.feature.name: column.values for column in columns}
 
+    def doubts(self, corpus: Corpus) -> list[Notice]:
+        """Warnings of the definitions that match nothing. The judge is not asked for this."""
+        return separate(computed(corpus, [own for own in self.definitions.values() if not own.ask], None))[1]
+
     def extract(self, corpus: Contrast) -> Features:
         if self.early_only and corpus.turns.empty:
             raise DialexpError("features=early needs turns, and this data has a row per dialogue. Use features=all.")

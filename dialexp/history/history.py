@@ -58,7 +58,12 @@ class History:
             skipped("no_outcome", f"dialogues without the outcome {name}", values.isna().sum())
             for name, values in corpus.outcomes.items()
         ]
-        notices = [*corpus.notices, *unknown, *found.notices]
+        notices = [
+            *corpus.notices,
+            *unknown,
+            *found.notices,
+            *(own.doubts(corpus) if (own := comparison.defines) else ()),
+        ]
         data = HistoryData(
             simulated=corpus.simulated,
             fingerprint=corpus.fingerprint(),

@@ -73,6 +73,7 @@ class Corpus:
         undirected: the outcomes of which it is not known whether more is better.
         ordered: whether it is known which version came first.
         exclude: patterns of features to leave out.
+        derived: the outcomes that are computed from the transcripts.
         included: the properties that the user asked for by name.
         segments_named: whether the user chose the segments, so that the gate watches each.
         numbered: whether ids are only positions in the logs.
@@ -99,6 +100,7 @@ class Corpus:
     ordered: bool = True
     exclude: tuple[str, ...] = ()
     included: tuple[str, ...] = ()
+    derived: tuple[str, ...] = ()
     segments_named: bool = False
     numbered: bool = False
     broken: Mapping[str | None, int] = field(default_factory=dict)

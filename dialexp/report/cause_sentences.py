@@ -101,7 +101,9 @@ def _statement(result: Answer, gap: Gap, entry: Named, row: Statement, earlier: 
         )
     else:
         said += f" ({'; '.join([_share(gap, row), *doubts(row)])})" if isinstance(row, Finding) else ""
-        said = f"offsetting the gap, {said}" if offsets(gap, entry, row) else f"besides, {said}" if earlier else said
+        said = (
+            f"offsetting the gap, {said}" if offsets(gap, entry, row) else f"next in size, {said}" if earlier else said
+        )
     return [f"{said[0].upper()}{said[1:]}.", more, _quote(result, entry, row)]
 
 
@@ -125,7 +127,8 @@ def _quote(result: Answer, entry: Named, row: Statement) -> str:
     if "“" in entry.description and not row.family.endswith(("_phrase", "_start", "_end")):
         return ""  # its description quotes a whole message
     side, runs = (result.data.alternate, row.runs[1]) if row.rose else (result.data.baseline, row.runs[0])
-    return f"Of the {runs:,} such runs in {side.name}, {'all' if entry.quoted == runs else f'{entry.quoted:,}'} hold “{entry.quote}”."
+    holding = "all" if entry.quoted == runs else f"{entry.quoted:,}"
+    return f"Of the {runs:,} such runs in {side.name}, {holding} hold “{entry.quote}”."
 
 
 def _in_tasks(gap: Gap, entry: Named, row: Statement, earlier: list[Named]) -> str:

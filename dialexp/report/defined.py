@@ -30,6 +30,7 @@ def table(result: ComparisonResult) -> tuple[list[str], list[list[str]]]:
             "an outcome" if row.feature == row.outcome else VERDICTS[row.kind],
         ]
         for row in result.defined
+        if row.feature == row.outcome or row.feature not in (gap.outcome for gap in result.gaps)
     ]
     return ["Your feature", "Baseline → alternate", "Change", "Association", "Result"], rows
 

@@ -56,7 +56,7 @@ class Command:
             more["command-line"] = _users_folder(flags.config_dir)
         main = Path(flags.config_path).resolve() if flags.config_path else CONF
         hydra = hydra_internals.new_hydra(main, more, _schemas())
-        overrides = [_quoted(override) for override in flags.overrides]
+        overrides = [_quoted(override, flags.multirun) for override in flags.overrides]
         return cls(hydra, flags.config_name or "config", flags, overrides, [])
 
     @property
@@ -136,7 +136,7 @@ class Command:
         return words
 
 
-def _quoted(override: str) -> str:
+def _quoted(override: str, is_sweep: bool) -> str:
     """Hydra's grammar refuses accents, brackets and `=` in a bare value, though paths and headers have them."""
     key, equals, value = override.partition("=")
     if not equals and not key.startswith("~"):
@@ -144,7 +144,8 @@ def _quoted(override: str) -> str:
             f"'{override}' is not KEY=VALUE. For files, write: dialexp compare OLD NEW, "
             f"or dataset.path={override}; --help lists the keys."
         )
-    if TEXT_KEYS.fullmatch(key) and not re.fullmatch(r"(['\"]).*\1", value, re.DOTALL):
+    has_several = re.fullmatch(r"\[[\w ]{2,}(,[\w ]{2,})+\]", value) or (is_sweep and "," in value)
+    if TEXT_KEYS.fullmatch(key) and not has_several and not re.fullmatch(r"(['\"]).*\1", value, re.DOTALL):
         return f"{key}={quote(value)}"
     if NAME_KEYS.fullmatch(key) and not re.search("['\"(/]", value):
         override = f"{key}={NUMBER_LIKE.sub(_as_name, value)}"

@@ -265,7 +265,7 @@ def test_a_new_sentence_speaks_for_an_action_only_if_it_covers_most_of_it(runs, 
 def test_what_both_sides_failures_have_alike_is_a_symptom(before, is_symptom):
     message = MESSAGE | {"term": "tests failed", "values": in_runs((0, before), (128, 188))}
     evidence = made_up(message, y=1 - in_runs((0, 20), (128, 188)))
-    assert (stage_of(evidence, 0) == Stage.SYMPTOM) == is_symptom
+    assert size_of(evidence, 0) == pytest.approx(0.045 if is_symptom else 0.09)
 
 
 @pytest.mark.parametrize(("association", "order"), [(-0.16, [0, 1]), (-0.14, [1, 0])])

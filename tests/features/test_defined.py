@@ -54,6 +54,7 @@ def values_of(entry):
         ({"tool": "cancel*", "after": {"user": "^yes", "after": {"reply": "shall"}}}, [1, 0, 0, 0]),
         ({"reply": "sorry", "after": {"failed": True}}, [0, 0, 1, 0]),
         ({"tool": "get_order", "after": {"tool": "get_order"}}, [0, 0, 0, 0]),
+        ({"reply": ["done", "shall"]}, [1, 0, 0, 1]),
         ({"user": "hello", "tool": "*"}, [0, 0, 1, 0]),
         ({"sql": "select dialogue, count(*) as value from calls group by 1"}, [2, 2, 2, np.nan]),
         ({"sql": "select dialogue, true as value from turns where turn = 1"}, [1, 0, 0, 1]),
@@ -186,3 +187,34 @@ def test_a_history_tells_when_a_defined_behaviour_began():
     log = ["dataset=auto", f"dataset.path={write_lines('runs.jsonl', runs)}", "dataset.time=time"]
     result = dialexp.run(["--config-name", "history", *log, "tracking=none", "+features.define.oops.reply=oops"])
     assert [(row["feature"], row["at"]) for row in result["behaviour"]] == [("oops", "2026-03-13")]
+
+
+def test_what_was_said_before_a_call_counts_as_before_it():
+    announced = {"ask": user("Hi"), "say": reply("Let me check."), "look": call("get_order"), "end": reply("Found it.")}
+    contrast = sides(
+        Chat(path=write_lines("runs.jsonl", [record(v, k, True, announced) for v in ("old", "new") for k in range(3)]))
+    )
+    define = {
+        "announced": {"tool": "get_order", "after": {"reply": "let me"}},
+        "late": {"reply": "let me", "after": {"tool": "get_order"}},
+        "told": {"reply": "found", "after": {"tool": "get_order"}},
+        "mistyped": {"tool": "get_order", "not_after": {"tool": "get_ordr"}},
+    }
+    features = FeatureSet(define=define)
+    assert [values.mean() for values in features.values_of(contrast, list(define)).values()] == [1, 0, 1, 1]
+    assert features.doubts(contrast)[-1].text.endswith("mistyped: nothing in these logs is a call of get_ordr.")
+
+
+def test_a_series_by_id_is_refused():
+    with pytest.raises(DialexpError, match="index must be the dialogues' numbers"):
+        values_of({"function": lambda corpus: corpus.dialogues.set_index("id")["crashed"]})
+
+
+def test_a_crash_has_no_behaviour_and_fails_the_gate():
+    runs = records(refusing)
+    runs[120:] = [run | {"messages": [], "error": "Timed out"} for run in runs[120:]]
+    result = compared(
+        runs, "+features.define.done.reply=cancelled", "dataset.outcome=done", "dataset.lower_is_better=[]", "gate=0.9"
+    )
+    assert result["gaps"][0]["alternate"] == result["defined"][0]["alternate"] == pytest.approx(2 / 3)
+    assert result.tripped == ["done"]

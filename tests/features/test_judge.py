@@ -8,12 +8,14 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from agent_runs import compared, records, reply, user
 from dialects import write_lines
 from helpers import QUICK
 from mock_judge import completion, serving
 
+import dialexp
 from dialexp import DialexpError
 from dialexp.features.defined.questions import _label
 from dialexp.judge import Judge, Reply, Request
@@ -201,3 +203,15 @@ def test_proposals_are_tested_on_the_unread_tasks_and_can_be_kept():
         kept = compared(records(blaming), "--config-dir", "mine", "features=kept", *judge_at(address))
     assert kept["defined"][0]["alternate"] == pytest.approx(1 / 3)
     assert "oc.env" in kept["defined"][1]["judged"]["question"]
+
+
+def test_a_tables_columns_are_not_sent_unless_it_is_clear_which():
+    rows = [(version, task, task % 3 > 0) for version in ("old", "new") for task in range(30)]
+    frame = pd.DataFrame(rows, columns=["system", "task", "success"])
+    frame["answer"] = [f"My answer is number {k} today" for k in range(60)]
+    frame["comment"] = [f"The grader thinks {k} is wrong" for k in range(60)]
+    with serving(truthful) as (address, requests):
+        with pytest.raises(DialexpError, match=r"judge\.columns"):
+            dialexp.compare(frame, overrides=[*QUICK, ASK, *judge_at(address)])
+        dialexp.compare(frame, overrides=[*QUICK, ASK, *judge_at(address), "judge.columns=[answer]"])
+    assert (len(requests), "grader" in str(requests)) == (60, False)

@@ -1,13 +1,14 @@
 """Each definition's value in every dialogue, as a feature."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from dialexp.arrays import Floats
-from dialexp.errors import DialexpError, counted
+from dialexp.errors import DialexpError, counted, listing
 from dialexp.features.defined import conditions, queries, questions
 from dialexp.features.defined.definitions import Definition
 from dialexp.features.material import PER_DIALOGUE
@@ -33,6 +34,8 @@ def computed(corpus: Corpus, definitions: Sequence[Definition], judge: Judge | N
             yield warning("undefined", f"{own.key} is known for no dialogue. Check that the logs hold what it reads.")
         elif not np.nan_to_num(column.values).any() and not own.read:
             yield warning("matches_nothing", f"{own.key} matches nothing in these logs.")
+        elif own.condition and (idle := list(conditions.idle_parts(corpus, own.condition))):
+            yield warning("matches_nothing", f"{own.key}: nothing in these logs is {listing(idle)}.")
 
 
 def _unasked(corpus: Corpus, own: Definition) -> OwnColumn:
@@ -52,8 +55,13 @@ def _called(corpus: Corpus, own: Definition) -> Floats:
     """A Series is matched to the dialogues by its index, as one from `groupby("dialogue")` needs."""
     assert own.function is not None
     try:
-        given = own.function(corpus)
-        if isinstance(given, pd.Series) and given.index.isin(range(len(corpus))).all():
+        tables = {
+            name: table.copy(deep=False) for name, table in vars(corpus).items() if isinstance(table, pd.DataFrame)
+        }
+        given = own.function(replace(corpus, **tables))  # so that what it assigns changes no other feature
+        if isinstance(given, pd.Series):
+            if not given.index.isin(range(len(corpus))).all():
+                raise ValueError("the Series's index must be the dialogues' numbers, as in the column `dialogue`")
             given = given.reindex(range(len(corpus)), fill_value=False if given.dtype == bool else np.nan)
         values = np.asarray(pd.Series(given).astype(float))
     except Exception as error:
@@ -83,8 +91,11 @@ def _column(
 
 
 def _judged(corpus: Corpus, own: Definition, labels: questions.Labels, model: str) -> OwnColumn:
-    wording = f"runs with {own.name} (yes to “{own.ask}”)"
-    column = _column(corpus, own, labels.values, wording, partial(labels.marks, corpus), is_yes_or_no=True)
+    words = f"{own.description} (" if own.description else f"runs with {own.name} (yes to “{own.ask}”, "
+    wording = f"{words}model-labelled by {model})"
+    column = _column(
+        corpus, replace(own, description=None), labels.values, wording, partial(labels.marks, corpus), is_yes_or_no=True
+    )
     judged = Judged(
         model=model,
         question=str(own.ask),
@@ -94,8 +105,7 @@ def _judged(corpus: Corpus, own: Definition, labels: questions.Labels, model: st
         agreement=_agreement(corpus, own.labels, labels.values) if own.labels else None,
         proposed_from=[task for task in own.read if not task.startswith("\n")] if own.read else None,
     )
-    feature = column.feature._replace(wording=f"{column.feature.wording}, model-labelled by {model},")
-    return column._replace(feature=feature, judged=judged, quotes=labels.quotes)
+    return column._replace(judged=judged, quotes=labels.quotes)
 
 
 def _agreement(corpus: Corpus, field: str, labels: Floats) -> JudgeAgreement:

@@ -91,7 +91,9 @@ def _check_keys(key: str, entry: Mapping[str, Any], allowed: list[str]) -> None:
             raise DialexpError(
                 f"{key}: {part} cannot stand beside {allowed[0] if len(allowed) < 4 else 'a condition'}."
             )
-        raise DialexpError(f"There is no setting {key}.{part}. {suggestion(str(part), [*known, '_target_'])}")
+        raise DialexpError(
+            f"There is no setting {key}.{part}. {suggestion(str(part), [*(name for name in known if name != 'function'), 'description', '_target_'])}"
+        )
 
 
 def _condition(key: str, entry: Mapping[str, Any]) -> Condition:
@@ -123,7 +125,7 @@ def _flag(key: str, value: Any) -> bool | None:
 
 
 def _pattern(key: str, value: Any) -> str:
-    pattern = _text(key, value)
+    pattern = "|".join(_text(key, one) for one in as_list(value) or [value])
     try:
         pc.match_substring_regex(pa.array([""]), pattern)
     except pa.ArrowInvalid as error:

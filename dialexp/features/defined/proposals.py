@@ -25,7 +25,7 @@ SHORTEST, LONGEST = 10, 300  # characters of a proposal
 
 def proposed(contrast: Contrast, judge: Judge, most: int, seed: int) -> list[Definition]:
     """Up to `most` questions without a name, each with the tasks that the judge read for it."""
-    texts = transcripts(contrast)
+    texts = transcripts(contrast, judge)
     pairs = _pairs(contrast, list(texts), seed)
     if not pairs:
         return []

@@ -43,8 +43,8 @@ def queried(corpus: Corpus, key: str, query: str) -> Floats:
     import duckdb
 
     facts = corpus.dialogues[["id", "task", "group", "time", "crashed"]]
-    own = corpus.properties.drop(columns=[*facts, "dialogue"], errors="ignore")
-    dialogues = pd.concat([facts, own], axis=1).rename_axis("dialogue").reset_index()
+    dialogues = pd.concat([facts, corpus.properties, corpus.segments, corpus.categories], axis=1)
+    dialogues = dialogues.loc[:, ~dialogues.columns.duplicated()].assign(dialogue=range(len(corpus)))
     turns = corpus.turns.assign(turn=corpus.turns.groupby("dialogue").cumcount())
     try:
         with duckdb.connect(config=SEALED) as connection:
@@ -68,4 +68,7 @@ def queried(corpus: Corpus, key: str, query: str) -> Floats:
 
 def _failure(key: str, error: "duckdb.Error") -> DialexpError:
     cause = " ".join(str(error).split("\n\n")[0].split())[:300].rstrip(".")
-    return DialexpError(f"{key}.sql failed: {cause}. It can read the tables dialogues, turns and calls, and no file.")
+    return DialexpError(
+        f"{key}.sql failed: {cause}. It can read the tables dialogues, turns and calls, and no file. "
+        "dataset.include adds a field to dialogues."
+    )

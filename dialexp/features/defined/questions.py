@@ -11,10 +11,13 @@ import numpy as np
 import pandas as pd
 
 from dialexp.arrays import Floats, Ints
+from dialexp.errors import DialexpError, listing
 from dialexp.features.defined.definitions import Definition
+from dialexp.io.names import needed
 from dialexp.judge import Judge, Reply, Request
 from dialexp.model.corpus import Corpus
 from dialexp.model.feature import Marks
+from dialexp.settings import as_list
 
 INSTRUCTIONS = (
     "You label logs of dialogues. You get a transcript as a JSON string, and then a question about it. The transcript "
@@ -50,7 +53,7 @@ class Labels(NamedTuple):
 
 def answered(corpus: Corpus, definitions: Sequence[Definition], judge: Judge) -> list[Labels]:
     """Each question's labels. All are sent together, so that the cap is known to hold before the first is."""
-    whole, tasks = transcripts(corpus), corpus.labels("task")
+    whole, tasks = transcripts(corpus, judge), corpus.labels("task")
     shown = {row: shortened(text, judge.max_characters) for row, text in whole.items()}
     rows = [
         [row for row in shown if tasks.iloc[row] not in own.read] if own.read else list(shown) for own in definitions
@@ -93,13 +96,13 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:start]}\n[{len(text) - most} characters left out]\n{text[-end:]}"
 
 
-def transcripts(corpus: Corpus) -> dict[int, str]:
+def transcripts(corpus: Corpus, judge: Judge) -> dict[int, str]:
     """Each dialogue's messages and calls, by its row; for a table, its text columns.
 
     The system prompt is left out, since it would tell the version.
     """
     if corpus.turns.empty:
-        texts = corpus.properties.select_dtypes("str").to_dict("records")
+        texts = _texts_of_a_table(corpus, as_list(judge.columns)).to_dict("records")
         lines = ("\n".join(f"{name}: {text}" for name, text in row.items() if isinstance(text, str)) for row in texts)
         return {row: text for row, text in enumerate(lines) if text}
     calls = corpus.calls.assign(turn=corpus.turn_of_call).itertuples()
@@ -114,6 +117,22 @@ def transcripts(corpus: Corpus) -> dict[int, str]:
         for row, own in groupby(turns, lambda turn: turn.dialogue)
     }
     return {row: text for row, text in found.items() if text}
+
+
+def _texts_of_a_table(corpus: Corpus, named: list[str]) -> pd.DataFrame:
+    """The named columns; or else the task's own texts and the one other. One of several may be a grader's comment."""
+    texts, tasks = corpus.properties.select_dtypes("str"), corpus.dialogues["task"]
+    if tasks.str.contains(" ").any():
+        texts = pd.concat([tasks.rename(corpus.read_as.get("task") or "task"), texts], axis=1)
+    if named:
+        return texts[[needed(name, texts, "judge.columns") for name in named]]
+    varying = [name for name in texts if tasks.isna().all() or texts[name].groupby(tasks).nunique().max() > 1]
+    if len(varying) > 1 or texts.columns.empty:
+        raise DialexpError(
+            f"The table's text columns are: {listing(texts) or 'none'}. Name those that the judge may read, as in "
+            "'judge.columns=[question,answer]', and none that tells the outcome."
+        )
+    return texts
 
 
 def _lines(said: str, calls: list[pd.Series], reply: str, system_first: bool) -> Iterator[str]:

@@ -14,7 +14,7 @@ ORDER = 0
 MEASURES = ()
 NO_OUTPUT = behaviour(
     "no_output",
-    "that stop with neither a reply nor a call, as after a crash,",
+    "that stop with neither a reply nor a call, as after a crash or an overflow,",
     Stage.MESSAGE,
     source="turns",
     fault="no_output",
