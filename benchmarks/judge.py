@@ -1,7 +1,7 @@
 """What a language model does as a judge: a real one on real pairs of runs, and one that answers at random.
 
-    python benchmarks/judge.py real PAIRS_FOLDER --base-url URL --model NAME [--tasks 30]
-    python benchmarks/judge.py random PAIRS_FOLDER [--runs 200]
+    python benchmarks/judge.py real PAIRS_FOLDER --base-url URL --model NAME [--tasks 20]
+    python benchmarks/judge.py random PAIRS_FOLDER [--runs 100]
 
 Prints the figures of docs/benchmarks.md. Only `real` sends anything, and only to the server that it is given.
 """
@@ -85,8 +85,8 @@ def main():
     parser.add_argument("pairs", type=Path)
     parser.add_argument("--base-url")
     parser.add_argument("--model")
-    parser.add_argument("--tasks", type=int, default=30)
-    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--tasks", type=int, default=20)
+    parser.add_argument("--runs", type=int, default=100)
     options = parser.parse_args()
     (real if options.judge == "real" else at_random)(options)
 

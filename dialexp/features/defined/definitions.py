@@ -91,9 +91,8 @@ def _check_keys(key: str, entry: Mapping[str, Any], allowed: list[str]) -> None:
             raise DialexpError(
                 f"{key}: {part} cannot stand beside {allowed[0] if len(allowed) < 4 else 'a condition'}."
             )
-        raise DialexpError(
-            f"There is no setting {key}.{part}. {suggestion(str(part), [*(name for name in known if name != 'function'), 'description', '_target_'])}"
-        )
+        offered = [*(name for name in known if name != "function"), "description", "_target_"]
+        raise DialexpError(f"There is no setting {key}.{part}. {suggestion(str(part), offered)}")
 
 
 def _condition(key: str, entry: Mapping[str, Any]) -> Condition:
