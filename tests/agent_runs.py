@@ -49,4 +49,6 @@ def records(change, tasks=90, hits=lambda task: task % 3 == 0):
 
 
 def compared(runs, *settings):
-    return quick("dataset=chat", f"dataset.path={write_lines('runs.jsonl', runs)}", "cv.folds=2", *settings)
+    return quick(
+        "dataset=chat", f"dataset.path={write_lines('runs.jsonl', runs)}", "cv.folds=2", "lambdas.steps=10", *settings
+    )

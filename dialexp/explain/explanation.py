@@ -64,13 +64,14 @@ class Explanation:
 
     @cached_property
     def named(self) -> list[headline.Mention]:
-        """What the opening sentences name. A finding after another must have a clear part of its own."""
+        """What the opening sentences name. A finding after another must be an error, or have a clear part."""
         if not self.policy.causes_first:
             return headline.largest_first(self.search, self._findings, self.describe.can_be_named)
         named = list[headline.Mention]()
         for entry in self._in_order:
             is_first = all(earlier.kind == "fault" for earlier in named)
-            if is_first or entry.kind != "finding" or self._findings[entry.j].is_clear:
+            is_an_error = self.features.about[entry.j].family == "error"
+            if is_first or is_an_error or entry.kind != "finding" or self._findings[entry.j].is_clear:
                 named.append(entry)
         return named
 

@@ -80,7 +80,7 @@ def same_runs(evidence: Evidence, sizes: Mapping[int, float]) -> Iterator[list[i
         return np.asarray(abs(directions @ directions[k]) >= evidence.policy.same_runs)
 
     def legibility(largest: int, j: int) -> tuple[bool, bool, Stage, float]:
-        length = len(about[j].term or "") if about[j].stage == Stage.PHRASE else 1
+        length = len(about[j].term or "") if about[j].stage == Stage.PHRASE else len(about[j].union) or 1
         is_partial = about[j].spoken and about[j].stage > Stage.GROUNDING and about[largest].behaviour
         is_partial = is_partial and np.ptp(evidence.means(j)) < COVERED * np.ptp(evidence.means(largest))
         return is_bare(about[j]), is_partial, stage_of(evidence, j), -sizes[j] * length

@@ -47,7 +47,7 @@ def _with_union(evidence: Evidence, alike: list[int]) -> Evidence | None:
     columns = {j: evidence.raw(j) for j in alike[:MOST_TRIED]}
     members, union = [first], columns[first]
     while len(members) < min(MOST_PHRASES, len(columns)):
-        parts = {j: abs(np.prod(_correlations(evidence, np.maximum(union, x)))) for j, x in columns.items()}
+        parts = {j: _part(evidence, first, np.maximum(union, x)) for j, x in columns.items()}
         if parts[best := max(parts, key=lambda j: parts[j])] <= GAIN * parts[first]:
             break
         members, union = [*members, best], np.maximum(union, columns[best])
@@ -59,6 +59,12 @@ def _with_union(evidence: Evidence, alike: list[int]) -> Evidence | None:
     more = {"shift": shift, "association": association, **kept}
     grown: dict[str, Any] = {name: np.append(getattr(evidence, name), value) for name, value in more.items()}
     return replace(evidence, features=features, **grown)
+
+
+def _part(evidence: Evidence, first: int, x: Floats) -> float:
+    """Errors are bad in themselves, so for them the change alone counts."""
+    shift, association = _correlations(evidence, x)
+    return abs(shift if evidence.features.about[first].fault else shift * association)
 
 
 def _correlations(evidence: Evidence, x: Floats) -> tuple[float, float]:
