@@ -34,7 +34,8 @@ def score(folder):
     truth = json.loads((folder / "truth.json").read_text(encoding="utf-8"))
     settings = Auto(path=[str(folder / "old.jsonl.gz"), str(folder / "new.jsonl.gz")])
     contrast, comparison = choose_sides(read(settings), settings), Comparison()
-    result, table, *_ = comparison.run(contrast)
+    compared = comparison.run(contrast)
+    result, table = compared.result, compared.dialogues
     row = {"pair": folder.name, "kind": truth["kind"], "cause": truth["cause"], "said": " ".join(answer(result))}
     row |= dict(zip(NAMED, [bool(result.answer), is_confident(result)], strict=True))
     if truth["kind"] != "cause":

@@ -23,7 +23,7 @@ from dialexp.results.records import as_json
 from dialexp.runner.checks import check, plain
 from dialexp.runner.command import Command, importable
 from dialexp.runner.folders import noting_mistakes
-from dialexp.runner.job import describe, finished
+from dialexp.runner.job import compare_sides, describe
 from dialexp.runner.parts import build_comparison
 from dialexp.runner.single import run_single
 from dialexp.settings import DatasetSettings, as_list
@@ -76,7 +76,7 @@ def compare(
     roles = DatasetSettings(**keys)
     logs = read_chat_frame(frame, messages, roles) if messages else read_frames(frame, None, None, roles)
     comparison = build_comparison(config, choices["selector"])
-    return finished(comparison.run(choose_sides(logs, roles, comparison.defines)), about)
+    return compare_sides(choose_sides(logs, roles, comparison.defines), comparison, roles, about, None)
 
 
 def load(path: Paths, format: str = "auto", **keys: Any) -> Corpus:

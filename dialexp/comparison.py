@@ -10,6 +10,7 @@ from dialexp.explain import Explained, explain
 from dialexp.explain.accounting import crashes
 from dialexp.explain.policy import Policy, policy_for
 from dialexp.explain.sampling import order_of_interest, take_sample
+from dialexp.explain.variance import variance_explained
 from dialexp.features import Features, FeatureSet
 from dialexp.features.screen import screen
 from dialexp.model.columns import give_back_memory
@@ -26,6 +27,7 @@ from dialexp.selection.held_out import HeldOut
 from dialexp.selection.stability import Choice
 from dialexp.settings import as_list
 from dialexp.verdict import measure
+from dialexp.verdict.costs import costs_per_solved
 from dialexp.verdict.gate import Margins
 from dialexp.version import __version__
 
@@ -78,6 +80,8 @@ class Comparison:
             faults=found.faults,
             leads=found.leads,
             changed_most=found.changed_most,
+            costs=costs_per_solved(contrast),
+            variance=variance_explained(contrast, found.findings, found.marked),
             defined=found.defined,
             crashes=crashes(contrast),
             changed_only=found.changed_only,
@@ -94,6 +98,12 @@ class Comparison:
         unions = [feature._replace(marker=None) for feature, *_ in found.marked.values() if feature.union]
         with step("Collecting transcripts"):
             return Compared(result, *self._dialogues(contrast, found), features.spoken + unions, found.behaviours)
+
+    def distance(self, contrast: Contrast) -> float | None:
+        """How well JEDI tells the two sides apart, without the rest of a comparison. None with too little data."""
+        unproposed = replace(self, features=replace(self.defines, propose=0)) if self.defines else self
+        with threadpool_limits(1):
+            return self.experiment.distance(contrast, unproposed.extract(contrast), self.seed)
 
     @property
     def defines(self) -> FeatureSet | None:
@@ -140,34 +150,19 @@ def _data(contrast: Contrast, features: Features, policy: Policy) -> Data:
         simulated=contrast.simulated,
         fingerprint=contrast.fingerprint(),
         read_as=dict(contrast.read_as),
-        signature=_signature(contrast, policy),
+        signature=signature(contrast, policy),
         features=len(features),
         groups=None if contrast.groups is None else int(contrast.groups.max()) + 1,
         design=contrast.design.kind,
         skipped=skip_counts(contrast.notices),
-        baseline=_side(contrast, 0),
-        alternate=_side(contrast, 1),
+        baseline=Side.of(contrast, 0),
+        alternate=Side.of(contrast, 1),
     )
 
 
-def _signature(contrast: Contrast, policy: Policy) -> str:
+def signature(contrast: Contrast, policy: Policy) -> str:
     """How the logs were read and tested: `format:chat|system:path|outcome:reward|missing:skip|policy:agent|v:0.2.0`."""
     parts = {**contrast.read_as, "system": contrast.read_as.get("system") or ("time" if contrast.by_time else "path")}
     parts |= {"segments": list(contrast.segments), "broken": sum(contrast.broken.values())}
     parts |= {"policy": policy.name, "v": __version__}
     return "|".join(f"{key}:{'+'.join(map(str, as_list(value)))}" for key, value in parts.items() if value)
-
-
-def _side(contrast: Contrast, side: int) -> Side:
-    dialogues = contrast.side == side
-    turns, calls = (dialogues[table["dialogue"].to_numpy()] for table in (contrast.turns, contrast.calls))
-    stated_calls = contrast.turns.get("tool_calls")
-    return Side(
-        name=contrast.versions[side],
-        dialogues=int(dialogues.sum()),
-        turns=int(turns.sum()),
-        crashed=int(contrast.dialogues["crashed"][dialogues].sum()),
-        tool_calls=int(calls.sum() if stated_calls is None else stated_calls[turns].sum()),
-        broken=contrast.broken.get(contrast.versions[side], 0),
-        unread=int(contrast.details.reindex(columns=["unread"])["unread"][dialogues].sum()),
-    )

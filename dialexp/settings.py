@@ -332,6 +332,15 @@ class ComparisonSettings(RunSettings):
 
 
 @dataclass(kw_only=True)
+class ExplainSettings(RunSettings):
+    max_patterns: int = 5
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(1 <= self.max_patterns <= 20, "max_patterns", self.max_patterns, "from 1 to 20")
+
+
+@dataclass(kw_only=True)
 class HistorySettings(ComparisonSettings):
     by: str | None = None
     order: str | None = None

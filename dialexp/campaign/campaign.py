@@ -15,7 +15,6 @@ from dialexp.campaign import participants as people
 from dialexp.campaign.assessment import assess, capacities_from
 from dialexp.campaign.chain import chain, keep_wrong_items, wrong_items
 from dialexp.campaign.coherence import check_coherence
-from dialexp.campaign.explanations import against_reference
 from dialexp.campaign.handouts import publication, release
 from dialexp.campaign.impact import impact
 from dialexp.campaign.inputs import checksum
@@ -38,11 +37,9 @@ from dialexp.results.campaign import (
     CampaignResult,
     Chain,
     Checksums,
-    ExplainedPair,
     KeyRow,
     LanguageRule,
     MeasureFacts,
-    Pair,
     Participant,
     Published,
     Released,
@@ -51,8 +48,10 @@ from dialexp.results.campaign import (
     Vote,
 )
 from dialexp.results.comparison import Compared
+from dialexp.results.standings import ExplainedPair, Pair
 from dialexp.results.stored import StoredResult
 from dialexp.settings import CampaignSettings, as_list
+from dialexp.standings.reference import against_reference
 
 MAX_GROUPS = 50  # in a breakdown
 
@@ -319,7 +318,16 @@ class Campaign:
         if self.task.reference is None:
             said = f"Each system is compared with {reference}; task.reference names another."
             self.notices.append(note("reference", said))
-        rows, self.comparisons = against_reference(self.task, reference, self.comparison, self.aliases)
+        corpus, hidden = self.task.as_logged, self.aliases.within
+        notices = [replace(own, text=hidden(own.text), quotes=tuple(map(hidden, own.quotes))) for own in corpus.notices]
+        names = [reference, *sorted(set(corpus.versions) - {reference}, key=self.aliases.of)]
+        rows, self.comparisons = against_reference(
+            replace(corpus, notices=tuple(notices)),
+            {self.aliases.of(name): corpus.rows_of(name) for name in names},
+            self.comparison,
+            self.task.roles,
+            "comparison-{}.html",
+        )
         return rows
 
 

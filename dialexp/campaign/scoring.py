@@ -12,9 +12,11 @@ import pandas as pd
 from dialexp.arrays import Floats, Ints
 from dialexp.campaign.measure import Measure
 from dialexp.io import cells
-from dialexp.results.campaign import DetailedScore, GroupScore, PairedTest, Score
+from dialexp.results.campaign import DetailedScore, GroupScore, Score
+from dialexp.results.standings import PairedTest
 from dialexp.stats.estimates import ScoreEstimate
 from dialexp.stats.multiplicity import holm
+from dialexp.stats.ranks import rank_ranges
 
 MAX_ITEM_ROWS = 20_000
 MAX_EXPONENT = 700  # of e, in a float
@@ -68,10 +70,9 @@ class Scoreboard:
         """The best and the worst place that the significant differences leave open."""
         ranks: dict[str, dict[str, Sequence[int]]] = {}
         for name, estimates in self.estimates.items():
-            won = [test for test in tests if test.measure == name and test.significant]
-            for who in sorted(estimates, key=lambda who: self._order(name, who)):
-                above, below = sum(test.second == who for test in won), sum(test.first == who for test in won)
-                ranks.setdefault(who, {})[name] = (1 + above, len(estimates) - below)
+            wins = [(test.first, test.second) for test in tests if test.measure == name and test.significant]
+            for who, ends in rank_ranges(sorted(estimates, key=lambda who: self._order(name, who)), wins).items():
+                ranks.setdefault(who, {})[name] = ends
         return ranks
 
     def breakdown(self, name_of_field: str, values: pd.Series) -> list[GroupScore]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from dialexp.dataset.roles import choose_sides
 from dialexp.errors import DialexpError, suggestion
-from dialexp.model.contrast import Contrast
+from dialexp.model.corpus import Corpus
 from dialexp.readers.frames import read_frames
 from dialexp.settings import DatasetSettings
 
@@ -20,7 +20,7 @@ def make_corpus(
     system_first: bool = False,
     simulated: bool = False,
     **settings: Any,
-) -> Contrast:
+) -> Corpus:
     """What a dataset of your own returns: a corpus of the two versions that are compared.
 
     Args:

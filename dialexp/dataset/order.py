@@ -51,6 +51,12 @@ def order_of(names: Sequence[str], versions: pd.Series, times: pd.Series | None)
     return Order(numbered, "their numbers") if numbered else Order(timed, "when they first ran") if timed else None
 
 
+def reference_among(names: Sequence[str]) -> str | None:
+    """The one name, if there is just one, that says it is what the others are measured against."""
+    found = [name for name in names if name.casefold() in EARLIER | TRUNKS]
+    return found[0] if len(found) == 1 else None
+
+
 def _usual_pair(first: str, second: str) -> list[str] | None:
     """The two, if their names say that they are in this order. Words that both have do not count."""
     words = [set(re.findall(r"[^\W\d_]+", name.casefold())) for name in (first, second)]

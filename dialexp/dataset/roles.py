@@ -4,6 +4,7 @@ import re
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from dialexp.dataset.order import order_of
 from dialexp.dataset.outcomes import read_outcomes
 from dialexp.dataset.properties import read_properties
 from dialexp.dataset.segments import read_categories, read_segments
-from dialexp.dataset.sides import contrast, two_sides
+from dialexp.dataset.sides import contrast, sides_of
 from dialexp.dataset.times import with_times
 from dialexp.dataset.units import read_units, with_units
 from dialexp.dataset.writes import read_writes
@@ -26,7 +27,6 @@ from dialexp.errors import DialexpError, counted
 from dialexp.io import cells
 from dialexp.io.dates import Calendar
 from dialexp.io.names import find, first_of
-from dialexp.model.contrast import Contrast
 from dialexp.model.corpus import LABELS, Corpus
 from dialexp.model.notices import skipped
 from dialexp.readers.logs import Logs
@@ -45,19 +45,18 @@ def resolve_roles(
     return _corpus(settings, logs, names, version_field, broken_by_version(logs), defines)
 
 
-def choose_sides(logs: Logs, settings: DatasetSettings, defines: Defines | None = None) -> Contrast:
-    """The baseline and the alternate that the settings choose. The version and the outcome must be known."""
+def choose_sides(logs: Logs, settings: DatasetSettings, defines: Defines | None = None) -> Corpus:
+    """The versions that the settings choose, the baseline first; two come as a `Contrast`. They need an outcome."""
     logs, version_field = _with_versions(logs, settings, required=True)
-    sides, ordered, notices = two_sides(logs, settings, as_listed=_are_in_order(logs, settings, version_field))
+    sides, ordered, notices = sides_of(logs, settings, as_listed=_are_in_order(logs, settings, version_field))
     # The other versions go first, so that a fault in one of them stops nothing.
     rows = [np.flatnonzero(logs.index["version"].isin(names)) for names in sides]
     others = skipped("other_versions", "dialogues of other systems", len(logs.index) - sum(map(len, rows)))
     chosen = logs.take(np.concatenate(rows)).noting([*notices, others])
     settings, chosen = _with_outcome(chosen, settings, required=True)
-    corpus = _corpus(settings, chosen, (*sides[0], *sides[1]), version_field, broken_by_version(logs), defines)
-    return contrast(
-        replace(corpus, ordered=ordered), {"+".join(names): corpus.rows_of(*names) for names in sides}, settings
-    )
+    corpus = _corpus(settings, chosen, tuple(chain(*sides)), version_field, broken_by_version(logs), defines)
+    corpus, named = replace(corpus, ordered=ordered), {"+".join(names): corpus.rows_of(*names) for names in sides}
+    return contrast(corpus, named, settings) if len(sides) == 2 else corpus.regrouped(named)
 
 
 def first_version(logs: Logs, settings: DatasetSettings) -> str:

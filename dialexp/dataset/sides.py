@@ -1,4 +1,4 @@
-"""Which two sets of dialogues are compared."""
+"""Which sets of dialogues are compared."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,7 +10,7 @@ import pandas as pd
 from dialexp.arrays import Ints
 from dialexp.dataset import doubts
 from dialexp.dataset.obstacles import obstacles
-from dialexp.dataset.order import order_of
+from dialexp.dataset.order import order_of, reference_among
 from dialexp.dataset.scoring import with_an_outcome, with_failures_filled_in, with_measurable_outcomes
 from dialexp.dataset.segments import uneven_segments, with_even_categories
 from dialexp.dataset.shared_tasks import on_shared_tasks, shares_tasks, with_doubt_about_tasks
@@ -24,6 +24,8 @@ from dialexp.model.corpus import Corpus, no_calls, no_turns
 from dialexp.model.notices import Notice, note, skipped, warning
 from dialexp.readers.logs import Logs
 from dialexp.settings import DatasetSettings
+
+MOST_VERSIONS = 20  # in standings, which compare every two
 
 
 def contrast(corpus: Corpus, sides: Mapping[str, Ints], settings: DatasetSettings) -> Contrast:
@@ -68,15 +70,15 @@ def _sampled(corpus: Corpus, size: int, seed: int, *, by_task: bool) -> Corpus:
 
 
 class Sides(NamedTuple):
-    """The baseline's versions and the alternate's, and whether it is known that they belong this way round."""
+    """Each side's versions, the baseline's first, and whether it is known that those came first."""
 
     versions: list[list[str]]
     ordered: bool = True
     notices: tuple[Notice, ...] = ()
 
 
-def two_sides(logs: Logs, settings: DatasetSettings, *, as_listed: bool) -> Sides:
-    """The two sides that the settings or the logs give. With `as_listed`, the first to appear is the baseline."""
+def sides_of(logs: Logs, settings: DatasetSettings, *, as_listed: bool) -> Sides:
+    """Two sides, or one per version if there are more. With `as_listed`, the first to appear is the baseline."""
     labels = logs.index["version"]
     present = [str(label) for label in labels.dropna().unique()]
     baseline = matching(settings.baseline, labels, "dataset.baseline")
@@ -93,12 +95,14 @@ def two_sides(logs: Logs, settings: DatasetSettings, *, as_listed: bool) -> Side
             f"One side is empty: the only versions are {census(labels) or 'none'}. Name the field that tells two "
             "versions apart in dataset.system, give two paths, or set dataset.time and dataset.split_at."
         )
-    if len(rest) > (1 if baseline or alternate else 2):
+    if len(rest) > (1 if alternate else MOST_VERSIONS - bool(baseline)):
         raise DialexpError(
-            f"There are {len(present):,} versions: {census(labels)}. "
-            "Choose two with dataset.baseline and dataset.alternate; each also takes a list. "
-            "--config-name history compares them all."
+            f"There are {len(present):,} versions: {census(labels)}. Choose two with dataset.baseline and "
+            f"dataset.alternate, each of which also takes a list; or up to {MOST_VERSIONS} with dataset.where. "
+            "--config-name history compares each with the one before."
         )
+    if len(rest) > (1 if baseline else 2):
+        return Sides([baseline, *([name] for name in rest)]) if baseline else _with_reference(logs, rest, as_listed)
     if baseline or alternate:
         return Sides([baseline or rest, alternate or rest])
     order = order_of(rest, labels, logs.index.get("time"))
@@ -112,3 +116,17 @@ def two_sides(logs: Logs, settings: DatasetSettings, *, as_listed: bool) -> Side
     said = f"Took {first} as the baseline and {second} as the alternate; dataset.baseline changes that."
     is_reversed = order and order.evidence == "their names" and order.names[0] != first
     return Sides([[first], [second]], True, ((warning if is_reversed else note)("sides", said),))
+
+
+def _with_reference(logs: Logs, names: list[str], as_listed: bool) -> Sides:
+    """Three or more versions, of which the others are compared with the first."""
+    order = order_of(names, logs.index["version"], logs.index.get("time"))
+    reference = names[0] if as_listed else reference_among(names) or (order and order.names[0])
+    names = names if as_listed else order.names if order else sorted(names, key=natural)
+    sides = [[name] for name in sorted(names, key=lambda name: name != reference)]
+    if reference:
+        return Sides(
+            sides, True, (note("sides", f"Took {reference} as the reference; dataset.baseline changes that."),)
+        )
+    said = f"Nothing says which version is the reference, so {names[0]} stands in for it. Set dataset.baseline."
+    return Sides(sides, False, (warning("unknown_order", said),))

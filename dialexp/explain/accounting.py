@@ -10,7 +10,8 @@ import pandas as pd
 
 from dialexp.features.templates import templates_of
 from dialexp.io.paths import natural
-from dialexp.model.contrast import ROLES, Contrast
+from dialexp.model.contrast import Contrast
+from dialexp.model.corpus import ROLES
 from dialexp.readers.calls import named_arguments
 from dialexp.results.gaps import Account, Gap
 from dialexp.results.statements import NO_MESSAGE, Crash
@@ -39,15 +40,16 @@ def accounting(contrast: Contrast, gap: Gap) -> list[Account] | None:
     parts = pairs.groupby(["task", "kind", "missing", "differing"], as_index=False)["part"].sum()
     parts["verdict"] = parts["task"].isin(gap.tasks.won).astype(int) - parts["task"].isin(gap.tasks.lost)
     main = parts.loc[(better * parts["part"] * parts["verdict"]).groupby(parts["task"]).idxmax()]
+    place = {task: number for number, task in enumerate(gap.tasks.lost)}
     accounts = [
         Account(
             kind=kind,
             lost=len(lost := main[(main["kind"] == kind) & (main["verdict"] < 0)]),
             won=len(won := main[(main["kind"] == kind) & (main["verdict"] > 0)]),
             contribution=contribution,
-            lost_tasks=sorted(lost["task"], key=natural),
+            lost_tasks=sorted(lost["task"], key=place.__getitem__),
             won_tasks=sorted(won["task"], key=natural),
-            lost_by_omission=sorted(lost["task"][lost["missing"]], key=natural),
+            lost_by_omission=sorted(lost["task"][lost["missing"]], key=place.__getitem__),
             lost_over=dict(Counter(sorted(name for names in lost["differing"] for name in names)).most_common()),
         )
         for kind, contribution in pairs.groupby("kind")["part"].sum().items()

@@ -57,7 +57,8 @@ def _is_conduct(feature: Feature) -> bool:
 def _on_each_side(evidence: Evidence, j: int) -> bool:
     """Whether it follows the outcome on both sides. An error that is new, and always ends in failure, is a cause."""
     x, y, side = evidence.raw(j), evidence.y, evidence.side
-    own = (direction(x[rows], side[rows] * 0) @ direction(y[rows], side[rows] * 0) for rows in (side == 0, side == 1))
+    sides = [side == number for number in np.unique(side)]
+    own = (direction(x[rows], side[rows] * 0) @ direction(y[rows], side[rows] * 0) for rows in sides)
     return all(abs(correlation) >= ON_EACH_SIDE for correlation in own)
 
 

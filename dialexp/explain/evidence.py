@@ -119,7 +119,7 @@ def weigh(contrast: Contrast, features: Features, outcome: str, policy: Policy) 
     def test(block: tuple[Ints, Ints, Matrix]) -> None:
         columns, rows, values = block
         observed[columns] = len(rows) / among.sum()
-        if np.bincount(side[rows], minlength=2).min() < 2:
+        if contrast.per_version(rows).min() < 2:
             return
         if not sparse.issparse(values):
             values, tried[columns], tailed[columns] = best_view(values, y[rows], side[rows])

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from dialexp.arrays import Floats, Ints
+from dialexp.arrays import Bools, Floats, Ints
 from dialexp.model.columns import take_rows
-from dialexp.model.contrast import ROLES, Contrast
+from dialexp.model.contrast import Contrast
+from dialexp.model.corpus import ROLES, Corpus
 from dialexp.model.feature import Feature
 from dialexp.results.gaps import Gap
 from dialexp.results.sample import MOST_BYTES, MOST_DIALOGUES, Sample, WholeTranscript, script_json
@@ -29,27 +30,33 @@ class Marked(NamedTuple):
 
 
 def order_of_interest(contrast: Contrast, gaps: Sequence[Gap], statements: Sequence[Statement], seed: int) -> Ints:
-    """The examples, the lost tasks, crashes, the won tasks, and then the others by lot. A task's runs stay together."""
-    dialogues, rng = contrast.dialogues, np.random.default_rng(seed)
+    """The examples, the lost tasks, crashes, the won tasks, and then the others."""
+    dialogues = contrast.dialogues
     examples = {(shown.side, shown.id) for statement in statements for shown in statement.transcripts}
     examples |= {(ROLES[int(statement.rose)], id) for statement in statements for id in statement.examples}
     is_example = pd.MultiIndex.from_arrays([np.array(ROLES)[contrast.side], dialogues["id"]]).isin(examples)
     lost = dialogues["task"].isin([task for gap in gaps if gap.tasks for task in gap.tasks.lost])
     won = dialogues["task"].isin([task for gap in gaps if gap.tasks for task in gap.tasks.won])
-    task = pd.factorize(contrast.labels("task"))[0]
-    rank = pd.Series(np.select([is_example, lost, dialogues["crashed"], won], [0, 1, 2, 3], 4))
-    lot = pd.Series(rng.random(len(task)) - is_example)
-    batch = (lot.groupby([task, contrast.side]).rank(method="first") - 1) // RUNS_AT_ONCE
+    broke = dialogues["task"].isin([task for gap in gaps if gap.repeats for task in gap.repeats.broke])
+    return in_order(contrast, [is_example, broke, lost, dialogues["crashed"], won], seed)
+
+
+def in_order(corpus: Corpus, kinds: Sequence[Bools], seed: int) -> Ints:
+    """The dialogues of each of these kinds in turn, and then the others by lot. A task's runs stay together."""
+    task, rng = pd.factorize(corpus.labels("task"))[0], np.random.default_rng(seed)
+    rank = pd.Series(np.select(kinds, range(len(kinds)), len(kinds)))
+    lot = pd.Series(rng.random(len(task)) - np.asarray(kinds[0]))
+    batch = (lot.groupby([task, corpus.version_numbers]).rank(method="first") - 1) // RUNS_AT_ONCE
     return np.lexsort((rng.permutation(len(task))[task], rank.groupby(task).transform("min"), batch))
 
 
-def take_sample(contrast: Contrast, order: Ints, marked: Sequence[Marked]) -> Sample:
+def take_sample(corpus: Corpus, order: Ints, marked: Sequence[Marked]) -> Sample:
     """The transcripts of as many dialogues as a page can hold, taken in this order."""
     rows = order[:MOST_DIALOGUES]
     kept, prompts, room = [], dict[str, int](), MOST_BYTES
     for start in range(0, len(rows), DIALOGUES_AT_ONCE):
         is_full = False
-        for transcript, prompt in _transcripts(contrast, rows[start : start + DIALOGUES_AT_ONCE], marked):
+        for transcript, prompt in _transcripts(corpus, rows[start : start + DIALOGUES_AT_ONCE], marked):
             transcript["prompt"] = prompts.get(prompt, len(prompts))
             size = len(script_json([transcript, prompt * (prompt not in prompts)]).encode(errors="replace"))
             is_full = size > room
@@ -63,11 +70,11 @@ def take_sample(contrast: Contrast, order: Ints, marked: Sequence[Marked]) -> Sa
     return Sample(sorted(kept, key=lambda transcript: transcript["row"]), list(prompts), features)
 
 
-def _transcripts(contrast: Contrast, rows: Ints, marked: Sequence[Marked]) -> Iterator[tuple[WholeTranscript, str]]:
+def _transcripts(corpus: Corpus, rows: Ints, marked: Sequence[Marked]) -> Iterator[tuple[WholeTranscript, str]]:
     """Each with its prompt."""
-    turns, calls = _marked_rows(contrast, rows, marked)
-    details = contrast.details.reindex(index=rows, columns=["prompt", "crash"]).astype("str").fillna("")
-    texts = contrast.properties.select_dtypes("str").iloc[rows].assign(crash=details["crash"].to_numpy()).fillna("")
+    turns, calls = _marked_rows(corpus, rows, marked)
+    details = corpus.details.reindex(index=rows, columns=["prompt", "crash"]).astype("str").fillna("")
+    texts = corpus.properties.select_dtypes("str").iloc[rows].assign(crash=details["crash"].to_numpy()).fillna("")
     for row, prompt, own_texts in zip(rows.tolist(), details["prompt"], texts.to_dict("records"), strict=True):
         for feature, values, quotes in marked:
             if quotes and values[row] > 0:
@@ -76,17 +83,17 @@ def _transcripts(contrast: Contrast, rows: Ints, marked: Sequence[Marked]) -> It
         steps = [
             step | {"turn": number + 1}
             for number, turn in enumerate(turns.get(row, []))
-            for step in _steps(turn, calls_of.get(number, []), contrast.system_first)
+            for step in _steps(turn, calls_of.get(number, []), corpus.system_first)
         ]
         yield {"row": row, "steps": steps, "texts": {name: text for name, text in own_texts.items() if text}}, prompt
 
 
-def _marked_rows(contrast: Contrast, rows: Ints, marked: Sequence[Marked]) -> list[dict[int, list[Row]]]:
+def _marked_rows(corpus: Corpus, rows: Ints, marked: Sequence[Marked]) -> list[dict[int, list[Row]]]:
     """The turns and the calls of these dialogues, by dialogue. Marks are under `user`, `system` or `call`."""
-    tables = contrast.turns, contrast.calls
+    tables = corpus.turns, corpus.calls
     turn_rows, call_rows = (np.flatnonzero(table["dialogue"].isin(rows)) for table in tables)
-    turns = _records(take_rows(contrast.turns.filter(["dialogue", "text", "system_text", "state"]), turn_rows))
-    calls = _records(take_rows(contrast.calls, call_rows))
+    turns = _records(take_rows(corpus.turns.filter(["dialogue", "text", "system_text", "state"]), turn_rows))
+    calls = _records(take_rows(corpus.calls, call_rows))
     for number, (feature, values, _) in enumerate(marked):
         marks = feature.marks(turn_rows, call_rows)
         for records, flags, kind in (

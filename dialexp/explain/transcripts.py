@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from dialexp.arrays import Bools, Floats, Ints
-from dialexp.model.contrast import ROLES, Contrast
+from dialexp.model.contrast import Contrast
+from dialexp.model.corpus import ROLES
 from dialexp.model.feature import Feature
 from dialexp.results.statements import ShownCall, ShownTurn, Transcript
 

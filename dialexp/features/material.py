@@ -36,15 +36,15 @@ class Material:
         Blank replies without any call are no such lack, but what the system did.
         """
         contrast, calls = self.contrast, self.contrast.calls
-        acts = np.bincount(contrast.side[calls["dialogue"]], minlength=2) > 0
+        acts = contrast.per_version(calls["dialogue"]) > 0
         logged = {
             "results": calls["dialogue"][calls["answered"]],
             "arguments": calls["dialogue"][calls["arguments"].notna()],
         }
         if "system_text" in contrast.turns:
             logged["replies"] = contrast.turns["dialogue"][contrast.turns["system_text"].str.len() > 0]
-        sides = {kind: np.bincount(contrast.side[rows], minlength=2) > 0 for kind, rows in logged.items()}
-        return {kind: int(has.argmin()) for kind, has in sides.items() if has.sum() == 1 and acts[has.argmin()]}
+        sides = {kind: contrast.per_version(rows) > 0 for kind, rows in logged.items()}
+        return {kind: int(has.argmin()) for kind, has in sides.items() if np.ptp(has * 1) and acts[has.argmin()]}
 
     @cached_property
     def turns(self) -> pd.DataFrame:
@@ -55,6 +55,11 @@ class Material:
         calls, nothing = self.contrast.calls, pd.Series(np.nan, self.contrast.calls.index, "str")
         calls = calls.assign(result=nothing, answered=False, failed=False) if "results" in self.unlogged else calls
         return calls.assign(arguments=nothing) if "arguments" in self.unlogged else calls
+
+    @property
+    def is_alone(self) -> bool:
+        """Whether there is no other side."""
+        return len(self.contrast.versions) == 1
 
     @property
     def is_large(self) -> bool:
@@ -126,7 +131,7 @@ class Material:
 
     def on_both_sides(self, dialogues: Ints | Bools) -> bool:
         """Whether each side has some of these. A run cannot be said to lack what its side never logs."""
-        return bool(np.bincount(self.contrast.side[dialogues], minlength=2).all())
+        return bool(self.contrast.per_version(dialogues).all())
 
     def usual_on_the_other_side(self, counts: pd.DataFrame) -> Floats:
         """For each run, the median counts of the other side's runs of its task that did not crash. NaN without any."""

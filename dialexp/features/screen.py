@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from itertools import permutations
 
 import numpy as np
 
@@ -20,8 +21,9 @@ def screen(features: Features, contrast: Contrast) -> Features:
     """No outcome is looked at here, so nothing leaks into cross-validation."""
     excluded, notices = _excluded(features, contrast)
     notices += left_out("excluded", int(excluded.sum()), "of the features as excluded, or as recording an outcome")
-    # Each of these has a row per side.
-    low, high = np.stack([_range(features, contrast.side == side) for side in (0, 1)], axis=1)
+    # Each of these has a row per side. A version that is alone stands for both.
+    sides = [contrast.side == side for side in (0, len(contrast.versions) - 1)]
+    low, high = np.stack([_range(features, among) for among in sides], axis=1)
     absent, noise = np.isnan(low), ROUNDING * np.fmax.reduce(abs(np.vstack([low, high])))
     flat = high - low <= noise
     # A state that only one system has is a change in the system, and `in_state` measures it.
@@ -33,7 +35,7 @@ def screen(features: Features, contrast: Contrast) -> Features:
         if families := dict.fromkeys(features.about[j].family for j in np.flatnonzero(marked & general & ~excluded)):
             notices.append(warning(code, f"{text}: {listing(families)}."))
 
-    for side, other in ((0, 1), (1, 0)):
+    for side, other in permutations(range(len(contrast.versions)), 2):
         name, other_name = contrast.versions[side], contrast.versions[other]
         say("one_sided", f"Logged on one side only ({name}), and so left out", absent[other] & ~absent[side])
         varies = ~flat[side] & _often_set(features, contrast.side == side)
@@ -52,7 +54,7 @@ def screen(features: Features, contrast: Contrast) -> Features:
     kept = ~excluded & ~absent.any(axis=0) & (~fixed | (tells_the_side & ~of_column))
     if not kept.any():
         said = (
-            "Nothing in the data varies that could explain the gap. That needs turns, or columns beside the system "
+            "Nothing in the data varies that could explain the outcome. That needs turns, or columns beside the system "
             "and the outcome; also check dataset.exclude, and the format (messages need dataset=chat)."
         )
         notices.append(warning("no_features", said))

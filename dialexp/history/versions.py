@@ -5,7 +5,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from dialexp.comparison import Comparison
 from dialexp.dataset.sides import contrast
@@ -17,12 +16,11 @@ from dialexp.model.notices import warning
 from dialexp.progress import step
 from dialexp.results.comparison import Compared
 from dialexp.results.gaps import CLEAR, Estimate, Gap, Reason
-from dialexp.results.history import Change, Neighbours, NewBehaviour, Outcome, Step, Version
-from dialexp.results.records import Interval
+from dialexp.results.history import Change, Neighbours, NewBehaviour, Outcome, Step
 from dialexp.settings import DatasetSettings
 from dialexp.stats.dependence import FEWEST_DAYS
-from dialexp.stats.means import mean_interval
 from dialexp.stats.multiplicity import holm
+from dialexp.verdict.levels import levels
 
 WHY_UNCLEAR = {
     "lost_outcomes": "outcomes were lost unequally",
@@ -54,7 +52,8 @@ class Versions:
     window: int
 
     def run(self) -> Findings:
-        found = Findings(versions=list(map(self._version, self.order)))
+        alpha = self.comparison.alpha
+        found = Findings(versions=[levels(self.corpus, name, self.corpus.rows_of(name), alpha) for name in self.order])
         pairs = [self._pair(names) for names in pairwise(self.order)]
         for name in self.corpus.outcomes:
             reach = [gap.detectable for pair in pairs if (gap := pair.gaps.get(name)) and gap.detectable]
@@ -73,16 +72,6 @@ class Versions:
         for k, pair in enumerate(pairs):
             self._add(found, pair, {name: p[k] for name, p in adjusted.items()}, recent=k >= len(pairs) - self.window)
         return found
-
-    def _version(self, name: str) -> Version:
-        rows, corpus = self.corpus.rows_of(name), self.corpus
-        units = pd.factorize(corpus.labels("group" if corpus.has("group") else "task"))[0][rows]
-        outcomes = corpus.outcomes.iloc[rows]
-        intervals: dict[str, Interval] = {
-            outcome: mean_interval(values.to_numpy(), units, corpus.is_binary(outcome), self.comparison.alpha)
-            for outcome, values in outcomes.items()
-        }
-        return Version(name=name, dialogues=len(rows), outcomes=outcomes.mean().to_dict(), intervals=intervals)
 
     def _pair(self, names: tuple[str, str]) -> Attempt:
         try:

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from dialexp.arrays import Ints
-from dialexp.model.corpus import Corpus
+from dialexp.model.corpus import ROLES, Corpus
 from dialexp.stats.dependence import StudyDesign
 
-ROLES = ("baseline", "alternate")
 LONG_STRETCH = 140  # days on each side, from which on weeks are the unit, since slow drifts then matter more
 
 
@@ -26,6 +25,8 @@ class Obstacle(NamedTuple):
 @dataclass(frozen=True, eq=False, repr=False)
 class Contrast(Corpus):
     """A corpus of just two versions, the baseline first, and the design that all tests on it follow.
+
+    A version that is looked at alone is a baseline without an alternate.
 
     Attributes:
         by_task: whether it holds only tasks that both sides ran.
@@ -44,7 +45,7 @@ class Contrast(Corpus):
     @classmethod
     def of(cls, corpus: Corpus, **more: Any) -> "Contrast":
         """`Corpus.regrouped` makes two versions of any two sets of rows."""
-        assert len(corpus.versions) == len(ROLES)
+        assert len(corpus.versions) <= len(ROLES)
         return cls(**{attribute.name: getattr(corpus, attribute.name) for attribute in fields(Corpus)}, **more)
 
     @property

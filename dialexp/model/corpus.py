@@ -9,10 +9,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from dialexp.arrays import Ints
+from dialexp.arrays import Bools, Ints
 from dialexp.model.columns import in_batches, take_rows
 from dialexp.model.notices import Notice
 
+ROLES = ("baseline", "alternate")
 TEXTS = ("text", "system_text", "state")
 TIMES = ("system_start", "system_end", "user_start", "user_end")
 CALL_TYPES = {
@@ -119,6 +120,15 @@ class Corpus:
         """Each dialogue's version, as a position in `versions`."""
         return np.asarray(pd.Index(self.versions).get_indexer(self.dialogues["version"]), dtype=np.int64)
 
+    @property
+    def sides(self) -> tuple[str, ...]:
+        """What results call the versions: one or two by their roles, and more by their names."""
+        return ROLES[: len(self.versions)] if len(self.versions) <= len(ROLES) else self.versions
+
+    def per_version(self, dialogues: Ints | Bools) -> Ints:
+        """How many of these dialogues each version has."""
+        return np.bincount(self.version_numbers[dialogues], minlength=len(self.versions))
+
     @cached_property
     def turn_of_call(self) -> Ints:
         """For each call, its turn's row in `turns`."""
@@ -158,6 +168,10 @@ class Corpus:
 
     def is_binary(self, outcome: str) -> bool:
         return bool(self.outcomes[outcome].dropna().isin([0, 1]).all())
+
+    def is_pass_or_fail(self, outcome: str) -> bool:
+        """Whether the outcome is binary, and it is known which value is the good one."""
+        return self.is_binary(outcome) and outcome not in self.undirected
 
     def rows_of(self, *versions: str) -> Ints:
         return np.flatnonzero(self.dialogues["version"].isin(versions))

@@ -68,6 +68,7 @@ def _parse(files: LogFiles[FileSettings]) -> Logs:
         turns,
         group_field="caller-id" if "caller-id" in fields else None,
         score_fields=("success",),
+        higher_is_better=(f"{FEEDBACK}.questionnaire",),
         system_first=True,
         notices=tuple(notices),
     )

@@ -4,10 +4,12 @@ from textwrap import shorten
 from typing import NamedTuple
 
 from dialexp.errors import counted, listing
-from dialexp.report import cause_sentences
-from dialexp.report.gap_sentences import opening, reach
+from dialexp.report import cause_sentences, gap_sentences
+from dialexp.report.blocks import Opening
+from dialexp.report.gap_sentences import reach
 from dialexp.report.numbers import Units, movement, p_value
 from dialexp.results.comparison import Answer, ComparisonResult, Side
+from dialexp.results.explanation import ExplanationResult
 from dialexp.results.gaps import Estimate, Gap
 from dialexp.results.records import Interval
 from dialexp.results.statements import Finding, Statement
@@ -36,15 +38,21 @@ class Share(NamedTuple):
         return self.row is None or self.interval is not None
 
 
+def openings(result: Answer) -> list[Opening]:
+    """The answer on each outcome."""
+    return [_opening(result, gap) for gap in result.gaps]
+
+
 def answer(result: Answer) -> list[str]:
-    """A short paragraph per outcome."""
-    return [" ".join(_sentences(result, gap)) for gap in result.gaps]
+    """The same, as a paragraph each."""
+    return list(map(str, openings(result)))
 
 
-def _sentences(result: Answer, gap: Gap) -> list[str]:
-    causes = cause_sentences.sentences(result, gap)
-    is_open = gap.verdict == gap.verdict_overall == "no_gap" and cause_sentences.CAVEAT not in causes
-    return [*opening(result, gap), *causes, *([reach(gap)] if is_open else [])]
+def _opening(result: Answer, gap: Gap) -> Opening:
+    verdict, *context = gap_sentences.sentences(result, gap)
+    causes, closing = cause_sentences.sentences(result, gap)
+    is_open = gap.verdict == gap.verdict_overall == "no_gap"
+    return Opening(verdict, " ".join(context + [reach(gap)] * is_open), causes, " ".join(closing), gap.verdict)
 
 
 def precision(result: Answer, gap: Gap, estimate: Estimate) -> str:
@@ -119,7 +127,7 @@ def side_line(side: Side) -> str:
     return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
 
 
-def crash_line(result: ComparisonResult) -> str:
+def crash_line(result: ComparisonResult | ExplanationResult) -> str:
     """The most common messages, each with its side and its first ids."""
     said = [
         f"{crash.dialogues:,} in {result.data.sides[crash.side].name}: "

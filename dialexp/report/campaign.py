@@ -1,23 +1,20 @@
 """A campaign in words and tables, for the terminal, the summary and the report."""
 
-from collections.abc import Sequence
-
 from dialexp.errors import counted, listing, printable
 from dialexp.report import answer, markdown, terminal
-from dialexp.report.numbers import plain
+from dialexp.report.numbers import plain, rank
 from dialexp.results.campaign import (
     CampaignResult,
     Chain,
     CoherenceCheck,
-    ExplainedPair,
     Indulgence,
-    Pair,
     Published,
     Released,
     Scored,
     Validated,
 )
 from dialexp.results.records import Interval
+from dialexp.results.standings import ExplainedPair, Pair
 
 Table = tuple[list[str], list[list[str]]]
 
@@ -176,11 +173,6 @@ def score(value: float | None) -> str:
 def span(interval: Interval | None) -> str:
     """An interval of scores."""
     return f"{score(interval[0])} to {score(interval[1])}" if interval else "no interval"
-
-
-def rank(ends: Sequence[int] | None) -> str:
-    """Such as "1" or "1–3"."""
-    return "–" if not ends else str(ends[0]) if ends[0] == ends[1] else f"{ends[0]}–{ends[1]}"
 
 
 def label(result: CampaignResult, who: str) -> str:

@@ -2,13 +2,15 @@
 
 from collections.abc import Collection
 
-from dialexp.errors import counted, listing
+from dialexp.errors import counted
+from dialexp.report.blocks import capital, such_as
 from dialexp.report.gap_sentences import shows_gap
 from dialexp.report.numbers import Units, movement, plain
 from dialexp.results.comparison import Answer
 from dialexp.results.gaps import Account, Gap
 from dialexp.results.statements import CurvePoint, Difference, Finding, Named, Statement
 
+ORDINALS = ("first", "second", "third")
 CAVEAT = "These are associations, not proof of cause."
 WORTH_A_WORD = 0.25  # of the largest class of the accounting
 NEARLY_ALL = 0.9  # of the runs
@@ -24,27 +26,54 @@ ACCOUNTS = {
 }
 
 
-def sentences(result: Answer, gap: Gap) -> list[str]:
-    """Where the gap falls, what goes with it, and where to look if nothing does."""
+def sentences(result: Answer, gap: Gap) -> tuple[list[str], list[str]]:
+    """A point for each thing that goes with the gap; and then what is left open, and what to read first."""
     if gap.undecided in ("other_scale", "other_judge"):
-        return []  # there is no gap to explain
+        return [], []  # there is no gap to explain
     named, findings = result.named(gap), result.causes(gap)
-    measures = [row for _, row in named if row in findings and isinstance(row, Finding) and not row.runs]
-    if named and len(measures) == len(named):
-        said = [_shares(gap, measures, findings), _in_tasks(gap, *named[0], earlier=[])]
-    else:
-        entries = [entry for entry, _ in named]
-        said = [part for place, own in enumerate(named) for part in _statement(result, gap, *own, entries[:place])]
-    kinds = {entry.kind for entry, _ in named}
-    if named and named[0][0].kind == "change" and _is_everywhere(named[0][1]):
-        said.append(_where_to_look(gap))
+    entries = [entry for entry, _ in named]
+    points = [" ".join(filter(None, _statement(result, gap, *own, entries[:k]))) for k, own in enumerate(named)]
+    kinds, closing = {entry.kind for entry in entries}, []
+    if named and entries[0].kind == "change" and _is_everywhere(named[0][1]):
+        closing.append(_where_to_look(gap))
     elif "finding" not in kinds and not gap.undecided:
         is_empty = not result.statements(gap)["finding"] and not result.statements(gap)["lead"]
-        said.insert(
-            len(said) * (kinds != {"change"}), _unexplained(gap, kinds - {"change"}, findings, is_empty=is_empty)
-        )
-        said += [_accounting(gap) if gap.judged else "", _where_to_look(gap)] if shows_gap(gap) else []
-    return [sentence for sentence in [*said, CAVEAT if kinds - {"change"} else ""] if sentence]
+        points += [_accounting(gap)] * (gap.judged and shows_gap(gap))
+        closing.append(_unexplained(gap, kinds - {"change"}, findings, is_empty=is_empty))
+        closing += [_where_to_look(gap)] * shows_gap(gap)
+    elif named:
+        along = [own for own in named if not offsets(gap, *own)]
+        closing.append(_hidden_rest(result, gap, findings) or _balance(gap, findings))
+        closing.append(_first_to_read(result, gap, *along[0]) if along else _where_to_look(gap))
+    return [*filter(None, points)], [*filter(None, [*closing, CAVEAT if kinds - {"change"} else ""])]
+
+
+def _first_to_read(result: Answer, gap: Gap, entry: Named, row: Statement) -> str:
+    """The runs behind a cause."""
+    named = [own for own, _ in result.named(gap)]
+    which = f"with the {ORDINALS[named.index(entry)]} of these" if len(named) > 1 else "with it"
+    sort, tasks = ("lost", entry.lost) if _is_loss(gap, entry, row) else ("won", entry.won)
+    if gap.judged and row.is_yes_or_no and tasks:
+        return f"Read first the {counted(len(tasks), f'{sort} task')} {which}, {such_as(tasks)}."
+    side = result.data.alternate if row.rose else result.data.baseline
+    which = which if row.is_yes_or_no else which.replace("with", "with much of")
+    return f"Read first the runs of {side.name} {which}, {such_as(row.examples)}." if row.examples else ""
+
+
+def _balance(gap: Gap, findings: list[Finding]) -> str:
+    """How the findings stand to the gap, unless they account for most of it."""
+    if shows_gap(gap):
+        is_open = gap.at_same_mix.unexplained / gap.at_same_mix.difference >= 0.5
+        return "Most of the gap stays unexplained." * is_open
+    ways = {finding.contribution > 0 for finding in findings if finding.is_clear}
+    return ("", "Other changes or chance may offset that.", "These changes pull both ways.")[len(ways)]
+
+
+def _is_loss(gap: Gap, entry: Named, row: Statement) -> bool:
+    """Whether it goes with lost tasks rather than with won ones."""
+    if gap.clear_difference:
+        return Units(gap).helps(gap.clear_difference) == offsets(gap, entry, row)
+    return len(entry.lost or []) >= len(entry.won or [])
 
 
 def _accounting(gap: Gap) -> str:
@@ -78,6 +107,8 @@ def moved(row: Difference) -> str:
     way = "rose" if row.rose else "fell"
     if (runs := row.runs) and row.rose == (runs[1] > runs[0]):
         return f"{row.description} {way} from {runs[0]:,} to {runs[1]:,}"
+    if row.rose != (row.alternate > row.baseline):
+        return f"{row.description} {way}, extreme values aside"
     return f"{row.description} {way} from {movement(row).replace('→', 'to')}"
 
 
@@ -101,15 +132,15 @@ def _statement(result: Answer, gap: Gap, entry: Named, row: Statement, earlier: 
         )
     else:
         said += f" ({'; '.join([_share(gap, row), *doubts(row)])})" if isinstance(row, Finding) else ""
-        said = (
-            f"offsetting the gap, {said}" if offsets(gap, entry, row) else f"next in size, {said}" if earlier else said
-        )
-    return [f"{said[0].upper()}{said[1:]}.", more, _quote(result, entry, row)]
+        said = f"offsetting the gap, {said}" if offsets(gap, entry, row) else said
+    return [f"{capital(said)}.", more, _quote(result, entry, row)]
 
 
 def _share(gap: Gap, finding: Finding) -> str:
     if not finding.is_clear:
         return "its share is unclear"
+    if not shows_gap(gap):
+        return f"worth {Units(gap).change(finding.contribution)}"
     exceeds = gap.clear_difference and finding.contribution / gap.clear_difference > 1.005
     return Units(gap).change(finding.contribution) + (", more than the whole gap" if exceeds else " of the gap")
 
@@ -135,11 +166,7 @@ def _in_tasks(gap: Gap, entry: Named, row: Statement, earlier: list[Named]) -> s
     """Such as "It appeared in 38 of the 45 lost tasks, and in none of the 32 that stayed solved."."""
     if not gap.tasks or not gap.judged or entry.lost is None or entry.won is None or not row.is_yes_or_no:
         return ""
-    is_loss = (
-        Units(gap).helps(gap.clear_difference) == offsets(gap, entry, row)
-        if gap.clear_difference
-        else len(entry.lost) >= len(entry.won)
-    )
+    is_loss = _is_loss(gap, entry, row)
     own, every, sort = (entry.lost, gap.tasks.lost, "lost") if is_loss else (entry.won, gap.tasks.won, "won")
     if not own:
         return ""
@@ -168,12 +195,12 @@ def _unexplained(gap: Gap, named: Collection[str], findings: list[Finding], *, i
 def _where_to_look(gap: Gap) -> str:
     tasks, lost = gap.tasks, not Units(gap).helps(gap.at_same_mix.difference)
     if not gap.judged or not tasks or not tasks.paired or not (changed := tasks.lost if lost else tasks.won):
-        return "Look first at the report's other differences, and at what the logs do not hold."
+        return "Read first the report's other differences, and consider what the logs do not hold."
     largest = max(gap.accounting or [], key=lambda account: account.lost, default=None) if lost else None
     if largest and largest.lost and largest.kind != "no_crash":
         which = f"{counted(largest.lost, 'lost task')} in which {ACCOUNTS[largest.kind]}"
-        return f"Look first at the {which}, such as {listing(largest.lost_tasks[:3])}."
-    return f"Look first at the {'lost' if lost else 'won'} tasks, such as {listing(changed[:3])}."
+        return f"Read first the {which}, {such_as(largest.lost_tasks)}."
+    return f"Read first the {'lost' if lost else 'won'} tasks, {such_as(changed)}."
 
 
 def change(finding: Difference) -> str:
@@ -209,44 +236,18 @@ def _curve_shape(outcome: str, stretches: list[CurvePoint]) -> str:
     return "its effect is curved, and no straight line"
 
 
-def _shares(gap: Gap, named: list[Finding], findings: list[Finding]) -> str:
-    """One sentence for findings that are measures, such as a pause, and no counts of runs."""
-    units, clear = Units(gap), [finding for finding in named if finding.is_clear]
-    if len(clear) < len(named):
-        parts = [change(row) + (f" ({'; '.join(doubts(row))})" if doubts(row) else "") for row in named]
-        others = " among other changes" if len(findings) > len(named) else ""
-        return f"It goes with {' and '.join(parts)}{others}, but by how much is unclear."
-
-    def listed(chosen: list[Finding]) -> str:
-        parts = [f"{change(f)} ({'; '.join([units.change(f.contribution), *doubts(f)])})" for f in chosen]
-        return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-
-    way = gap.at_same_mix.difference if shows_gap(gap) else clear[0].contribution
-    along = [finding for finding in clear if finding.contribution * way > 0]
-    against = [finding for finding in clear if finding.contribution * way <= 0]
-    rest = _hidden_rest(gap, findings, way)
-    if not shows_gap(gap):
-        if against:
-            return f"Changes that go with it pull both ways: {listed(along)} against {listed(against)}{rest}."
-        return f"Even so, it goes with {listed(along)}{rest or ', which other changes or chance may offset'}."
-    if not along:
-        return f"What was found does not explain it, and points the other way: {listed(against)}."
-    part = "The gap" if gap.at_same_mix.unexplained / way < 0.5 else "A smaller part of the gap"
-    offset = f", offset by {listed(against)}" if against else ""
-    return f"{part} goes with {listed(along)}{offset}{rest}."
-
-
-def _hidden_rest(gap: Gap, findings: list[Finding], way: float) -> str:
+def _hidden_rest(result: Answer, gap: Gap, findings: list[Finding]) -> str:
     """Easier traffic can hide a system that is worse in every kind of dialogue (Simpson's paradox).
 
     Only for yes-or-no findings: beside any other, the rest may be what a straight line misses of a curved effect.
     """
-    if not all(finding.is_yes_or_no for finding in findings):
+    if not findings or not all(finding.is_yes_or_no for finding in findings):
         return ""
+    way = gap.at_same_mix.difference if shows_gap(gap) else findings[0].contribution
     if max(end * way for end in gap.at_same_mix.unexplained_interval) >= 0:
         return ""
     units, rest = Units(gap), gap.at_same_mix.unexplained
     if all(finding.traffic for finding in findings):
         judged = units.tone(rest) or ("higher" if rest > 0 else "lower")
-        return f"; at the same traffic, the alternate is {judged} by {units.size(rest)}"
-    return f"; the unexplained rest goes the other way ({units.change(rest)}), by more than chance"
+        return f"At the same traffic, {result.data.alternate.name} is {judged} by {units.size(rest)}."
+    return f"The unexplained rest goes the other way ({units.change(rest)}), by more than chance."

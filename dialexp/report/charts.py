@@ -7,7 +7,8 @@ from itertools import cycle
 from typing import NamedTuple
 
 from dialexp.report.answer import Share
-from dialexp.results.gaps import Gap
+from dialexp.report.trade_offs import Point
+from dialexp.results.gaps import Gap, Scale
 from dialexp.results.selection import PathPoint
 
 COLOURS = {"jedi": "#3563d8", "serena": "#d9822b", "same_task": "#12805c", "majority": "#7d8ba1"}
@@ -31,6 +32,12 @@ class Axis:
         pad = margin * ((max(known) - min(known)) or abs(known[0]) or 1)
         return cls(min(known) - pad, max(known) + pad)
 
+    @classmethod
+    def towards_better(cls, points: Iterable[Point], scale: Scale) -> "Axis":
+        """An axis for the versions' values of one outcome, whose far end is the better one."""
+        axis = cls.around((point.outcomes[scale.outcome] for point in points), 0.15)
+        return cls(axis.high, axis.low) if scale.lower_is_better else axis
+
     def at(self, value: float) -> float:
         """The value's place, from 0 to 100."""
         return round(min(max(100 * (value - self.low) / (self.high - self.low), 0), 100), 2)
@@ -41,9 +48,10 @@ class Axis:
 
     def ticks(self, most: int = 6) -> list[float]:
         """Round values along the axis."""
-        unit = 10.0 ** math.floor(math.log10((self.high - self.low) / most))
-        step = next(unit * k for k in (1, 2, 5, 10, 20) if (self.high - self.low) / (unit * k) <= most)
-        return [float(f"{k * step:.12g}") for k in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
+        low, high = sorted((self.low, self.high))
+        unit = 10.0 ** math.floor(math.log10((high - low) / most))
+        step = next(unit * k for k in (1, 2, 5, 10, 20) if (high - low) / (unit * k) <= most)
+        return [float(f"{k * step:.12g}") for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
 class Bar(NamedTuple):

@@ -1,9 +1,12 @@
 """The user's own features: their table, what is said of the judge, and its proposals as a config."""
 
+from collections.abc import Sequence
+
 import yaml
 
 from dialexp.report.numbers import amount, p_value, percent, plain
 from dialexp.results.comparison import ComparisonResult
+from dialexp.results.explanation import Pattern
 from dialexp.results.statements import Defined
 
 VERDICTS = {
@@ -35,10 +38,10 @@ def table(result: ComparisonResult) -> tuple[list[str], list[list[str]]]:
     return ["Your feature", "Baseline → alternate", "Change", "Association", "Result"], rows
 
 
-def judge_lines(result: ComparisonResult) -> list[str]:
+def judge_lines(rows: Sequence[Defined | Pattern]) -> list[str]:
     """For each question, who labelled it, and how well if that is known."""
     said = []
-    for row in _once(result):
+    for row in _once(rows):
         if judged := row.judged:
             line = f"{row.feature} is model-labelled by {judged.model}, which was asked “{judged.question}”"
             if judged.proposed_from is not None:
@@ -51,9 +54,9 @@ def judge_lines(result: ComparisonResult) -> list[str]:
     return said
 
 
-def proposals(result: ComparisonResult) -> str | None:
+def proposals(rows: Sequence[Defined | Pattern]) -> str | None:
     """An option of `features` that asks what the judge proposed; None if it proposed nothing."""
-    asked = {row.feature: row.judged for row in _once(result) if row.judged and row.judged.proposed_from is not None}
+    asked = {row.feature: row.judged for row in _once(rows) if row.judged and row.judged.proposed_from is not None}
     if not asked:
         return None
     # Hydra would take ${...} for a setting's value.
@@ -67,5 +70,5 @@ def proposals(result: ComparisonResult) -> str | None:
     )
 
 
-def _once(result: ComparisonResult) -> list[Defined]:
-    return list({row.feature: row for row in result.defined}.values())
+def _once(rows: Sequence[Defined | Pattern]) -> list[Defined | Pattern]:
+    return list({row.feature: row for row in rows}.values())

@@ -1,16 +1,18 @@
 """A finding's figures as sentences, for readers who know no statistics."""
 
 from dialexp.report.numbers import Units, with_unit
+from dialexp.results.explanation import Pattern
 from dialexp.results.gaps import Gap
 from dialexp.results.statements import Distribution, Finding, Statement, Transcript
 
 RAREST = 100  # "one in ..." stops here, since no test is exact so far out
 
 
-def in_example(statement: Statement, example: Transcript) -> str:
+def in_example(statement: Statement | Pattern, example: Transcript) -> str:
     """The feature's value in one example."""
     if statement.is_yes_or_no:
-        return f"Dialogue {example.id} {'has' if example.value else 'does not have'} it."
+        has = bool(example.value) == (not isinstance(statement, Pattern) or statement.above)
+        return f"Dialogue {example.id} {'has' if has else 'does not have'} it."
     return f"In dialogue {example.id} it is {with_unit(example.value, statement.unit)}."
 
 

@@ -8,20 +8,20 @@ import pandas as pd
 from dialexp.report import lists
 from dialexp.report.html import render
 from dialexp.report.numbers import plain
-from dialexp.results.comparison import ComparisonResult, of_outcome
 from dialexp.results.dialogue_table import column_of
-from dialexp.results.gaps import Gap
+from dialexp.results.gaps import Scale
 from dialexp.results.records import as_json
 from dialexp.results.sample import MOST_BYTES, MOST_DIALOGUES, Sample, script_json
+from dialexp.results.stored import Explorable
 
 
-def as_page(result: ComparisonResult, table: pd.DataFrame, sample: Sample, opened: int | None = None) -> str:
+def as_page(result: Explorable, table: pd.DataFrame, sample: Sample, opened: int | None = None) -> str:
     """The page for this table of dialogues. With the row of a dialogue that is `opened`, it has no list."""
     held = table.iloc[sample.rows]
     content = {
-        "versions": {role: side.name for role, side in result.data.sides.items()},
+        "versions": [[key, side.name] for key, side in result.data.sides.items()],
         "dialogues": as_json(held[["id", "side", "task"]].to_dict("records")),
-        "outcomes": [_outcome(result, gap, table, sample.rows) for gap in result.gaps],
+        "outcomes": [_outcome(view, table, sample.rows) for view in lists.views(result, table)],
         "opened": None if opened is None else sample.rows.index(opened),
     }
     return render(
@@ -37,14 +37,13 @@ def as_page(result: ComparisonResult, table: pd.DataFrame, sample: Sample, opene
     )
 
 
-def _outcome(result: ComparisonResult, gap: Gap, table: pd.DataFrame, rows: list[int]) -> dict[str, Any]:
+def _outcome(view: lists.View, table: pd.DataFrame, rows: list[int]) -> dict[str, Any]:
     """What the page needs of one outcome. An option's `dialogues` are positions in the sample."""
-    described = [*(row for rows in result.statements(gap).values() for row in rows), *of_outcome(result.defined, gap)]
-    statements = {row.feature: row for row in described}.values()
-    named = {entry.feature for entry in of_outcome(result.answer, gap)}
     return {
-        "name": gap.outcome,
-        "values": [_level(value, gap) for value in table[column_of(gap.outcome)].iloc[rows].tolist()],
+        "name": view.scale.outcome,
+        "judged": view.scale.directed,
+        "values": [_level(value, view.scale) for value in table[column_of(view.scale.outcome)].iloc[rows].tolist()],
+        "first": _positions(view.first, rows),
         "filters": {
             key: {
                 "title": title,
@@ -53,12 +52,11 @@ def _outcome(result: ComparisonResult, gap: Gap, table: pd.DataFrame, rows: list
                     for value, label, holds, group in options
                 ],
             }
-            for key, (title, options) in lists.filters(result, gap, table).items()
+            for key, (title, options) in view.filters.items()
         },
         # Marking every finding at once would mark every turn.
         "evidence": [
-            {"name": row.feature, "label": row.description.rstrip(","), "always": row.feature in named}
-            for row in statements
+            {"name": name, "label": label, "always": always} for name, (label, always) in view.evidence.items()
         ],
     }
 
@@ -67,5 +65,5 @@ def _positions(holds: pd.Series, rows: list[int]) -> list[int]:
     return list(np.flatnonzero(holds.to_numpy()[rows]).tolist())
 
 
-def _level(value: float, gap: Gap) -> str:
-    return "not logged" if np.isnan(value) else ("yes" if value else "no") if gap.binary else plain(value)
+def _level(value: float, scale: Scale) -> str:
+    return "not logged" if np.isnan(value) else ("yes" if value else "no") if scale.binary else plain(value)

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dialexp.io.folder import SUMMARY, Files, RunFolder
 from dialexp.report import defined, explorer, views
 from dialexp.results.comparison import ComparisonResult
+from dialexp.results.explanation import ExplanationResult
 from dialexp.results.spreadsheet import as_csv
-from dialexp.results.stored import StoredResult
+from dialexp.results.stored import Explorable, StoredResult
 from dialexp.results.sweep import SweepResult
 
 
@@ -26,11 +27,11 @@ def files_of(stored: StoredResult, jobs: Mapping[str, ComparisonResult] | None =
     files: dict[str, str | bytes] = {"summary.json" if isinstance(result, SweepResult) else "results.json": content}
     files["report.html"] = views.as_html(stored)
     files |= {f"{name}.csv": as_csv(table) for name, table in stored.tables().items()}
-    if isinstance(result, ComparisonResult) and stored.dialogues is not None:
+    if isinstance(result, Explorable) and stored.dialogues is not None:
         files["dialogues.csv"] = as_csv(stored.dialogues)
         if stored.sample:
             files["explore.html"] = explorer.as_page(result, stored.dialogues, stored.sample)
-    if isinstance(result, ComparisonResult) and (proposals := defined.proposals(result)):
+    if isinstance(result, ComparisonResult | ExplanationResult) and (proposals := defined.proposals(result.defined)):
         files["proposed.yaml"] = proposals
     if isinstance(result, ComparisonResult) and _wants_figures(result):
         from dialexp.report import figures  # matplotlib takes a second to import

@@ -1,14 +1,18 @@
 """Whether there is a gap, in plain sentences."""
 
 from dialexp.errors import counted, listing
+from dialexp.report.blocks import Line, such_as
 from dialexp.report.numbers import Units, rounded
 from dialexp.results.comparison import Answer, ComparisonResult, of_outcome
 from dialexp.results.gaps import (
     Gap,
+    Gate,
     Reason,
     Segment,
+    Tasks,
     Verdict,
 )
+from dialexp.results.standings import Pair, StandingsResult
 from dialexp.stats.dependence import FEWEST_DAYS
 
 VERDICTS: dict[Verdict, str] = {
@@ -19,7 +23,6 @@ VERDICTS: dict[Verdict, str] = {
     "no_gap": "no detectable gap",
     "cannot_tell": "cannot tell",
 }
-REAL = ", which is more than chance would explain."
 
 
 def shows_gap(gap: Gap) -> bool:
@@ -27,8 +30,8 @@ def shows_gap(gap: Gap) -> bool:
     return (gap.same_mix.verdict if gap.same_mix else gap.verdict_overall) != "no_gap"
 
 
-def opening(result: Answer, gap: Gap) -> list[str]:
-    """The verdict, and what qualifies it: missing outcomes, segments and tasks."""
+def sentences(result: Answer, gap: Gap) -> list[str]:
+    """The verdict, and then what qualifies it: missing outcomes, segments and tasks."""
     said = [
         *_verdict(result, gap),
         _void(result, gap),
@@ -54,17 +57,18 @@ def _verdict(result: Answer, gap: Gap) -> list[str]:
         why = _why_undecided(result, gap, gap.undecided)
         return [f"The data cannot tell whether {outcome} changed: it went {levels}, but {why}."]
     moved = f"{'rose' if gap.difference > 0 else 'fell'} by {units.size(gap.difference)}"
+    moved += f", from {units.level(gap.baseline)} to {units.level(gap.alternate)}"
     if gap.verdict_overall == "no_gap":
         overall = f"There is no detectable gap in {outcome}: it went {levels}, which chance could explain."
     elif not gap.ordered:
         is_first = not units.helps(gap.difference)
         (one, level), (other, its_level) = [(old, gap.baseline), (new, gap.alternate)][:: 1 if is_first else -1]
         overall = f"{one} is {'ahead of' if gap.directed else 'above'} {other} in {outcome}, "
-        overall += f"with {units.level(level)} against {units.level(its_level)}{REAL}"
+        overall += f"with {units.level(level)} against {units.level(its_level)}."
     elif not gap.directed:
-        overall = f"In {new}, {outcome} {moved}, {levels}{REAL}"
+        overall = f"From {old} to {new}, {outcome} {moved}."
     else:
-        overall = f"The alternate is {gap.verdict_overall}: {outcome} {moved}, {levels}{REAL}"
+        overall = f"{new} is {gap.verdict_overall} than {old}: {outcome} {moved}."
     if not (same := gap.same_mix):
         return [overall]
     grew, fields = same.grew, " and ".join(same.fields)
@@ -75,7 +79,7 @@ def _verdict(result: Answer, gap: Gap) -> list[str]:
     state = (
         "there is no detectable gap"
         if gap.verdict == "no_gap"
-        else f"the alternate is {gap.verdict}"
+        else f"{new} is {gap.verdict} than {old}"
         if gap.judged
         else f"{new} is {'above' if gap.verdict == 'rose' else 'below'} {old}"
     )
@@ -148,7 +152,7 @@ def _tasks(result: Answer, gap: Gap) -> list[str]:
     if lost + won and not gap.judged:
         lower, higher = (won, lost) if gap.lower_is_better else (lost, won)
         changed = f"{result.data.alternate.name} is lower in {lower:,} and higher in {higher:,}"
-    said = [f"Of the {counted(tasks.shared, 'task')} that both ran, {changed}."]
+    said = [f"Of the {counted(tasks.shared, 'task')} that both ran, {changed}.", _luck(gap, tasks)]
     alone = [
         f"{count:,} that only {side.name} has ({gap.outcome} {units.level(mean)})"
         for side, count, mean in [
@@ -158,6 +162,19 @@ def _tasks(result: Answer, gap: Gap) -> list[str]:
         if count
     ]
     return [*said, f"Left out are {' and '.join(alone)}."] if alone else said
+
+
+def _luck(gap: Gap, tasks: Tasks) -> str:
+    """How many of the lost tasks are more than luck. Luck wins about as many tasks as it loses."""
+    lost, won = len(tasks.lost), len(tasks.won)
+    if not (lost and gap.binary and gap.judged):
+        return ""
+    if not gap.repeats:
+        some = "any of the lost ones" if won >= lost else f"about {won:,} of the lost ones" if won else "a loss"
+        return f"With one run a task, {some} may be luck{', though luck won none' * (not won)}."
+    if broke := gap.repeats.broke:
+        return f"{counted(len(broke), 'task')} broke by more than luck in the runs explains, {such_as(broke)}."
+    return "No single task broke by more than luck in the runs explains."
 
 
 def reach(gap: Gap) -> str:
@@ -171,20 +188,30 @@ def reach(gap: Gap) -> str:
     return f"{sentence}."
 
 
-def gate_line(result: ComparisonResult) -> str | None:
+def gate_line(result: ComparisonResult | StandingsResult) -> str | None:
     """Whether the gate passed, and if not why; None without a gate."""
     if (gate := result.gate) is None:
         return None
     if not gate.tripped:
         several = f", allowing for there being {len(gate.margins)} of them" * (len(gate.margins) > 1)
-        return f"passed: no outcome is significantly worse by more than its margin{several}."
-    said = [_reason(result, reason, gate.margins[reason.outcome]) for reason in gate.reasons]
+        anywhere = " in any version" * isinstance(result, StandingsResult)
+        return f"passed: no outcome is significantly worse by more than its margin{anywhere}{several}."
+    if isinstance(result, ComparisonResult):
+        said = [_reason(result, reason, gate.margins[reason.outcome]) for reason in gate.reasons]
+    else:
+        pairs = {pair.participant: pair for pair in result.explanations}
+        said = [f"for {row.at}, {_reason(pairs[str(row.at)], row, gate.margins[row.outcome])}" for row in gate.reasons]
     is_worse = any(reason.kind.startswith("worse") for reason in gate.reasons)
     return f"{'tripped' if is_worse else 'not passed'}: {'; '.join(said)}."
 
 
-def _reason(result: Answer, reason: Reason, margin: float) -> str:
-    if reason.kind == "not_measured":
+def as_line(gate: Gate | None, said: str | None) -> Line | None:
+    """What is `said` of a gate, as a line of a summary."""
+    return Line("Gate", said, "worse" if gate.tripped else "better") if gate and said else None
+
+
+def _reason(result: Answer | Pair, reason: Reason, margin: float) -> str:
+    if reason.kind == "not_measured" or not isinstance(result, Answer):
         return f"it cannot tell, since {reason.outcome} could not be measured on both sides"
     gap = next(gap for gap in result.gaps if gap.outcome == reason.outcome)
     if not reason.kind.startswith("worse"):

@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from dialexp.errors import counted, listing
-from dialexp.report import charts, markdown, terminal
-from dialexp.report.numbers import p_value, percent, plain
+from dialexp.report import charts
+from dialexp.report.blocks import Block, Line, Opening, Summary, TextTable, capital, joined
+from dialexp.report.cause_sentences import CAVEAT
+from dialexp.report.gap_sentences import as_line
+from dialexp.report.numbers import level, p_value, size
 from dialexp.results.gaps import Reason
 from dialexp.results.history import Change, Day, HistoryResult, NewBehaviour, Outcome
 from dialexp.stats.dependence import FEWEST_DAYS
@@ -28,16 +31,6 @@ def _outcome(result: HistoryResult, name: str) -> Outcome:
     return next(outcome for outcome in result.outcomes if outcome.name == name)
 
 
-def level(outcome: Outcome, value: float | None) -> str:
-    """An outcome's level, as a percentage if it is a share."""
-    return percent(value) if outcome.binary else plain(value)
-
-
-def size(outcome: Outcome, value: float) -> str:
-    """The size of a change, in points if the outcome is a share."""
-    return f"{100 * abs(value):.1f} points" if outcome.binary else plain(abs(value))
-
-
 def movement(result: HistoryResult, change: Change) -> str:
     """Such as "success fell from 80.0% to 62.1%"."""
     outcome, way = _outcome(result, change.outcome), "rose" if change.after > change.before else "fell"
@@ -55,13 +48,13 @@ def when(result: HistoryResult, change: Change | NewBehaviour | Reason) -> str:
     return f"on {change.at}" if first == last else f"around {change.at} ({first} to {last})"
 
 
-def paragraphs(result: HistoryResult) -> list[str]:
-    """A paragraph per outcome, and one on new behaviour."""
-    said = [" ".join(_of_outcome(result, outcome)) for outcome in result.outcomes]
+def openings(result: HistoryResult) -> list[Opening]:
+    """The answer on each outcome, and one on new behaviour."""
+    said = [_of_outcome(result, outcome) for outcome in result.outcomes]
     if rows := result.behaviour:
-        told = [f"{when(result, row)}, {behaviour(row)}{_events(result, row, ' (', ')')}" for row in rows[-3:]]
-        more = f"; the report has {len(rows) - 3} more" if len(rows) > 3 else ""
-        said.append(f"Behaviour changed while no outcome did: {'; '.join(told)}{more}.")
+        told = [f"{capital(when(result, row))}, {behaviour(row)}.{_events(result, row)}" for row in rows[-3:]]
+        more = f"The report has {len(rows) - 3} more." * (len(rows) > 3)
+        said.append(Opening("Behaviour changed while no outcome did.", causes=told, next=more))
     return said
 
 
@@ -70,16 +63,32 @@ def behaviour(row: NewBehaviour) -> str:
     return f"{row.description} went from {row.before:.0%} to {row.after:.0%} of dialogues"
 
 
-def _of_outcome(result: HistoryResult, outcome: Outcome) -> Iterator[str]:
+def _of_outcome(result: HistoryResult, outcome: Outcome) -> Opening:
     name, by_time = outcome.name, result.by == "time"
+    if Reason(outcome=name, kind="too_few_days") in result.undecided and by_time:
+        return Opening(f"The data cannot tell whether {name} changed: {WHY_UNDECIDED['too_few_days']}.")
     changes = [change for change in result.changes if change.outcome == name]
     begun = [change for change in changes if change.kind != "recovery"]
+    told = sorted(begun, key=lambda change: (not change.recent, change.p, -change.least))[:MOST_TOLD]
+    causes = [_sentence(result, change, changes) for change in begun if change in told] + [
+        f"{capital(when(result, change))}, {movement(result, change)} only because the mix of segments changed."
+        for change in result.mix_changes
+        if change.outcome == name
+    ]
+    closing = [f"The report has the other {len(begun) - len(told)}."] * (len(begun) > len(told))
+    if outcome.detectable:
+        reach = size(outcome, outcome.detectable)
+        closing.append(f"This much data could have shown a step of about {reach}{' in mid-log' * by_time}.")
+    closing += [CAVEAT] * any(change.causes for change in told)
+    verdict, *context = _verdict(result, outcome, begun)
+    return Opening(verdict, " ".join(context), causes, " ".join(closing))
+
+
+def _verdict(result: HistoryResult, outcome: Outcome, begun: list[Change]) -> Iterator[str]:
+    name, by_time = outcome.name, result.by == "time"
     extent = (
         f"In {counted(len(outcome.days), 'day')}" if by_time else f"Over {counted(len(result.versions), 'version')}"
     )
-    if Reason(outcome=name, kind="too_few_days") in result.undecided and by_time:
-        yield f"The data cannot tell whether {name} changed: {WHY_UNDECIDED['too_few_days']}."
-        return
     unclear = [
         f"{pair.baseline} → {pair.alternate}"
         for pair in result.neighbours
@@ -87,33 +96,17 @@ def _of_outcome(result: HistoryResult, outcome: Outcome) -> Iterator[str]:
     ]
     nouns = {"step": "lasting step" if by_time else "step", "trend": "trend", "incident": "incident"}
     counts = Counter[str](change.kind for change in begun)
-    kinds = [counted(counts[kind], noun) for kind, noun in nouns.items() if counts[kind]]
     if begun:
-        yield f"{extent}, {name} had {' and '.join(kinds)}."
+        kinds = [counted(counts[kind], noun) for kind, noun in nouns.items() if counts[kind]]
+        yield f"{extent}, {name} had {joined(kinds)}."
     if unclear:
         yield f"The data cannot tell whether {name} changed at {listing(unclear, 4)}; see the warnings."
     if not begun and (by_time or len(unclear) < len(result.neighbours)):
         yield f"{extent}, no {'other ' * bool(unclear)}change in {name} is more than chance would explain."
-    told = sorted(begun, key=lambda change: (not change.recent, change.p, -change.least))[:MOST_TOLD]
-    for change in (change for change in begun if change in told):
-        yield _sentence(result, change, changes)
-    if len(begun) > len(told):
-        yield f"The report has the other {len(begun) - len(told)}."
-    for change in (change for change in result.mix_changes if change.outcome == name):
-        yield f"{_capital(when(result, change))}, {movement(result, change)} only because the mix of segments changed."
-    if outcome.detectable:
-        reach = size(outcome, outcome.detectable)
-        yield f"This much data could have shown a step of about {reach}{' in mid-log' * by_time}."
-    if any(change.causes for change in told):
-        yield "These are associations, not proof of cause."
-
-
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]
 
 
 def _sentence(result: HistoryResult, change: Change, changes: list[Change]) -> str:
-    said = f"{_capital(when(result, change))}, {movement(result, change)}"
+    said = f"{capital(when(result, change))}, {movement(result, change)}"
     if change.kind == "incident":
         said += f", and it came back on {changes[changes.index(change) + 1].at}"
         if _outcome(result, change.outcome).binary and change.after in (0, 1):
@@ -123,13 +116,13 @@ def _sentence(result: HistoryResult, change: Change, changes: list[Change]) -> s
         if change.causes
         else ""
     )
-    return f"{said}.{cause}{_events(result, change, ' It ', '.')}"
+    return f"{said}.{cause}{_events(result, change)}"
 
 
-def _events(result: HistoryResult, row: Change | NewBehaviour, opening: str, closing: str) -> str:
+def _events(result: HistoryResult, row: Change | NewBehaviour) -> str:
     if not result.events:
         return ""
-    return opening + (f"matches “{listing(row.events, 2)}”" if row.events else "matches no known event") + closing
+    return f" It matches “{listing(row.events, 2)}”." if row.events else " It matches no known event."
 
 
 def gate_line(result: HistoryResult) -> str | None:
@@ -162,27 +155,11 @@ def changes_table(result: HistoryResult) -> tuple[list[str], list[list[str]]]:
     return ["From", "Change", "Kind", "p"], rows
 
 
-def as_markdown(result: HistoryResult) -> str:
-    """A history's summary.md."""
-    blocks = [f"### dialexp: {markdown.text(result.name)}"]
-    blocks += [f"**Gate** {markdown.text(gate)}"] if (gate := gate_line(result)) else []
-    blocks += map(markdown.text, paragraphs(result))
-    blocks += [markdown.table(*table)] if (table := changes_table(result))[1] else []
-    return "\n\n".join([*blocks, *(f"> **Warning:** {markdown.text(said)}" for said in result.warnings)]) + "\n"
-
-
-def show(result: HistoryResult) -> None:
-    """Print a history."""
-    terminal.say("Run", f"{result.name}, {counted(result.data.dialogues, 'row')}")
-    for paragraph in paragraphs(result):
-        terminal.paragraph(paragraph)
-    print()
-    if (table := changes_table(result))[1]:
-        terminal.table(*table)
-        print()
-    terminal.remarks(result)
-    if gate := gate_line(result):
-        terminal.say("Gate", gate, terminal.STYLES["worse" if result.gate and result.gate.tripped else "better"])
+def summary(result: HistoryResult) -> Summary:
+    """A history in one screen."""
+    head = [Line("Run", f"{result.name}, {counted(result.data.dialogues, 'row')}")]
+    blocks: list[Block] = [*openings(result), TextTable(*changes_table(result))]
+    return Summary(f"dialexp: {result.name}", head, blocks, gate=as_line(result.gate, gate_line(result)))
 
 
 class Dates:

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from operator import getitem
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -17,7 +18,10 @@ from dialexp.report import (
     lists,
     numbers,
     paper,
+    repeats,
+    trade_offs,
 )
+from dialexp.report.blocks import capital
 from dialexp.results import tables
 from dialexp.results.comparison import of_outcome
 
@@ -43,9 +47,11 @@ def _templates() -> Environment:
         "lists": lists,
         "numbers": numbers,
         "paper": paper,
+        "repeats": repeats,
+        "trade_offs": trade_offs,
         "counted": counted,
     }
-    templates.filters |= {"sentence": lambda text: text[:1].upper() + text[1:], "printable": printable}
+    templates.filters |= {"sentence": capital, "printable": printable, "item": getitem, "zip": zip}
     return templates
 
 

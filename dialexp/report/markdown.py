@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from textwrap import wrap
 
-from dialexp.errors import counted, printable
-from dialexp.report import answer, defined, gap_sentences
-from dialexp.results.comparison import ComparisonResult
+from dialexp.errors import printable
+from dialexp.report.blocks import Block, Line, Opening, Summary, TextTable
 
 MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$]|:(?=//)|(?<=www)\.")
 # Forges find these in the text after it is parsed, so an escape does not help, and a space of no width does.
@@ -29,19 +28,20 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def summary(result: ComparisonResult) -> str:
-    """A comparison's summary.md."""
-    data = result.data
-    sides = [f"{text(side.name)} ({counted(side.dialogues, 'dialogue')})" for side in data.sides.values()]
-    blocks = [f"### dialexp{' on simulated data' * data.simulated}: {sides[0]} → {sides[1]}"]
-    if gate := gap_sentences.gate_line(result):
-        blocks.append(f"**Gate** {text(gate)}")
-    for gap, paragraph in zip(result.gaps, answer.answer(result), strict=True):
-        blocks += [text(paragraph), f"**Gap in {text(gap.outcome)}:** {text(answer.gap_line(result, gap))}"]
-        if result.causes(gap):
-            blocks.append(table(*answer.share_table(result, gap)))
-    if result.defined:
-        blocks += [table(*defined.table(result)), *map(text, defined.judge_lines(result))]
-    if crashes := answer.crash_line(result):
-        blocks.append(f"**Crashes:** {text(crashes)}")
-    return "\n\n".join([*blocks, *(f"> **Warning:** {text(warning)}" for warning in result.warnings)]) + "\n"
+def page(summary: Summary, warnings: Iterable[str]) -> str:
+    """A summary.md. The gate comes first."""
+    blocks = map(_block, filter(None, [summary.gate, *summary.blocks]))
+    warned = (f"**Warning:** {text(warning)}" for warning in warnings)
+    return "\n\n".join(filter(None, [f"### {text(summary.title)}", *blocks, *warned])) + "\n"
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Opening():
+            causes = "\n".join(f"- {text(cause)}" for cause in block.causes)
+            parts = [f"**{text(block.verdict)}**", text(block.context), causes, text(block.next)]
+            return "\n\n".join(filter(None, parts))
+        case Line():
+            return block.text and f"**{text(block.label)}:** {text(block.text)}"
+        case TextTable():
+            return table(*block) if block.rows else ""

@@ -10,9 +10,8 @@ import pandas as pd
 
 from dialexp.errors import DialexpError, printable, suggestion
 from dialexp.report import explorer, lists
-from dialexp.results.comparison import ComparisonResult
 from dialexp.results.sample import Sample, WholeTranscript, texts_in
-from dialexp.results.stored import StoredResult
+from dialexp.results.stored import Explorable, StoredResult
 
 RESULT_LENGTH = 200  # characters of a tool's result in plain text
 
@@ -39,10 +38,10 @@ def framed(page: str, allowed: str = "") -> str:
 def find(result: StoredResult, of: str | None, text: str | None, wanted: dict[str, Any]) -> pd.DataFrame:
     """The dialogues that fit all filters; see `Result.find`."""
     record, table, sample = _stored(result)
-    gaps = {gap.outcome: gap for gap in record.gaps}
-    if of is not None and of not in gaps:
-        raise DialexpError(f"There is no outcome '{of}'. {suggestion(of, gaps)}")
-    filters = lists.filters(record, gaps[of or next(iter(gaps))], table)
+    views = {view.scale.outcome: view for view in lists.views(record, table)}
+    if of is not None and of not in views:
+        raise DialexpError(f"There is no outcome '{of}'. {suggestion(of, views)}")
+    _, filters, _, first = views[of or next(iter(views))]
     fits = pd.Series(True, table.index)
     for key, value in wanted.items():
         if key not in filters:
@@ -50,7 +49,7 @@ def find(result: StoredResult, of: str | None, text: str | None, wanted: dict[st
         fits &= _chosen(filters[key], key, value)
     if text:
         fits &= _saying(table, sample, text.lower())
-    return table[fits]
+    return pd.concat([table[fits & first], table[fits & ~first]])
 
 
 def _chosen(narrowing: lists.Filter, key: str, value: Any) -> pd.Series:
@@ -83,7 +82,8 @@ def show(result: StoredResult, id: Any, side: str | None, task: Any) -> Shown:
     if chosen.empty:
         raise DialexpError(f"No dialogue has the {key} '{value}'. {suggestion(value, among[key].dropna())}")
     if key == "id" and chosen["side"].nunique() > 1:
-        raise DialexpError(f'Both versions have the id \'{value}\'. Add side="baseline" or side="alternate".')
+        sides = " or ".join(f'side="{key}"' for key in chosen["side"].unique())
+        raise DialexpError(f"Several versions have the id '{value}'. Add {sides}.")
     if "steps" not in next(iter(sample.transcripts), {"steps": []}):
         raise DialexpError("The result holds no transcripts. Run it again without report.transcripts=false.")
     held = sample.only(set(chosen.index))
@@ -96,17 +96,17 @@ def show(result: StoredResult, id: Any, side: str | None, task: Any) -> Shown:
     return Shown(explorer.as_page(record, table, held, opened=held.rows[0]), "\n\n".join(texts))
 
 
-def _stored(result: StoredResult) -> tuple[ComparisonResult, pd.DataFrame, Sample]:
+def _stored(result: StoredResult) -> tuple[Explorable, pd.DataFrame, Sample]:
     table, sample = result.dialogues, result.sample
-    if table is None or sample is None:
+    if table is None or sample is None or not isinstance(result.record, Explorable):
         raise DialexpError(
             "This result holds no dialogues: they are in dialogues.csv and explore.html beside a comparison's "
             "results.json. Load the whole folder, or run the comparison again."
         )
-    return result.expect(ComparisonResult), table, sample
+    return result.record, table, sample
 
 
-def _as_text(result: ComparisonResult, facts: pd.Series, transcript: WholeTranscript) -> str:
+def _as_text(result: Explorable, facts: pd.Series, transcript: WholeTranscript) -> str:
     lines = [f"{result.data.marked(result.data.sides[facts['side']].name)}: {facts['id']}"]
     lines += [f"  {name}: {text}" for name, text in transcript["texts"].items()]
     for step in transcript["steps"]:

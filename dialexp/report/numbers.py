@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dialexp.results.gaps import Measurement
+from dialexp.results.gaps import Measurement, Scale
+from dialexp.results.history import Outcome
 from dialexp.results.statements import Difference
 
 
@@ -49,6 +50,26 @@ def with_unit(value: float | None, unit: str) -> str:
 def movement(row: Difference) -> str:
     """A feature's means, such as `0.21 → 0.14 per turn`."""
     return f"{amount(row.baseline, row.unit)} → {with_unit(row.alternate, row.unit)}"
+
+
+def level(outcome: Scale | Outcome, value: float | None) -> str:
+    """An outcome's level, as a percentage if it is a share."""
+    return percent(value) if outcome.binary else plain(value)
+
+
+def size(outcome: Scale | Outcome, value: float) -> str:
+    """The size of a change, in points if the outcome is a share."""
+    return f"{100 * abs(value):.1f} points" if outcome.binary else plain(abs(value))
+
+
+def between(outcome: Scale | Outcome, interval: Sequence[float] | None) -> str:
+    """The interval of a level."""
+    return " to ".join(level(outcome, end) for end in interval) if interval and None not in interval else "no interval"
+
+
+def rank(ends: Sequence[int] | None) -> str:
+    """Such as "1" or "1–3"."""
+    return "–" if not ends else str(ends[0]) if ends[0] == ends[1] else f"{ends[0]}–{ends[1]}"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
-"""The paper's Tables 3 and 4, which list what was chosen in at least three folds of five."""
+"""The paper's weights, and its Tables 3 and 4, which list what was chosen in at least three folds of five."""
 
 from typing import Any
 
+from dialexp.report.numbers import plain
+from dialexp.results.comparison import ComparisonResult
 from dialexp.results.selection import Selection
 from dialexp.results.sweep import Setting
 
@@ -15,6 +17,16 @@ def counts_of_run(selection: Selection) -> Table:
     selectors, own = selection.selectors, selection.selector
     shown = {name: selectors[name].features for name in ("jedi", own) if name not in ("same_task", "majority")}
     return _counts(selectors["same_task"].features_by_task, shown, selection.all_folds)
+
+
+def coefficients(result: ComparisonResult, selection: Selection) -> Table:
+    """The paper's β*: a row per feature, and a column per task."""
+    by_task = selection.coefficients
+    rows = [
+        [result.features[name].description, *(plain(own[name], 2) if name in own else "" for own in by_task.values())]
+        for name in dict.fromkeys(name for own in by_task.values() for name in own)
+    ]
+    return ["Feature", *(f"Being {result.data.alternate.name}" if task == "system" else task for task in by_task)], rows
 
 
 def counts_of_setting(setting: Setting) -> Table:

@@ -8,10 +8,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from dialexp.errors import listing, printable
-from dialexp.report import answer, defined, gap_sentences
-from dialexp.report.numbers import percent
-from dialexp.results.comparison import ComparisonResult
+from dialexp.errors import printable
+from dialexp.report.blocks import Line, Opening, Summary, TextTable
 from dialexp.results.records import RunResult
 
 NOTE_LENGTH = 150
@@ -50,39 +48,35 @@ def remarks(result: RunResult) -> None:
         say("Warning", warning, "bold yellow")
 
 
-def show(result: ComparisonResult) -> None:
-    """Print a comparison."""
-    say("Run", result.name)
-    for role, side in result.data.sides.items():
-        say(role.capitalize(), f"{side.name} ({answer.side_line(side)})")
-    for gap, said in zip(result.gaps, answer.answer(result), strict=True):
-        paragraph(said)
-        say(f"Gap in {gap.outcome}", answer.gap_line(result, gap), STYLES.get(gap.verdict, "bold"))
-        if result.causes(gap):
-            if not gap.significant and not gap.same_mix:
-                say("Power", gap_sentences.reach(gap))
-            table(*answer.share_table(result, gap))
-    if result.defined:
-        print()
-        table(*defined.table(result))
-    for line in defined.judge_lines(result):
-        say("Judge", line)
+def show(summary: Summary, result: RunResult) -> None:
+    """Print a result's summary, with its remarks. The gate comes last."""
+    for line in summary.head:
+        say(*line)
+    for block in summary.blocks:
+        match block:
+            case Opening():
+                _opening(block)
+            case Line() if block.text:
+                say(block.label, block.text, STYLES.get(block.tone, "bold"))
+            case TextTable() if block.rows:
+                print()
+                table(*block)
     print()
-    if selection := result.selection:
-        scores = (
-            f"{task} {percent(accuracy)} (majority {percent(selection.majority[task])})"
-            for task, accuracy in selection.accuracy.items()
-            if selection.measure[task] == "accuracy"
-        )
-        say(f"Accuracy of {selection.selector}", ", ".join(scores))
-        say("Selected most often", listing(selection.features, 4) or "nothing")
-    if crashes := answer.crash_line(result):
-        say("Crashes", crashes)
+    for line in summary.details:
+        if line.text:
+            say(line.label, line.text)
     remarks(result)
-    if result.run.choices["dataset"] == "auto":
+    if result.run.choices.get("dataset") == "auto" and result.kind == "comparison":
         say("Command", result.run.command)
-    if gate := gap_sentences.gate_line(result):
-        say("Gate", gate, STYLES["worse" if result.gate and result.gate.tripped else "better"])
+    if gate := summary.gate:
+        say(gate.label, gate.text, STYLES[gate.tone])
+
+
+def _opening(opening: Opening) -> None:
+    console = Console(soft_wrap=not Console().is_terminal)
+    console.print(Text(f"\n{printable(opening.verdict)}", STYLES.get(opening.tone, "bold")))
+    for text in filter(None, [opening.context, *(f"- {cause}" for cause in opening.causes), opening.next]):
+        console.print(Text(printable(text)))
 
 
 def heading(title: str) -> None:

@@ -1,20 +1,38 @@
 """Each way of showing a result, for each kind of result."""
 
-from dialexp.report import answer, campaign, history, markdown, sweep, sweep_sentences, terminal
+from dialexp.report import (
+    campaign,
+    comparison,
+    explanation,
+    history,
+    markdown,
+    standings,
+    sweep,
+    sweep_sentences,
+    terminal,
+)
+from dialexp.report.blocks import Opening, Summary
 from dialexp.report.html import render
 from dialexp.results.campaign import CampaignResult
 from dialexp.results.comparison import ComparisonResult
+from dialexp.results.explanation import ExplanationResult
 from dialexp.results.history import HistoryResult
 from dialexp.results.sharing import Redaction
-from dialexp.results.stored import AnyResult, StoredResult
+from dialexp.results.standings import StandingsResult
+from dialexp.results.stored import AnyResult, Explorable, StoredResult
 from dialexp.results.sweep import SweepResult
 
 
 def as_html(stored: StoredResult, *, in_folder: bool = True) -> str:
     """The content of report.html. Only in its folder does it link to the pages beside it."""
+    linked = bool(in_folder and stored.folder and stored.sample)
     match result := stored.record:
         case ComparisonResult():
-            return render("comparison", result=result, linked=bool(in_folder and stored.folder and stored.sample))
+            return render("comparison", result=result, linked=linked)
+        case ExplanationResult():
+            return render("explanation", result=result, words=explanation, linked=linked)
+        case StandingsResult():
+            return render("standings", result=result, words=standings, linked=linked)
         case HistoryResult():
             return render("history", result=result, words=history, linked=in_folder)
         case CampaignResult():
@@ -26,37 +44,41 @@ def as_html(stored: StoredResult, *, in_folder: bool = True) -> str:
 def as_markdown(whole: AnyResult) -> str:
     """The content of summary.md. It is made to be posted, so it holds no address and no phone number."""
     match result := Redaction()(whole):
-        case ComparisonResult():
-            return markdown.summary(result)
-        case HistoryResult():
-            return history.as_markdown(result)
         case CampaignResult():
             return campaign.as_markdown(result)
         case SweepResult():
             return sweep.as_markdown(result)
+    return markdown.page(_summary(result), result.warnings)
 
 
 def as_sentences(result: AnyResult) -> str:
     """The answer as one paragraph."""
     match result:
-        case ComparisonResult():
-            return " ".join(answer.answer(result))
-        case HistoryResult():
-            return " ".join(history.paragraphs(result))
         case CampaignResult():
             return campaign.sentences(result)
         case SweepResult():
             return f"{sweep.progress(result)}."
+    return " ".join(str(block) for block in _summary(result).blocks if isinstance(block, Opening))
 
 
 def show(result: AnyResult) -> None:
     """Print the result."""
     match result:
-        case ComparisonResult():
-            terminal.show(result)
-        case HistoryResult():
-            history.show(result)
         case CampaignResult():
             campaign.show(result)
         case SweepResult():
             sweep.show(result)
+        case _:
+            terminal.show(_summary(result), result)
+
+
+def _summary(result: Explorable | HistoryResult) -> Summary:
+    match result:
+        case ComparisonResult():
+            return comparison.summary(result)
+        case ExplanationResult():
+            return explanation.summary(result)
+        case StandingsResult():
+            return standings.summary(result)
+        case HistoryResult():
+            return history.summary(result)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import field
 from typing import Any
 
-from dialexp.results.comparison import Answer
 from dialexp.results.records import Input, Interval, Record, RunResult
+from dialexp.results.standings import ExplainedPair, Pair, PairedTest
 
 
 class Participant(Record):
@@ -115,18 +115,6 @@ class GroupScore(Score):
     details: dict[str, float | None] | None = None
 
 
-class PairedTest(Record):
-    """A test between two participants on one measure. The `first` is ahead."""
-
-    measure: str
-    first: str
-    second: str
-    difference: float
-    p: float
-    adjusted_p: float  # by Holm's method, within the measure
-    significant: bool
-
-
 class Capacity(Record):
     """How a measure's scores become ratings and marks."""
 
@@ -187,22 +175,6 @@ class Coherence(Record):
     indulgence: list[Indulgence]
     damage: str
     curves: dict[str, list[Sequence[float | None]]]  # by measure: the share that is undamaged, and its rating
-
-
-class Pair(Record):
-    """A dialogue system and the reference."""
-
-    reference: str
-    participant: str
-    error: str | None  # why they could not be compared
-
-
-class ExplainedPair(Answer, Pair):
-    """How the two differ."""
-
-    warnings: list[str]
-    quotes: list[str]
-    report: str  # the file with their whole comparison
 
 
 class ChainRow(Record):

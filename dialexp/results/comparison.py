@@ -1,12 +1,14 @@
 """The result of comparing two sides."""
 
-from collections.abc import Iterable
-from typing import NamedTuple, Protocol, TypeVar
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
 
 import pandas as pd
 
+from dialexp.model.corpus import Corpus
 from dialexp.model.feature import Feature
-from dialexp.results.gaps import Gap, Gate, Measurement, Segment
+from dialexp.results.gaps import Cost, Gap, Gate, Scale, Segment
 from dialexp.results.records import Logged, Record, RunResult
 from dialexp.results.sample import Sample
 from dialexp.results.selection import AccuracyTest, JediChoice, Meaning, Selection
@@ -23,6 +25,22 @@ class Side(Record):
     tool_calls: int
     broken: int  # records that could not be read
     unread: int  # parts of messages that were not understood
+
+    @classmethod
+    def of(cls, corpus: Corpus, number: int) -> "Side":
+        """That of the corpus's version with this number."""
+        dialogues, name = corpus.version_numbers == number, corpus.versions[number]
+        turns, calls = (dialogues[table["dialogue"].to_numpy()] for table in (corpus.turns, corpus.calls))
+        stated_calls = corpus.turns.get("tool_calls")
+        return cls(
+            name=name,
+            dialogues=int(dialogues.sum()),
+            turns=int(turns.sum()),
+            crashed=int(corpus.dialogues["crashed"][dialogues].sum()),
+            tool_calls=int(calls.sum() if stated_calls is None else stated_calls[turns].sum()),
+            broken=corpus.broken.get(name, 0),
+            unread=int(corpus.details.reindex(columns=["unread"])["unread"][dialogues].sum()),
+        )
 
 
 class Data(Logged):
@@ -73,12 +91,22 @@ class Answer(Record):
         return [finding for finding in of_outcome(self.findings, gap) if finding.contribution]
 
 
+class Variance(Record):
+    """What an outcome's findings explain of it within a side."""
+
+    outcome: str
+    explained: float  # the share of its variance
+    weights: dict[str, float]  # by feature, in standard deviations
+
+
 class ComparisonResult(Answer, RunResult):
     """A comparison's results.json."""
 
     kind: str = "comparison"
     data: Data
     policy: str | None  # the rules by which findings were chosen; None where a release did not record them
+    costs: list[Cost]
+    variance: list[Variance]
     defined: list[Defined]
     crashes: list[Crash]
     changed_only: list[Difference]
@@ -95,15 +123,27 @@ class ComparisonResult(Answer, RunResult):
         """Such as `setB (simulated) · jedi`."""
         return self.data.name(self.run) + (f" · {self.selection.selector}" if self.selection else "")
 
+    @property
+    def title(self) -> str:
+        """Such as `march → april`."""
+        return f"{self.data.baseline.name} → {self.data.alternate.name}"
 
-class Compared(NamedTuple):
-    """A comparison's result, and what results.json does not hold."""
 
-    result: ComparisonResult
+Kept = TypeVar("Kept", bound=RunResult)
+
+
+@dataclass(frozen=True)
+class Analysed(Generic[Kept]):
+    """A result, and what results.json does not hold."""
+
+    result: Kept
     dialogues: pd.DataFrame  # dialogues.csv
     sample: Sample  # the transcripts in explore.html
     spoken: list[Feature]  # the features whose names hold what somebody said
-    behaviours: list[Difference]  # the faults and other behaviours that changed, each set of runs once
+    behaviours: Sequence[Difference] = ()  # the faults and other behaviours that changed, each set of runs once
+
+
+Compared = Analysed[ComparisonResult]
 
 
 class OfAnOutcome(Protocol):
@@ -115,6 +155,6 @@ class OfAnOutcome(Protocol):
 Row = TypeVar("Row", bound=OfAnOutcome)
 
 
-def of_outcome(rows: Iterable[Row], gap: Measurement) -> list[Row]:
+def of_outcome(rows: Iterable[Row], gap: Scale) -> list[Row]:
     """The rows that belong to this gap's outcome."""
     return [row for row in rows if row.outcome == gap.outcome]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from dialexp.arrays import Floats
 from dialexp.errors import printable
-from dialexp.model.contrast import ROLES, Contrast
+from dialexp.model.corpus import Corpus
 from dialexp.results.spreadsheet import from_cell
 
 FACTS = ("id", "side", "task")
@@ -20,14 +20,14 @@ def column_of(name: str) -> str:
     return f"{name} (logged)" if name in FACTS else printable(name)
 
 
-def dialogue_table(contrast: Contrast, features: Mapping[str, Floats]) -> pd.DataFrame:
-    """The table of the two sides, with a column for each outcome, each of these features and each segment."""
-    facts = contrast.dialogues.assign(side=np.array(ROLES)[contrast.side])[list(FACTS)]
-    values = pd.DataFrame({**contrast.outcomes, **features}).rename(columns=column_of)
-    segments = contrast.segments.rename(columns=lambda field: column_of(SEGMENT + field)).astype("str")
+def dialogue_table(corpus: Corpus, features: Mapping[str, Floats]) -> pd.DataFrame:
+    """The table of all versions, with a column for each outcome, each of these features and each segment."""
+    facts = corpus.dialogues.assign(side=np.array(corpus.sides)[corpus.version_numbers])[list(FACTS)]
+    values = pd.DataFrame({**corpus.outcomes, **features}).rename(columns=column_of)
+    segments = corpus.segments.rename(columns=lambda field: column_of(SEGMENT + field)).astype("str")
     table = pd.concat([facts, values, segments], axis=1)
     table = table.loc[:, ~table.columns.duplicated()]
-    return table.assign(data="simulated") if contrast.simulated and "data" not in table else table
+    return table.assign(data="simulated") if corpus.simulated and "data" not in table else table
 
 
 def read_dialogue_table(file: Path) -> pd.DataFrame:

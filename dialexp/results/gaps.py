@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from dialexp.model.corpus import Corpus
 from dialexp.results.records import Interval, Record
 
 Verdict = Literal["better", "worse", "rose", "fell", "no_gap", "cannot_tell"]
@@ -59,12 +60,29 @@ class Tasks(Record):
     shared: int
     only_baseline: int
     only_alternate: int
-    lost: list[str]
+    lost: list[str]  # with several runs a task, the clearest losses first
     won: list[str]
     kept: list[str] | None  # those that stayed solved; for a numeric outcome, that hardly changed
     paired: bool  # whether the gap is that of the shared tasks
     only_baseline_outcome: float | None
     only_alternate_outcome: float | None
+
+
+class Reliability(Record):
+    """How one version does over several runs of a task."""
+
+    tasks: int
+    pass_all: list[float]  # pass^k for k = 1, 2, ...: the chance that all of k runs of a task pass
+    pass_any: list[float]  # pass@k: that any of them does
+    flaky: list[str]  # the tasks that it both passed and failed
+
+
+class Repeats(Record):
+    """Two versions that ran each task several times."""
+
+    baseline: Reliability
+    alternate: Reliability
+    broke: list[str]  # the lost tasks whose own runs show more than luck, the clearest first
 
 
 class Missing(Record):
@@ -92,13 +110,28 @@ class Account(Record):
     lost_over: dict[str, int]  # in how many of those lost each tool is lacking, or each argument differs
 
 
-class Measurement(Record):
-    """A difference in one outcome, with what is needed to print it."""
+class Scale(Record):
+    """An outcome, and how to read its values."""
 
     outcome: str
     binary: bool
     lower_is_better: bool
     directed: bool  # whether it is known if more or less is better
+
+    @staticmethod
+    def of(corpus: Corpus, outcome: str) -> "Scale":
+        """That of one of the corpus's outcomes."""
+        return Scale(
+            outcome=outcome,
+            binary=corpus.is_binary(outcome),
+            lower_is_better=outcome in corpus.lower_is_better,
+            directed=outcome not in corpus.undirected,
+        )
+
+
+class Measurement(Scale):
+    """A difference in one outcome, with what is needed to print it."""
+
     ordered: bool  # whether it is known which side came first
     difference: float
     interval: Interval
@@ -123,6 +156,7 @@ class Gap(ExplainedEstimate, Measurement):
     dialogues_needed: int | None  # to show the observed gap as often
     dialogues: list[int]  # with this outcome, on each side
     tasks: Tasks | None
+    repeats: Repeats | None
     same_mix: SameMix | None  # None if the mix is alike
     missing: Missing | None
     accounting: list[Account] | None
@@ -154,6 +188,14 @@ class Segment(Record):
     stands_out: bool  # whether it differs clearly from that
 
 
+class Cost(Record):
+    """How much of one outcome, such as money or time, goes on each pass of another. Failed runs are paid for too."""
+
+    outcome: str
+    per: str
+    amounts: dict[str, float | None]  # by version; None for one that never passes
+
+
 class Reason(Record):
     """Why an outcome does not pass the gate."""
 
@@ -161,7 +203,7 @@ class Reason(Record):
     kind: Literal["worse", "worse_at_same_mix", "worse_in_segment", "not_measured"] | Undecided
     field: str | None = None  # of the segment
     value: str | None = None
-    at: str | None = None  # in a history, the day or the version
+    at: str | None = None  # in a history or in standings, the day or the version
 
 
 class Gate(Record):

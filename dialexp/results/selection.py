@@ -51,6 +51,7 @@ class Selection(Scores):
     folds: int
     repeats: int
     selectors: dict[str, Scores]
+    coefficients: dict[str, dict[str, float]]  # the paper's β* on all dialogues: by task, per standard deviation
     path: list[PathPoint]  # averaged over the folds
     models: list[FoldModel]
 

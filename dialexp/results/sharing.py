@@ -12,12 +12,14 @@ import pandas as pd
 from dialexp.masking.contacts import Contacts
 from dialexp.masking.secrets import Masker
 from dialexp.model.feature import Feature
-from dialexp.results.campaign import ExplainedPair, Scored
+from dialexp.results.campaign import Scored
 from dialexp.results.dialogue_table import column_of
-from dialexp.results.gaps import Account, Tasks
+from dialexp.results.explanation import Level, Pattern
+from dialexp.results.gaps import Account, Reliability, Repeats, Tasks
 from dialexp.results.history import Step
 from dialexp.results.records import Record, RunResult
 from dialexp.results.sample import Sample
+from dialexp.results.standings import ExplainedPair, Solved
 from dialexp.results.statements import NO_MESSAGE, Crash, Described, Difference, Judged, Named, Statement
 from dialexp.results.stored import StoredResult
 from dialexp.results.sweep import Setting
@@ -82,7 +84,13 @@ class WithoutExamples(Redaction):
         match record:
             case RunResult() | ExplainedPair() | Setting():
                 return replace(record, warnings=[_without(record.quotes, said) for said in record.warnings], quotes=[])
-            case Statement():
+            case Level():
+                never = record.never_passed and tasks(record.never_passed)
+                return replace(record, examples=self._examples(record.examples), never_passed=never)
+            case Solved():
+                by_one = {name: tasks(own) for name, own in record.by_one.items()}
+                return replace(record, by_none=tasks(record.by_none), by_one=by_one)
+            case Statement() | Pattern():
                 return replace(record, examples=self._examples(record.examples), transcripts=[])
             case Crash():
                 return replace(record, message=self._crash(record.message), ids=list(map(self._id, record.ids)))
@@ -91,6 +99,10 @@ class WithoutExamples(Redaction):
                 return replace(record, lost=tasks(record.lost), won=tasks(record.won), kept=kept)
             case Step() if record.lost is not None and record.won is not None:
                 return replace(record, lost=tasks(record.lost), won=tasks(record.won))
+            case Reliability():
+                return replace(record, flaky=tasks(record.flaky))
+            case Repeats():
+                return replace(record, broke=tasks(record.broke))
             case Judged() if record.proposed_from:
                 return replace(record, proposed_from=tasks(record.proposed_from))
             case Account():
@@ -145,7 +157,9 @@ class WithoutWords(WithoutExamples):
         if isinstance(record, Described) and (feature := self._features.get(record.feature)):
             record = replace(record, description=feature.description)
             record = replace(record, phrase=None) if isinstance(record, Difference) else record
-        return super()._record(replace(record, quote=None, quoted=None) if isinstance(record, Named) else record)
+        return super()._record(
+            replace(record, quote=None, quoted=None) if isinstance(record, Named | Pattern) else record
+        )
 
     def _examples(self, ids: list[str]) -> list[str]:
         return list(map(self._id, ids))

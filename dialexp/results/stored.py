@@ -12,18 +12,23 @@ import pandas as pd
 
 from dialexp.errors import DialexpError
 from dialexp.results.campaign import CampaignResult, Published, Released, Scored, Validated
-from dialexp.results.comparison import Compared, ComparisonResult
+from dialexp.results.comparison import Analysed, ComparisonResult
 from dialexp.results.dialogue_table import read_dialogue_table
+from dialexp.results.explanation import ExplanationResult
 from dialexp.results.history import HistoryResult
 from dialexp.results.records import FORMAT, Record, Run, as_json
 from dialexp.results.sample import Sample
+from dialexp.results.standings import StandingsResult
 from dialexp.results.sweep import SweepResult
 from dialexp.results.tables import tables_of
 from dialexp.results.upgrade import upgrade
 
-AnyResult = ComparisonResult | HistoryResult | CampaignResult | SweepResult
+Explorable = ComparisonResult | ExplanationResult | StandingsResult  # those that have their dialogues beside them
+AnyResult = Explorable | HistoryResult | CampaignResult | SweepResult
 Expected = TypeVar("Expected", bound=AnyResult)
-KINDS: dict[str, type[AnyResult]] = {"comparison": ComparisonResult, "history": HistoryResult, "sweep": SweepResult}
+KINDS: dict[str, type[AnyResult]] = {
+    kind.kind: kind for kind in (ComparisonResult, ExplanationResult, StandingsResult, HistoryResult, SweepResult)
+}
 STEPS: dict[str, type[AnyResult]] = {"release": Released, "validate": Validated, "score": Scored, "publish": Published}
 
 
@@ -54,9 +59,9 @@ class StoredResult(Mapping[str, Any]):
         raise DialexpError(f"{file} has format {content['format']}, from a later release. Upgrade dialexp.")
 
     @classmethod
-    def of(cls, compared: Compared, run: Run, folder: Path | None = None) -> Self:
-        """The result of a comparison that has just been made."""
-        return cls.with_parts(replace(compared.result, run=run), folder, compared.dialogues, compared.sample)
+    def of(cls, analysed: Analysed[Any], run: Run, folder: Path | None = None) -> Self:
+        """The result of an analysis that has just been made."""
+        return cls.with_parts(replace(analysed.result, run=run), folder, analysed.dialogues, analysed.sample)
 
     @classmethod
     def with_parts(
@@ -116,7 +121,7 @@ class StoredResult(Mapping[str, Any]):
     def tripped(self) -> list[str]:
         """The outcomes that tripped the gate; for a sweep, the jobs."""
         match self.record:
-            case ComparisonResult(gate=gate) | HistoryResult(gate=gate) if gate:
+            case ComparisonResult(gate=gate) | HistoryResult(gate=gate) | StandingsResult(gate=gate) if gate:
                 return list(gate.tripped)
             case SweepResult(tripped=jobs):
                 return list(jobs)

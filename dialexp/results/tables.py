@@ -1,15 +1,18 @@
 """A result as flat tables."""
 
 from collections.abc import Iterable, Sequence
+from itertools import combinations
 from typing import Any
 
 import pandas as pd
 
 from dialexp.results.campaign import CampaignResult, Scored, Vote
 from dialexp.results.comparison import ComparisonResult
+from dialexp.results.explanation import ExplanationResult
 from dialexp.results.history import HistoryResult
 from dialexp.results.records import as_json
 from dialexp.results.selection import AccuracyTest, Selection
+from dialexp.results.standings import StandingsResult
 from dialexp.results.sweep import JobsTest, SweepResult
 
 Tables = dict[str, pd.DataFrame]
@@ -17,11 +20,17 @@ SMALL_P = 1e-4  # from here on, a float is written with an exponent
 MEANS = "outcome feature description unit baseline alternate"
 
 
-def tables_of(result: ComparisonResult | HistoryResult | CampaignResult | SweepResult) -> Tables:
+def tables_of(
+    result: ComparisonResult | ExplanationResult | StandingsResult | HistoryResult | CampaignResult | SweepResult,
+) -> Tables:
     """The result's tables by name. Those of simulated data have a column that says so."""
     match result:
         case ComparisonResult():
             tables = _comparison(result) | (_selection(result, result.selection) if result.selection else {})
+        case ExplanationResult():
+            tables = _explanation(result)
+        case StandingsResult():
+            tables = _standings(result)
         case HistoryResult():
             tables = _history(result)
         case CampaignResult():
@@ -78,6 +87,14 @@ def _selection(result: ComparisonResult, selection: Selection) -> Tables:
     return {
         "accuracy": pd.DataFrame(scores, columns=["selector", "task", "accuracy", "balanced_accuracy", "auc"]),
         "selected_features": _frame(chosen, "selector task feature folds description unit"),
+        "coefficients": _frame(
+            (
+                _row(result.features[name], task=task, feature=name, weight=weight)
+                for task, weights in selection.coefficients.items()
+                for name, weight in weights.items()
+            ),
+            "task feature weight description unit",
+        ),
         "significance": _frame(tests, "test task against difference p calibrated verdict"),
         "path": _frame(selection.path),
         "models": _frame(
@@ -85,6 +102,51 @@ def _selection(result: ComparisonResult, selection: Selection) -> Tables:
             "selector task repeat fold step lambda headline size accuracy balanced_accuracy auc features",
         ),
     }
+
+
+def _explanation(result: ExplanationResult) -> Tables:
+    columns = "outcome feature description threshold above runs failures further covers"
+    columns += " mean mean_of_others q within_tasks quote"
+    weights = [
+        {"outcome": outcome, "feature": name, "weight": weight, "r2": model.r2}
+        | {"interval": model.intervals[name], "description": model.descriptions[name]}
+        for outcome, model in result.models.items()
+        for name, weight in model.weights.items()
+    ]
+    further = {
+        "leads": _frame(result.leads, columns),
+        "defined": _frame(result.defined, columns),
+        "segments": _frame(result.segments, "outcome field value dialogues mean low high rest q weak"),
+        "weights": _frame(weights, "outcome feature description weight low high r2"),
+    }
+    return {
+        "outcomes": _frame(result.outcomes, "outcome mean low high dialogues failures uncovered"),
+        "patterns": _frame(result.patterns, f"{columns} examples"),
+    } | {name: table for name, table in further.items() if len(table)}
+
+
+def _standings(result: StandingsResult) -> Tables:
+    places = [
+        {"version": row.name, "outcome": name, "mean": mean, "interval": row.intervals[name]}
+        | {"best_rank": row.ranks[name][0], "worst_rank": row.ranks[name][1], "beaten_by": row.beaten_by}
+        for row in result.standings
+        for name, mean in row.outcomes.items()
+    ]
+    tasks = [
+        {"outcome": own.outcome, "task": task, "solved_only_by": name}
+        for own in result.solved
+        for name, tasks in [(None, own.by_none), *own.by_one.items()]
+        for task in tasks
+    ]
+    distances = [
+        {"first": one, "second": other, "distance": result.distances[one][other]}
+        for one, other in combinations(result.distances, 2)
+    ]
+    return {
+        "standings": _frame(places, "version outcome mean low high best_rank worst_rank beaten_by"),
+        "paired_tests": _frame(result.tests),
+        "distances": _frame(distances),
+    } | ({"tasks": _frame(tasks)} if tasks else {})
 
 
 def _history(result: HistoryResult) -> Tables:

@@ -37,11 +37,12 @@ def _fill(rows: Iterable[Json], **defaults: Any) -> None:
 
 def _comparison(content: Json) -> Json:
     _answer(content)
-    _fill([content], policy=None, defined=[], crashes=[], unlisted={})
+    _fill([content], policy=None, costs=[], variance=[], defined=[], crashes=[], unlisted={})
     _features([*content["changed_only"], *content["outcome_only"]])
     if gate := content["gate"]:
         _fill([gate], reasons=[{"outcome": outcome, "kind": "worse"} for outcome in gate["tripped"]])
     _fill([content["selection"], *content["selection"]["selectors"].values()], accuracy_interval={})
+    _fill([content["selection"]], coefficients={})
     return content
 
 
@@ -77,7 +78,7 @@ def _largest(findings: list[Json], outcome: str) -> list[Json]:
 
 def _gap(gap: Json) -> None:
     _fill([gap], tasks=None, same_mix=None, missing=None, undecided=None, accounting=None)
-    _fill([gap], directed=True, ordered=True, obstacle=None)
+    _fill([gap], directed=True, ordered=True, obstacle=None, repeats=None)
     _fill(filter(None, [gap["missing"]]), void={})
     _fill(filter(None, [gap["tasks"]]), kept=None)
     for estimate in filter(None, [gap, gap["same_mix"], gap["missing"] and gap["missing"]["as_failures"]]):

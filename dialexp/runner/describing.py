@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from dialexp import credentials
 from dialexp.dataset import doubts, guessing
+from dialexp.dataset.sides import MOST_VERSIONS
 from dialexp.errors import DialexpError, counted, listing
 from dialexp.io import cells
 from dialexp.masking.secrets import masked
@@ -79,12 +80,13 @@ def _suggest(dataset: FileSettings, logs: Logs, overrides: list[str]) -> None:
     except DialexpError as error:
         is_ambiguous = str(error).startswith("Several")
         terminal.say(
-            "Version", error if is_ambiguous else "these seem to be one version's logs, so give the other's too."
+            "Version",
+            error if is_ambiguous else "these seem to be one version's logs. Give another's too, or use explain.",
         )
         roles["system"], paths = ("FIELD", paths) if is_ambiguous else (None, [*paths, "NEW"])
     if roles["system"] in logs.fields:
         logs = logs.indexed(version=cells.labels(logs.fields[roles["system"]]))
-        if len(names := logs.index["version"].dropna().unique()) > 2:
+        if len(names := logs.index["version"].dropna().unique()) > MOST_VERSIONS:
             roles |= {"baseline": names[-2], "alternate": names[-1]}
     try:
         roles["outcome"] = guessing.guess_outcome(logs)[0]

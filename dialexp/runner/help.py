@@ -17,7 +17,9 @@ dialexp: version B scores differently from version A. What changed, and which ch
 It reads both versions' logs, selects features with JEDI, and writes its results under outputs/ and to MLflow.
 
 Usage:
+  dialexp explain LOG            one version: what goes with its failures
   dialexp compare OLD NEW        two versions' logs, in any format that it knows; settings may follow
+  dialexp compare A B C ...      three or more: standings, and each against the first
   dialexp describe PATH          what a log holds, and a command for it
   dialexp                        an example on simulated calls
   dialexp dataset=table dataset.path=calls.csv dataset.system=version dataset.outcome=solved

@@ -7,15 +7,13 @@ from omegaconf import DictConfig
 from dialexp.comparison import Comparison
 from dialexp.dataset.roles import resolve_roles
 from dialexp.history.history import History
-from dialexp.io.folder import RunFolder
 from dialexp.model.corpus import Corpus
 from dialexp.report import cause_sentences
-from dialexp.report.files import write_files
 from dialexp.result import Result
 from dialexp.results.comparison import ComparisonResult
 from dialexp.runner.command import own_options
 from dialexp.runner.hydra_internals import current_job
-from dialexp.runner.job import begin, privacy_step, reading
+from dialexp.runner.job import begin, privacy_step, reading, write_children
 from dialexp.runner.parts import build_comparison
 from dialexp.settings import DatasetSettings, HistorySettings
 
@@ -31,10 +29,7 @@ def run_history(config: DictConfig, program: list[str]) -> Result:
     private = privacy_step(
         run, [*found.spoken, *(f for compared in found.comparisons.values() for f in compared.spoken)]
     )
-    results = {name: private(Result.of(compared, run, folder / name)) for name, compared in found.comparisons.items()}
-    RunFolder(folder).write({}, children=results)
-    for child in results.values():
-        write_files(child)
+    results = write_children(folder, found.comparisons, run, private)
     for change in (change for change in result.changes if change.comparison):
         # The phrases come from the private result, in which an outcome's name may be masked.
         outcomes = [gap.outcome for gap in found.comparisons[str(change.comparison)].result.gaps]

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,10 @@ from omegaconf import DictConfig
 from dialexp.comparison import Comparison
 from dialexp.dataset.roles import choose_sides
 from dialexp.errors import DialexpError
+from dialexp.io.folder import RunFolder
 from dialexp.masking.secrets import Masker, masked
 from dialexp.model.contrast import Contrast
+from dialexp.model.corpus import Corpus
 from dialexp.model.feature import Feature
 from dialexp.model.notices import note
 from dialexp.progress import step
@@ -21,8 +23,9 @@ from dialexp.readers import read
 from dialexp.readers.auto import advising
 from dialexp.readers.cache import read_once
 from dialexp.readers.logs import Logs
+from dialexp.report.files import write_files
 from dialexp.result import Result
-from dialexp.results.comparison import Compared
+from dialexp.results.comparison import Analysed, Compared
 from dialexp.results.records import Run
 from dialexp.results.sharing import WithoutWords
 from dialexp.runner.checks import plain
@@ -31,6 +34,7 @@ from dialexp.runner.folders import mask_settings
 from dialexp.runner.hydra_internals import current_job
 from dialexp.runner.parts import build, build_comparison
 from dialexp.settings import DatasetSettings, FileSettings, SimulatedSettings
+from dialexp.standings.standings import Standings
 from dialexp.version import code_version
 
 
@@ -51,10 +55,10 @@ def reading(config: DictConfig, cache: Path | None = None) -> Iterator[tuple[Log
                 raise DialexpError(f"dataset gave a {type(dataset).__name__}. Return dialexp.make_corpus(...) instead.")
 
 
-def load_contrast(config: DictConfig, comparison: Comparison, cache: Path | None = None) -> Contrast:
-    """The two sides that the config's dataset compares. `cache` is a folder in which a sweep's jobs share logs."""
+def load_sides(config: DictConfig, comparison: Comparison, cache: Path | None = None) -> tuple[Corpus, DatasetSettings]:
+    """The versions that the config's dataset compares. `cache` is a folder in which a sweep's jobs share logs."""
     with reading(config, cache) as (logs, settings):
-        return logs if isinstance(logs, Contrast) else choose_sides(logs, settings, comparison.defines)
+        return logs if isinstance(logs, Contrast) else choose_sides(logs, settings, comparison.defines), settings
 
 
 def describe(config: DictConfig, choices: Any, command: str | None) -> Run:
@@ -68,9 +72,33 @@ def describe(config: DictConfig, choices: Any, command: str | None) -> Run:
     return Run(**Masker().data(run))
 
 
-def finished(compared: Compared, run: Run, folder: Path | None = None) -> Result:
-    """A comparison's result, with as much of its dialogues as the settings allow."""
-    return privacy_step(run, compared.spoken)(Result.of(compared, run, folder))
+def finished(analysed: Analysed[Any], run: Run, folder: Path | None = None) -> Result:
+    """The result, with as much of its dialogues as the settings allow."""
+    return privacy_step(run, analysed.spoken)(Result.of(analysed, run, folder))
+
+
+def compare_sides(
+    sides: Corpus, comparison: Comparison, settings: DatasetSettings, run: Run, folder: Path | None
+) -> Result:
+    """The comparison of two versions, or the standings of more. The latter write their comparisons into the folder."""
+    if isinstance(sides, Contrast):
+        return finished(comparison.run(sides), run, folder)
+    analysed, comparisons = Standings(sides, comparison, settings).run()
+    private = privacy_step(run, analysed.spoken)
+    if folder:
+        write_children(folder, {str(Path(page).parent): own for page, own in comparisons.items()}, run, private)
+    return private(Result.of(analysed, run, folder))
+
+
+def write_children(
+    folder: Path, comparisons: Mapping[str, Compared], run: Run, private: Callable[[Result], Result]
+) -> dict[str, Result]:
+    """Write each comparison into the folder of its name, and give their results."""
+    results = {name: private(Result.of(compared, run, folder / name)) for name, compared in comparisons.items()}
+    RunFolder(folder).write({}, children=results)
+    for child in results.values():
+        write_files(child)
+    return results
 
 
 def privacy_step(run: Run, spoken: Sequence[Feature]) -> Callable[[Result], Result]:
@@ -90,13 +118,14 @@ def begin(config: DictConfig, program: list[str]) -> tuple[Run, Path]:
 
 
 def run_job(config: DictConfig, program: list[str]) -> Result:
-    """Compare the config's two sides, inside Hydra's job."""
+    """Compare the config's versions, inside Hydra's job."""
     run, folder = begin(config, program)
     comparison = build_comparison(config, run.choices["selector"])
-    contrast = load_contrast(config, comparison).noting(note("own_option", said) for said in own_options(current_job()))
-    if isinstance(config.dataset, DictConfig) and config.dataset.get("_target_") == "dialexp.readers.Auto":
-        run.command = masked(shlex.join([*program, *spelled_out(contrast, list(current_job().overrides.task))]))
-    return finished(comparison.run(contrast), run, folder)
+    sides, settings = load_sides(config, comparison)
+    sides = sides.noting(note("own_option", said) for said in own_options(current_job()))
+    if isinstance(sides, Contrast) and config.dataset.get("_target_") == "dialexp.readers.Auto":
+        run.command = masked(shlex.join([*program, *spelled_out(sides, list(current_job().overrides.task))]))
+    return compare_sides(sides, comparison, settings, run, folder)
 
 
 def spelled_out(contrast: Contrast, overrides: list[str]) -> list[str]:

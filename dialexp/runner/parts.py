@@ -44,14 +44,14 @@ def _having(part: Any, key: str, method: str) -> Any:
 
 def build_comparison(config: DictConfig, selector_name: str) -> Comparison:
     """The comparison that the config describes. A config that an earlier release saved has no `policy`."""
-    features = _features(config)
+    features = build_features(config)
     selector, grid, folds = _selector(config.selector), _grid(config.lambdas), build(config.cv, "cv", "assign")
     experiment = Experiment(selector, selector_name, grid, folds, _tests(config.significance))
     return Comparison(features, experiment, config.seed, config.alpha, plain(config.get("gate")), config.get("policy"))
 
 
-def _features(config: DictConfig) -> Any:
-    """A function among the definitions is called later, with the corpus. A saved config may have no `judge`."""
+def build_features(config: DictConfig) -> Any:
+    """The config's features. A function among the definitions is called later. A saved config may have no `judge`."""
     node = plain(config.features)
     for name, entry in (node.get("define") or {}).items():
         if isinstance(entry, dict) and "_target_" in entry:

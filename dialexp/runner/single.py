@@ -45,6 +45,8 @@ def run_single(command: Command, config: DictConfig, *, aloud: bool = False) -> 
                     from dialexp.runner.campaign import run_campaign as job
                 elif "events" in config:
                     from dialexp.runner.history import run_history as job
+                elif "max_patterns" in config:
+                    from dialexp.runner.explain import run_explain as job
                 else:
                     from dialexp.runner.job import run_job as job
 

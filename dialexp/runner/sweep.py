@@ -115,7 +115,7 @@ def _close(tracker: Tracker, records: list[JobRecord], swept: dict[str, str], st
 
 def _plan(command: Command, config: DictConfig) -> list[list[str]]:
     """Each job's overrides. A mistake that would fail every job is refused before any starts."""
-    if "task" in config or "events" in config:
+    if "task" in config or "events" in config or "max_patterns" in config:
         raise DialexpError("Only comparisons can be swept. Run each campaign or history on its own, without -m.")
     params = [f"{key}={value}" for key, value in (config.hydra.sweeper.params or {}).items()]
     try:

@@ -17,6 +17,7 @@ from dialexp.errors import DialexpError, explained, printable, without_credentia
 from dialexp.io.folder import RunFolder
 from dialexp.masking.contacts import without_contacts
 from dialexp.model.contrast import Contrast
+from dialexp.model.corpus import Corpus
 from dialexp.report.files import write_files
 from dialexp.result import Result
 from dialexp.results.comparison import ComparisonResult
@@ -25,9 +26,10 @@ from dialexp.results.sharing import Redaction
 from dialexp.runner.checks import check, plain
 from dialexp.runner.folders import note_failure
 from dialexp.runner.hydra_internals import current_job
-from dialexp.runner.job import begin, finished, load_contrast
+from dialexp.runner.job import begin, finished, load_sides
 from dialexp.runner.parts import build_comparison
 from dialexp.selection.held_out import HeldOut
+from dialexp.settings import DatasetSettings
 from dialexp.sweep.job_records import HELD_OUT, JobRecord
 from dialexp.tracking.entries import PARENT, Entry, job_name, params_of
 from dialexp.tracking.results import entry_of
@@ -101,19 +103,21 @@ class SweepJob:
             line = f"[{record.number + 1}/{self.jobs}] {' '.join(varied)}: {state}"
             print(printable(without_credentials(line)), file=sys.stderr, flush=True)
 
-    def _contrast(self, config: DictConfig, comparison: Comparison) -> Contrast:
+    def _sides(self, config: DictConfig, comparison: Comparison) -> tuple[Corpus, DatasetSettings]:
         """The cache holds transcripts, and an error may quote them; a sweep keeps both in files."""
         if config.report.transcripts:
-            return load_contrast(config, comparison, self.cache)
+            return load_sides(config, comparison, self.cache)
         try:
-            return load_contrast(config, comparison)
+            return load_sides(config, comparison)
         except DialexpError:
             raise DialexpError(PRIVATE_ERROR) from None
 
     def _result(self, config: DictConfig, run: Run, folder: Path, record: JobRecord) -> tuple[Result, list[HeldOut]]:
         """The result, and the selector's held-out scores if it was cross-validated."""
         comparison = build_comparison(config, run.choices["selector"])
-        contrast = self._contrast(config, comparison)
+        contrast, _ = self._sides(config, comparison)
+        if not isinstance(contrast, Contrast):
+            raise DialexpError("A sweep's job compares two versions. Set dataset.baseline and dataset.alternate.")
         settings = {key: value for key, value in plain(config).items() if key not in ("tracking", "resume")}
         essence = [settings, run.choices["selector"], run.version, contrast.fingerprint(), repr(contrast.notices)]
         record.key = run.key = hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()[:32]

@@ -15,9 +15,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from dialexp.arrays import Bools, Floats, Matrix
 from dialexp.errors import DialexpError
 from dialexp.features.matrix import Features
+from dialexp.selection.coefficients import headline_model, refitted
 from dialexp.selection.grids import FixedGrid, RelativeGrid
 from dialexp.selection.scaling import standardise
-from dialexp.selection.selectors import Jedi, Selector, Serena, Training, models_of
+from dialexp.selection.selectors import Jedi, Selector, Serena, Training
 
 
 class _PathSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
@@ -46,10 +47,12 @@ class _PathSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         seed = self.random_state.randint(2**31) if isinstance(self.random_state, RandomState) else self.random_state
         design, scaling = standardise(_features(X), np.arange(len(labels)))
         selector, task = self._selector(len(binary))
-        models = models_of(selector, Training(design, [], labels, binary, grid, headline_only=True), task)
-        model = models[grid.headline([len(model.columns) for model in models], [seed or 0])]
+        training = Training(design, [], labels, binary, grid, headline_only=True)
+        model = headline_model(selector, training, task, seed or 0)
         self.support_ = np.isin(np.arange(X.shape[1]), scaling.kept[model.columns])
         self.lambda_ = model.penalty
+        self.coef_ = np.zeros((len(binary), X.shape[1]))
+        self.coef_[:, scaling.kept[model.columns]] = [refitted(training, model.columns, k) for k in range(len(binary))]
         return self
 
     def _get_support_mask(self) -> Bools:
@@ -67,7 +70,8 @@ class JEDI(_PathSelector):
     """Selects one set of features for telling the systems apart and predicting the outcomes.
 
     Of the models along `lambdas` (by default down from the smallest λ that selects nothing) with at most
-    `max_features`, the one nearest `target_size` is taken. After `fit`: `support_` and `lambda_`.
+    `max_features`, the one nearest `target_size` is taken. After `fit`: `support_`, `lambda_`, and `coef_`, which is
+    (tasks, features) and holds the refitted weights per standard deviation. The larger of two labels is positive.
     """
 
     def __init__(
@@ -117,7 +121,7 @@ def _features(X: Matrix) -> Features:
 
 
 def _labels(Y: ArrayLike, rows: int) -> tuple[Floats, Bools]:
-    """A column with two values, of any kind, is binary; any other must be numeric."""
+    """A column with two values, of any kind, is binary; any other must be numeric. A lone column may be either."""
     if Y is None:
         raise DialexpError("This selector requires y to be passed, but the target y is None. Give [system, outcomes].")
     table = pd.DataFrame(Y if isinstance(Y, pd.DataFrame | pd.Series | list) else np.asarray(Y)).infer_objects()
@@ -127,10 +131,10 @@ def _labels(Y: ArrayLike, rows: int) -> tuple[Floats, Bools]:
             f"Y must have {rows} rows, no missing or infinite value, and columns that vary: the system, then outcomes."
         )
     binary = (table.nunique() == 2).to_numpy()
-    if not binary[0]:
+    if not binary[0] and len(binary) > 1:
         raise DialexpError("The first column of Y is the system, and must have exactly two values.")
     columns = [
-        2 * pd.factorize(column)[0] - 1 if two else column
+        2 * pd.factorize(column, sort=True)[0] - 1 if two else column
         for (_, column), two in zip(table.items(), binary, strict=True)
     ]
     return np.column_stack([np.asarray(column, dtype=float) for column in columns]), binary

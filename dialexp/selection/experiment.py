@@ -53,7 +53,7 @@ class Experiment:
             return None, [
                 note("no_selection", f"Skipped the cross-validation, which the answer does not need. {reason}")
             ]
-        features = features.keep(np.array([not feature.reads_outcome for feature in features.about], bool))
+        features = _predictors(features)
         with step("Loading the solver (the first run compiles it, in 15 to 30 s)"):
             warm_up()
         with step("Cross-validating"):
@@ -65,6 +65,22 @@ class Experiment:
         with step("Testing accuracies"):
             significance = [row for tests in self.tests for row in tests.test(evaluation)]
             choice = jedi_choice(evaluation)
-        used = {name for names in evaluation.models["features"] for name in names}
+        selection = summarise(evaluation)
+        used = {name for names in [*evaluation.models["features"], *selection.coefficients.values()] for name in names}
         meanings = {f.name: Meaning(description=f.description, unit=f.unit) for f in features.about if f.name in used}
-        return Selected(summarise(evaluation), significance, meanings, choice, evaluation.held_out(self.name)), notices
+        return Selected(selection, significance, meanings, choice, evaluation.held_out(self.name)), notices
+
+    def distance(self, contrast: Contrast, features: Features, seed: int = 0) -> float | None:
+        """JEDI's balanced accuracy at telling the sides apart, as `run` gives it. None with too little data."""
+        try:
+            targets, _ = Targets.of(contrast)
+            assignment, _ = self.folds.assign(targets, seed)
+        except TooLittleData:
+            return None
+        jedi = {"jedi": self.selector if self.name == "jedi" else Jedi()}
+        models = Evaluation(_predictors(features), targets, assignment, jedi, self.grid, seed).run().models
+        return float(models.query("headline and task == 'system'")["balanced_accuracy"].mean())
+
+
+def _predictors(features: Features) -> Features:
+    return features.keep(np.array([not feature.reads_outcome for feature in features.about], bool))

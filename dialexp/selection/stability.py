@@ -8,8 +8,8 @@ import numpy as np
 from dialexp.arrays import Ints
 from dialexp.parallel import in_threads
 from dialexp.progress import counting
+from dialexp.selection.coefficients import headline_model
 from dialexp.selection.evaluation import Evaluation
-from dialexp.selection.selectors import models_of
 
 MOST_RESAMPLES, FEWEST_RESAMPLES = 30, 5
 VALUES_TO_READ = 100_000_000  # over all resamples; large tables, which are also the stable ones, get fewer
@@ -37,9 +37,8 @@ def jedi_choice(evaluation: Evaluation) -> Choice:
 
     def choose(rows: Ints) -> list[str]:
         training, _ = evaluation.training(rows, headline_only=True)
-        models = models_of(evaluation.selectors["jedi"], training, 0)
-        step = evaluation.grid.headline([len(model.columns) for model in models], [evaluation.seed])
-        return [training.names[j] for j in models[step].columns]
+        chosen = headline_model(evaluation.selectors["jedi"], training, 0, evaluation.seed)
+        return [training.names[j] for j in chosen.columns]
 
     groups = np.arange(len(tasks.Y)) if tasks.groups is None else tasks.groups
     count = np.clip(

@@ -2,9 +2,11 @@
 
 from collections import Counter
 
+import numpy as np
 import pandas as pd
 
 from dialexp.results.selection import FoldModel, PathPoint, Scores, Selection
+from dialexp.selection.coefficients import coefficients
 from dialexp.selection.evaluation import Evaluation
 from dialexp.stats.means import corrected_interval
 from dialexp.stats.scores import SCORES
@@ -21,6 +23,7 @@ def summarise(evaluation: Evaluation) -> Selection:
     """Each selector's scores and features at its headline step, and all models along λ."""
     headline, tasks = evaluation.models[evaluation.models["headline"]], evaluation.tasks
     selectors = {name: _scores(models, tasks.names) for name, models in headline.groupby("selector", sort=False)}
+    on_all, _ = evaluation.training(np.arange(len(tasks.Y)), headline_only=True)
     return Selection(
         selector=evaluation.subject,
         **vars(selectors[evaluation.subject]),
@@ -31,6 +34,7 @@ def summarise(evaluation: Evaluation) -> Selection:
         folds=evaluation.assignment.max() + 1,
         repeats=len(evaluation.assignment),
         selectors=selectors,
+        coefficients=coefficients(evaluation.selectors[evaluation.subject], on_all, tasks.names, evaluation.seed),
         path=list(map(PathPoint.from_json, along_lambda(evaluation.models).to_dict("records"))),
         models=list(map(FoldModel.from_json, evaluation.models.to_dict("records"))),
     )

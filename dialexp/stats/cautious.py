@@ -61,8 +61,7 @@ def association_within_tasks(x: Floats, y: Floats, side: Ints, tasks: Ints) -> f
     seen = ~np.isnan(x)
     tasks, both = tasks[seen], np.column_stack([x, y, side])[seen]
     centred = within(both, tasks)
-    if not (spread := centred[:, 2] @ centred[:, 2]):
-        return 0.0
+    spread = centred[:, 2] @ centred[:, 2] or 1
     x_rest, y_rest = (centred[:, :2] - np.outer(centred[:, 2], centred[:, 2] @ centred[:, :2] / spread)).T
     parts = np.bincount(tasks, x_rest * y_rest)
     is_noise = x_rest @ x_rest <= 1e-18 * (x[seen] @ x[seen]) or not parts.any()

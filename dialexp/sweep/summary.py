@@ -84,7 +84,9 @@ def _setting(name: str, jobs: list[Job]) -> Setting:
     selections = [result.selection for result in per_seed if result.selection]
     own = [(job.contender, job.result.selection) for job in jobs if job.result.selection]
     sweeps_selectors = any(key.split(".")[0] == "selector" for key in jobs[0].swept)
-    contenders = own if sweeps_selectors else [pair for selection in selections for pair in selection.selectors.items()]
+    references = [pair for selection in selections for pair in selection.selectors.items()]
+    majority = [pair for pair in references if pair[0] == "majority" and "majority" not in dict(own)]
+    contenders = [*own, *majority] if sweeps_selectors else references
     measures = {task: measure for selection in selections for task, measure in selection.measure.items()}
     gaps = [gap for result in per_seed for gap in result.gaps]
     same_task = [selection.selectors["same_task"].features_by_task for selection in selections]

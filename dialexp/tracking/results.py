@@ -8,23 +8,27 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from dialexp.model.corpus import ROLES
 from dialexp.report import sweep
 from dialexp.report.gap_sentences import VERDICTS
 from dialexp.results.campaign import CampaignResult, Participant, Scored
 from dialexp.results.comparison import ComparisonResult
+from dialexp.results.explanation import ExplanationResult
+from dialexp.results.gaps import Reliability
 from dialexp.results.history import HistoryResult
 from dialexp.results.records import as_json
 from dialexp.results.selection import Selection
 from dialexp.results.sharing import WithoutExamples
+from dialexp.results.standings import ExplainedPair, StandingsResult
 from dialexp.results.stored import StoredResult
 from dialexp.results.sweep import SweepResult
-from dialexp.results.tables import calibrated_first, short, tables_of
+from dialexp.results.tables import Tables, calibrated_first, short, tables_of
 from dialexp.tracking.description import accuracies, describe, verdict
 from dialexp.tracking.entries import FOLDER, Entry, Metric, key, params_of, readable_keys
 
 
 def entry_of(stored: StoredResult) -> Entry:
-    """The MLflow run for a comparison, a history or a campaign."""
+    """The MLflow run for any result but a sweep's."""
     result = WithoutExamples()(stored.record)
     assert not isinstance(result, SweepResult)
     tags = {
@@ -38,6 +42,10 @@ def entry_of(stored: StoredResult) -> Entry:
     match result:
         case ComparisonResult():
             _add_comparison(entry, result)
+        case ExplanationResult():
+            _add_explanation(entry, result)
+        case StandingsResult():
+            _add_standings(entry, result, stored.folder)
         case HistoryResult():
             _add_history(entry, result, stored.folder)
         case CampaignResult():
@@ -74,11 +82,54 @@ def _with_files(entry: Entry, folder: Path | None, tracking: dict[str, Any]) -> 
     )
 
 
+def _add_explanation(entry: Entry, result: ExplanationResult) -> None:
+    entry.dataset = result.data.name(result.run), result.data.fingerprint
+    for level in result.outcomes:
+        figures = {"mean": level.mean, "low": level.interval[0], "high": level.interval[1]}
+        figures |= {"failures": level.failures, "uncovered": level.uncovered}
+        entry.metrics += [(key(name, level.outcome), value, 0) for name, value in figures.items()]
+        entry.metrics += _reliability(level.repeats, level.outcome)
+    entry.metrics += [(key("covers", row.outcome, row.feature), row.covers, 0) for row in result.patterns]
+    for outcome, model in result.models.items():
+        entry.metrics.append((key("r2", outcome), model.r2, 0))
+        entry.metrics += [(key("weight", outcome, name), weight, 0) for name, weight in model.weights.items()]
+    entry.tables = _shown({"patterns": tables_of(result)["patterns"]})
+
+
+def _reliability(own: Reliability | None, *names: str) -> Iterator[Metric]:
+    """With k as the step."""
+    for kind, rates in {"pass_all": own.pass_all, "pass_any": own.pass_any}.items() if own else ():
+        yield from ((key(kind, *names), rate, k) for k, rate in enumerate(rates, 1))
+
+
+def _shown(tables: Tables) -> dict[str, dict[str, Any]]:
+    return {name: as_json(table.to_dict("split", index=False)) for name, table in tables.items()}
+
+
+def _child(folder: Path | None) -> Entry:
+    """The comparison in this folder, or an empty run."""
+    return entry_of(StoredResult.load(folder)) if folder and folder.is_dir() else Entry("")
+
+
+def _add_standings(entry: Entry, result: StandingsResult, home: Path | None) -> None:
+    """Adds a child per version, which is its comparison with the reference if it has one."""
+    pages = {pair.participant: pair.report for pair in result.explanations if isinstance(pair, ExplainedPair)}
+    for row in result.standings:
+        child = _child((home / pages[row.name]).parent if home and row.name in pages else None)
+        child.name = result.data.marked(row.name)
+        for outcome, mean in row.outcomes.items():
+            names = ("mean", "low", "high", "best_rank", "worst_rank")
+            figures = zip(names, (mean, *row.intervals[outcome], *row.ranks[outcome]), strict=True)
+            child.metrics += [(key(name, outcome), value, 0) for name, value in figures]
+            entry.metrics.append((key("mean", outcome, row.name), mean, 0))
+        entry.children.append(child)
+    entry.tables = _shown({"standings": tables_of(result)["standings"]})
+
+
 def _add_history(entry: Entry, result: HistoryResult, home: Path | None) -> None:
     """Adds the levels, and a child per change, which is its comparison if it has one."""
     for change in result.changes:
-        folder = home / change.comparison if home and change.comparison else None
-        child = entry_of(StoredResult.load(folder)) if folder and folder.is_dir() else Entry("")
+        child = _child(home / change.comparison if home and change.comparison else None)
         child.name = result.data.marked(f"{change.at} {change.outcome}")
         child.metrics += [
             ("change/before", change.before, 0),
@@ -127,7 +178,7 @@ def _add_comparison(entry: Entry, result: ComparisonResult) -> None:
     entry.tags["data.signature"] = result.data.signature
     if selection := result.selection:
         shown["selected_features"] = tables["selected_features"].query("selector == @selection.selector")
-        shown["significance"] = tables["significance"]
+        shown |= {name: tables[name] for name in ("coefficients", "significance")}
         entry.params["selected_features"] = ", ".join(selection.features)[:6000]
         entry.metrics += _selection_metrics(selection)  # first, since the page that compares runs plots the first
         for task in selection.measure:
@@ -136,6 +187,8 @@ def _add_comparison(entry: Entry, result: ComparisonResult) -> None:
         entry.tags[key("verdict", "gap", gap.outcome)] = VERDICTS[gap.verdict]
         entry.metrics += [(key("gap", gap.outcome), gap.difference, 0), (key("gap_p", gap.outcome), gap.p, 0)]
         entry.metrics += [(key("gap_same_mix", gap.outcome), gap.same_mix.difference, 0)] if gap.same_mix else []
+        for role in ROLES if gap.repeats else ():
+            entry.metrics += _reliability(getattr(gap.repeats, role), gap.outcome, role)
     for row in {row.feature: row for row in result.defined}.values():
         means = {"baseline": row.baseline, "alternate": row.alternate}
         entry.metrics += [
@@ -149,7 +202,8 @@ def _add_comparison(entry: Entry, result: ComparisonResult) -> None:
         entry.tags[key(f"verdict{suffix}", *names)] = verdict(test, result.alpha)
         entry.metrics.append((key(f"p{suffix}", *names), test["p"], 0))
     entry.metrics.append(("findings", len(result.findings), 0))
-    entry.tables = {name: as_json(table.to_dict("split", index=False)) for name, table in shown.items()}
+    entry.metrics += [(key("variance_explained", row.outcome), row.explained, 0) for row in result.variance]
+    entry.tables = _shown(shown)
 
 
 def _selection_metrics(selection: Selection) -> Iterator[Metric]:
@@ -169,4 +223,6 @@ def _selection_metrics(selection: Selection) -> Iterator[Metric]:
         if point.selector == selection.selector:
             for name, value in (("accuracy", point.accuracy), ("lambda", point.lambda_), ("size", point.size)):
                 yield key(f"path_{name}", point.task), value, point.step
+    for task, weights in selection.coefficients.items():
+        yield from ((key("coefficient", task, name), weight, 0) for name, weight in weights.items())
     yield from ((key("selected", name), folds, 0) for name, folds in selection.features.items())

@@ -10,9 +10,10 @@ from dialexp.arrays import Ints
 from dialexp.dataset.scoring import worst_result
 from dialexp.io.paths import natural
 from dialexp.model.contrast import Contrast, Obstacle
-from dialexp.results.gaps import Estimate, Gap, Growth, Missing, SameMix, Tasks, Undecided, Verdict, verdict_of
+from dialexp.results.gaps import Estimate, Gap, Growth, Missing, SameMix, Scale, Tasks, Undecided, Verdict, verdict_of
 from dialexp.stats.dependence import on_both_sides
 from dialexp.stats.gaps import GapTest, gap
+from dialexp.verdict.repeats import repeats
 
 TINY_CHANGE = 0.2  # standard deviations of a numeric outcome, up to which a task is neither lost nor won
 # One side has lost clearly more outcomes than the other if the first two limits are met, or the last two.
@@ -31,6 +32,7 @@ def measure_gap(contrast: Contrast, outcome: str, alpha: float) -> Gap:
     obstacle = contrast.obstacles.get(outcome) or _unclear_mix(
         contrast, outcome, alpha, same_mix.verdict if same_mix else overall
     )
+    repeated, loss_p = repeats(contrast, outcome, alpha)
     undecided: Undecided | None = None
     if obstacle:
         undecided = obstacle.kind
@@ -39,21 +41,19 @@ def measure_gap(contrast: Contrast, outcome: str, alpha: float) -> Gap:
     elif found.test == "too_few_days":
         undecided = "too_few_days"
     return Gap(
-        outcome=outcome,
+        **vars(Scale.of(contrast, outcome)),
         **vars(found),
         verdict="cannot_tell" if undecided else same_mix.verdict if same_mix else overall,
         verdict_overall=overall,
         undecided=undecided,
         obstacle=obstacle.why if obstacle else None,
-        directed=outcome not in contrast.undirected,
         ordered=contrast.ordered,
         significant=found.p < alpha,
         unexplained=found.difference,
         unexplained_interval=found.interval,
-        binary=contrast.is_binary(outcome),
-        lower_is_better=outcome in contrast.lower_is_better,
         dialogues=np.bincount(contrast.side[contrast.outcomes[outcome].notna()]).tolist(),
-        tasks=_tasks(contrast, outcome) if contrast.has("task") else None,
+        tasks=_tasks(contrast, outcome, loss_p) if contrast.has("task") else None,
+        repeats=repeated,
         same_mix=same_mix,
         missing=missing,
         accounting=None,
@@ -114,7 +114,7 @@ def task_means(contrast: Contrast, outcome: str) -> pd.DataFrame:
     return means.unstack().reindex(columns=[0, 1]).dropna(how="all")
 
 
-def _tasks(contrast: Contrast, outcome: str) -> Tasks:
+def _tasks(contrast: Contrast, outcome: str, loss_p: dict[str, float]) -> Tasks:
     compared, unfiltered = task_means(contrast, outcome).dropna(), task_means(contrast.unfiltered or contrast, outcome)
     change = (compared[1] - compared[0]).round(12) * (-1 if outcome in contrast.lower_is_better else 1)
     is_binary, worst = contrast.is_binary(outcome), float(outcome in contrast.lower_is_better)
@@ -125,7 +125,7 @@ def _tasks(contrast: Contrast, outcome: str) -> Tasks:
         shared=len(compared),
         only_baseline=len(alone[0]),
         only_alternate=len(alone[1]),
-        lost=sorted(change.index[change < 0], key=natural),
+        lost=sorted(change.index[change < 0], key=lambda task: (loss_p.get(task, 1), natural(task))),
         won=sorted(change.index[change > 0], key=natural),
         kept=sorted(change.index[stayed], key=natural),
         paired=contrast.by_task,

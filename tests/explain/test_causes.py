@@ -1,6 +1,7 @@
 """The answer for agents' runs: simulated ones with a known cause, and public ones."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -57,7 +58,7 @@ def test_a_harmless_greeting_is_listed_but_not_blamed():
     result = compared(runs)
     assert [row["feature"] for row in result["faults"]] == ["sentence:Welcome to the new shop"]
     assert ([kind for kind, _ in named(result)], result["findings"]) == (["change"], [])
-    assert "unexplained. What changed most, which may or may not matter" in answer(result.record)[0]
+    assert re.search("What changed most, which may or may not matter.*unexplained", answer(result.record)[0])
 
 
 @pytest.mark.slow

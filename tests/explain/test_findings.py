@@ -34,7 +34,7 @@ def test_only_what_shifts_and_predicts_is_a_finding():
     assert kinds.items() >= {"cause": "finding", "loud": "changed_only", "luck": "outcome_only"}.items()
     assert [row["feature"] for row in result["changed_only"] + result["outcome_only"]] == ["loud", "luck"]
     assert result.findings["feature"].tolist() == ["cause"]
-    assert "a rise in cause" in result._repr_html_()
+    assert "Cause rose" in result._repr_html_()
     assert not list(Path().iterdir())
 
 
@@ -59,7 +59,7 @@ def test_one_wild_value_does_not_hide_a_finding():
     frame.loc[3, "cause"] = 1e9
     result = compare(frame)
     assert leads(result) == ["cause"]
-    assert "a rise in cause" in result.to_markdown()
+    assert "Cause rose" in result.to_markdown()
 
 
 @pytest.mark.slow
@@ -86,7 +86,7 @@ def test_several_outcomes_in_any_unit():
     assert cents["findings"][1]["contribution"] == pytest.approx(1e4 * euros["findings"][1]["contribution"])
     assert [gap["dialogues"] for gap in euros["gaps"]] == [[300, 300], [280, 300]]
     assert euros.tripped == ["cost"]
-    assert "The alternate is worse: cost rose" in euros.to_markdown()
+    assert "new is worse than old: cost rose" in euros.to_markdown()
 
 
 @pytest.mark.slow
@@ -198,8 +198,8 @@ def test_easier_traffic_does_not_hide_a_worse_system():
     rng = np.random.default_rng(0)
     easy = rng.random(2000) < np.where(NEW, 0.8, 0.3)
     answer = compare(halves(rng.random(2000) < np.where(easy, 0.9, 0.5) - 0.1 * NEW, is_weekend=easy)).to_markdown()
-    assert "The alternate is better" in answer
-    assert "at the same traffic, the alternate is worse by" in answer
+    assert "new is better than old" in answer
+    assert "At the same traffic, new is worse by" in answer
 
 
 def test_a_column_whose_values_together_tell_the_outcome():

@@ -38,7 +38,7 @@ def test_the_gap_is_that_of_the_tasks_that_both_ran():
     shared, gap = means.dropna(), result["gaps"][0]
     assert (gap["difference"], gap["significant"]) == (pytest.approx(shared.eval("new - old").mean()), False)
     assert [gap["tasks"][key] for key in ("shared", "only_baseline", "only_alternate")] == [70, 30, 30]
-    assert gap["tasks"]["lost"] == [str(task) for task in shared.query("new < old").index]
+    assert set(gap["tasks"]["lost"]) == set(map(str, shared.query("new < old").index))
     assert gap["tasks"]["only_alternate_outcome"] == pytest.approx(means["new"][100:].mean())
     assert (result.tripped, "30 that only old has" in result.to_markdown()) == ([], True)
 
@@ -96,7 +96,7 @@ def test_easier_traffic_hides_no_fall():
     assert gap["same_mix"]["interval"][1] < 0 < gap["interval"][0]
     assert min(row["difference"] for row in result["segments"]) < gap["same_mix"]["difference"]
     assert max(row["difference"] for row in result["segments"]) > gap["same_mix"]["difference"]
-    assert repr(result).partition(": ")[2].startswith("At the same mix of language, the alternate is worse")
+    assert repr(result).partition(": ")[2].startswith("At the same mix of language, new is worse")
     assert result["gate"]["reasons"] == [{"outcome": "success", "kind": "worse_at_same_mix"}]
     assert sum(f["contribution"] for f in result["findings"]) + gap["unexplained"] == pytest.approx(gap["difference"])
 
@@ -211,7 +211,7 @@ def test_tasks_are_numbered_in_a_private_result_and_segments_are_not():
 def test_a_table_without_features_gets_its_gap_and_its_gate(cli):
     settings = ["dataset.system=version", "dataset.outcome=solved", "gate=0", "tracking=none"]
     status, printed, _ = cli("dataset=table", f"dataset.path={CASES}/logs/bare_ab/ab.csv", *settings)
-    assert (status, "from 90.0% (old) to 50.0% (new)" in printed) == (3, True)
+    assert (status, "from 90.0% to 50.0%" in printed) == (3, True)
 
 
 @pytest.mark.parametrize(("name", "lost"), [("tau2_partial", 14), ("tau2_outage", 15)])

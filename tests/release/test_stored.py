@@ -33,12 +33,12 @@ def assert_holds(whole, part):
     ("folder", "said", "table"),
     [
         ("comparison", "solved fell by 31.7 points", "findings"),
-        ("sweep/1", "The alternate is better", "accuracy"),
+        ("sweep/1", " is better than ", "accuracy"),
         ("campaign", "amber", "scores"),
         ("handout", "training", None),
         ("sweep", "jobs finished", "accuracy"),
         ("history", "had 1 lasting step", "changes"),
-        ("history/change-1", "The alternate is", "gaps"),
+        ("history/change-1", " than ", "gaps"),
     ],
 )
 def test_a_result_opens_whole(folder, said, table):

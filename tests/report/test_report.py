@@ -9,7 +9,7 @@ from helpers import planted, quick
 from markdown_it import MarkdownIt
 
 import dialexp
-from dialexp.report import markdown, terminal
+from dialexp.report import markdown, views
 from dialexp.report.files import write_files
 
 HOSTILE = '=1+1;@x [red]<script>alert(1)</script> \x1b[2J [a](http://b.example) |"'
@@ -32,7 +32,7 @@ def test_the_report_needs_no_network_and_fits_a_phone(browser):
     page.goto((result.folder / "report.html").as_uri())
     assert len(requests) == 1
     assert page.evaluate("document.documentElement.scrollWidth") <= 420
-    assert page.locator(".answer").inner_text().startswith("The alternate is worse: success fell by")
+    assert page.locator(".answer").inner_text().startswith("new is worse than old: success fell by")
     assert page.locator(".turn.marked").count()
     headings = " ".join(page.locator("h2").all_inner_texts())
     assert all(part in headings for part in ("made of", "findings", "Figure 2", "Tables 3 and 4", "λ", "skipped"))
@@ -51,7 +51,7 @@ def test_text_from_logs_stays_text_in_a_browser(hostile, browser):
 
 
 def test_text_from_logs_stays_text_in_a_terminal_a_spreadsheet_and_markdown(hostile, capsys):
-    terminal.show(hostile.record)
+    views.show(hostile.record)
     printed = capsys.readouterr().out
     assert "[red]" in printed
     assert "\x1b" not in printed
@@ -71,7 +71,7 @@ def test_text_from_logs_stays_text_in_a_terminal_a_spreadsheet_and_markdown(host
 
 def test_the_terminal_answers_in_one_screen(cli):
     printed = cli("tracking=none", "dataset=setA", "significance=none")[1]
-    assert "The alternate is better" in printed
+    assert "new is better than old" in printed
     assert len(printed.splitlines()) <= 24
 
 
@@ -112,7 +112,7 @@ def test_no_number_breaks_on_a_phone(browser, cli):
     cli("-m", "selector=jedi,serena", "tracking=none", "significance=paper", "hydra.sweep.dir=sweep")
     page = browser.new_page(viewport={"width": 390, "height": 800})
     page.goto(Path("sweep/report.html").resolve().as_uri())
-    assert page.locator(".answer").first.inner_text().startswith("setB (simulated). The alternate is worse")
+    assert page.locator(".answer").first.inner_text().startswith("setB (simulated). new is worse")
     assert "They disagree on" in page.inner_text("main")
     for link in ("Job 1", None):
         page.evaluate("document.querySelectorAll('details').forEach(card => card.open = true)")

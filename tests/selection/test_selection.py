@@ -13,8 +13,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.estimator_checks import check_estimator
 
-from dialexp import JEDI, SERENA, DialexpError, make_corpus
+from dialexp import JEDI, SERENA, DialexpError, compare, make_corpus
 from dialexp.features import FeatureSet
 from dialexp.readers import Simulated
 from dialexp.selection import Folds, RelativeGrid
@@ -150,3 +151,28 @@ def test_the_selectors_treat_sparse_gaps_and_sklearns_usual_arguments():
     assert JEDI(**usual).fit(sparse.csr_array(X), Y).get_support(indices=True).tolist() == [0, 1, 2]
     with pytest.raises(DialexpError, match="infinite"):
         JEDI().fit(X, Y.assign(success=frame["luck"].mask(frame.index == 0, np.inf)))
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("selector", [JEDI(), SERENA()])
+def test_the_selectors_pass_scikit_learns_checks(selector):
+    assert not [check["check_name"] for check in check_estimator(selector, on_fail=None) if check["status"] == "failed"]
+
+
+def test_the_weights_are_those_of_a_ridge_fit_on_the_chosen_features():
+    frame = planted()
+    X, Y = (
+        frame.drop(columns=["system", "success"]),
+        frame[["system", "success"]].assign(system=frame["system"] == "new"),
+    )
+    X = (X - X.mean()) / X.std(ddof=0)
+    selector = JEDI(target_size=3).fit(X, Y)
+    chosen = selector.get_support()
+    for weights, task in zip(selector.coef_, Y, strict=True):
+        expected = LogisticRegression(C=1 / RelativeGrid().refit, tol=1e-8).fit(X.loc[:, chosen], Y[task]).coef_[0]
+        assert weights[chosen] == pytest.approx(expected, rel=1e-3, abs=1e-4)
+        assert not weights[~chosen].any()
+    stored = compare(frame, overrides=["significance=none", "lambdas.target_size=3"]).tables()["coefficients"]
+    assert dict(stored.query("task == 'success'")[["feature", "weight"]].to_numpy()) == pytest.approx(
+        dict(zip(X.columns[chosen], selector.coef_[1][chosen], strict=True)), abs=0.02
+    )

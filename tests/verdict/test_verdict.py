@@ -1,5 +1,7 @@
 """The verdict is decided once, runs on any two sides, and is what every output says."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -39,7 +41,7 @@ def test_every_output_gives_the_verdict_at_the_same_mix(frame, verdict, overall,
     gap, row = result["gaps"][0], result.gaps.iloc[0]
     assert (gap["verdict"], gap["verdict_overall"], row["verdict"]) == (verdict, overall, verdict)
     assert row["same_mix_difference"] == pytest.approx(same_mix) == row["same_mix_unexplained"]
-    assert f"{words}: success differs by" in result.to_markdown()
+    assert re.search(f"{words}( than old)?: success differs by", result.to_markdown())
     assert f"At the same mix: {words}" in result.to_html()
     assert entry_of(result).tags["verdict/gap/success"] == words
     assert [reason["kind"] for reason in result["gate"]["reasons"]] == reasons

@@ -45,11 +45,12 @@ def _pairs(contrast: Contrast, rows: list[int], seed: int) -> list[tuple[int, in
     name = contrast.outcomes.columns[0]
     merit = contrast.outcomes[name] * (-1 if name in contrast.lower_is_better else 1)
     runs = pd.DataFrame({"merit": merit, "side": contrast.side, "task": contrast.labels("task")}).iloc[rows].dropna()
-    if runs["side"].nunique() < 2:
+    if runs["side"].nunique() < len(contrast.versions):
         return []
     runs = runs.iloc[np.random.default_rng(seed).permutation(len(runs))].reset_index(names="row")
     is_better, middle = runs["side"] == runs.groupby("side")["merit"].mean().idxmax(), runs["merit"].mean()
-    good, bad = runs[is_better & (runs["merit"] > middle)], runs[~is_better & (runs["merit"] < middle)]
+    is_worse = ~is_better | is_better.all()  # a version that is alone is both
+    good, bad = runs[is_better & (runs["merit"] > middle)], runs[is_worse & (runs["merit"] < middle)]
     if not contrast.by_task:
         good, bad = (own.assign(task=range(len(own))) for own in (good, bad))
     pairs = good.drop_duplicates("task").merge(bad.drop_duplicates("task"), on="task")

@@ -48,7 +48,7 @@ def extract(material: Material) -> Iterator[Block | Notice]:
     if contrast.by_task:
         yield from _totals(material, totals if is_write.any() else {"calls": totals["reads"], "turns": totals["turns"]})
         yield from _per_tool(material)
-    else:
+    elif not material.is_alone:
         yield note("no_tasks", UNPAIRED)
 
 

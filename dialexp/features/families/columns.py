@@ -59,8 +59,6 @@ def _blanks(material: Material) -> Iterator[Block]:
     contrast = material.contrast
     crashed = contrast.dialogues["crashed"].to_numpy()
     for name, filled in zip(contrast.properties, contrast.properties.notna().to_numpy(bool).T, strict=True):
-        if (~filled & ~crashed).sum() >= material.settings.min_dialogues and np.bincount(
-            contrast.side, filled, 2
-        ).all():
+        if (~filled & ~crashed).sum() >= material.settings.min_dialogues and material.on_both_sides(filled):
             feature = _feature(material, name)._replace(wording=f"dialogues with a value for {name}", term=FILLED)
             yield Column(feature._replace(traffic=False), np.where(crashed, np.nan, filled))

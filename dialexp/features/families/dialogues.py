@@ -31,7 +31,8 @@ def extract(material: Material) -> Iterator[Block]:
         values |= {TURNS: measures["turns"], DURATION: measures["duration"]}
     # Two runs of an evaluation, one after the other, differ in their hours, but that is no change in traffic.
     spans = contrast.dialogues["time"].groupby(contrast.side).agg(["min", "max"])
-    if not (spans["min"].max() >= spans["max"].min() and (spans["max"] - spans["min"]).max() < pd.Timedelta(days=1)):
+    in_turn = material.is_alone or spans["min"].max() >= spans["max"].min()
+    if not (in_turn and (spans["max"] - spans["min"]).max() < pd.Timedelta(days=1)):
         values |= _calendar(contrast.dialogues["time"].dropna())
     if contrast.dialogues["crashed"].any():
         values[CRASHED] = contrast.dialogues["crashed"]

@@ -56,7 +56,7 @@ def extract(material: Material) -> Iterator[Block]:
 def _at_the_limit(material: Material, steps: Ints, ends_on_a_call: Bools) -> Iterator[Block]:
     """A side's largest number of steps is a limit if several runs have it, and more than have one step fewer."""
     side = material.contrast.side
-    most = np.array([steps[side == number].max() for number in (0, 1)])
+    most = np.array([steps[side == number].max() for number in np.unique(side)])
     at_most, just_below = (np.bincount(side, steps == most[side] - less) for less in (0, 1))
     is_limit = (most >= SMALLEST_LIMIT) & (at_most >= material.settings.min_dialogues) & (at_most > 2 * just_below)
     is_limit &= at_most < np.bincount(side, steps > 0)

@@ -36,7 +36,7 @@ LOOKED_AT = 2000  # replies, for the example
 
 def extract(material: Material) -> Iterator[Block]:
     """The replies that hold several words which the other side never uses."""
-    if not material.shows_behaviour or not (counts := material.words.get("system_text")):
+    if not material.shows_behaviour or material.is_alone or not (counts := material.words.get("system_text")):
         return
     is_new = _one_sided_words(material)
     words = {word for word, new in zip(counts.terms, is_new, strict=True) if new}

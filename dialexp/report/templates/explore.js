@@ -1,10 +1,10 @@
 // The list, its filters, and what is open. The address mirrors the state, so that the report can link to a list.
 
 const PAGE = 100; // dialogues that the list grows by
-const ROLES = ["baseline", "alternate"];
 const byId = (id) => document.getElementById(id);
 const content = JSON.parse(byId("content").textContent);
 const sample = JSON.parse(byId("sample").textContent);
+const versions = new Map(content.versions);
 const natural = new Intl.Collator("en", { numeric: true }).compare;
 const dialogues = content.dialogues.map((facts, position) => ({ ...facts, ...sample.transcripts[position], position }));
 const inOrder = [...dialogues].sort((one, other) => natural(one.task ?? "", other.task ?? ""));
@@ -14,6 +14,8 @@ let state, listed, open;
 
 const outcome = () => content.outcomes.find(({ name }) => name === state.get("of")) ?? content.outcomes[0];
 const titleOf = ({ id, task }) => (task === null ? id : /\s/.test(task) ? task : `Task ${task}`);
+const placeOf = (dialogue) => [...versions.keys()].indexOf(dialogue.side);
+const colourOf = (dialogue) => (placeOf(dialogue) ? "alternate" : "baseline");
 const address = (dialogue) => `${dialogue.side}:${dialogue.id}`;
 
 function members(key, value) {
@@ -29,7 +31,9 @@ function textOf(dialogue) {
 function narrowed() {
   const sets = Object.keys(outcome().filters).map((key) => members(key, state.get(key))).filter(Boolean);
   const searched = state.get("text")?.toLowerCase();
-  return inOrder.filter((dialogue) => sets.every((set) => set.has(dialogue.position)) && (!searched || textOf(dialogue).includes(searched)));
+  const fitting = inOrder.filter((dialogue) => sets.every((set) => set.has(dialogue.position)) && (!searched || textOf(dialogue).includes(searched)));
+  const first = new Set(outcome().first);
+  return fitting.sort((one, other) => first.has(other.position) - first.has(one.position));
 }
 
 function change(key, value) {
@@ -77,7 +81,7 @@ function drawAll() {
 // The list
 
 function badge(dialogue) {
-  const tone = members("outcome", "good").has(dialogue.position) ? "better" : members("outcome", "bad").has(dialogue.position) ? "worse" : "";
+  const tone = !outcome().judged ? "" : members("outcome", "good").has(dialogue.position) ? "better" : members("outcome", "bad").has(dialogue.position) ? "worse" : "";
   return element(`span.badge.${tone}`, `${outcome().name}: ${outcome().values[dialogue.position]}`);
 }
 
@@ -89,9 +93,9 @@ function entry(dialogue) {
   const opening = dialogue.steps?.find((step) => step.kind === "user" && step.text)?.text ?? Object.values(dialogue.texts ?? {})[0];
   const fate = labelsOf(dialogue, "tasks").filter((label) => label !== "unchanged");
   const made = element(
-    `button.entry.${dialogue.side}`,
+    `button.entry.${colourOf(dialogue)}`,
     element("span.line", element("b", titleOf(dialogue)), fate.map((label) => element("span.tag", label)), badge(dialogue)),
-    element("span.line.soft", element("span", element("i.key"), content.versions[dialogue.side], opening && ` · ${opening.slice(0, 120)}`)),
+    element("span.line.soft", element("span", element("i.key"), versions.get(dialogue.side), opening && ` · ${opening.slice(0, 120)}`)),
   );
   made.onclick = () => choose(dialogue, { reading: !isWide.matches });
   return (dialogue.entry = made);
@@ -133,10 +137,10 @@ function show(dialogue, asked) {
   byId("reading").scrollTop = 0;
 }
 
-/** The other version's runs of the same task, first those with another outcome. */
+/** The other versions' runs of the same task, or a lone version's other runs; first those with another outcome. */
 function mates(dialogue) {
   const isAlike = (other) => outcome().values[other.position] === outcome().values[dialogue.position];
-  const others = dialogues.filter((other) => other.task !== null && other.task === dialogue.task && other.side !== dialogue.side);
+  const others = dialogues.filter((other) => other.task !== null && other.task === dialogue.task && (versions.size > 1 ? other.side !== dialogue.side : other !== dialogue));
   return others.sort((one, other) => isAlike(one) - isAlike(other));
 }
 
@@ -149,9 +153,9 @@ function marking() {
 }
 
 function heading(dialogue, runs, onpick) {
-  const picker = runs.length > 1 && choices(runs.map((run) => ({ value: run.position, label: `${run.id} (${outcome().values[run.position]})` })));
+  const picker = runs.length > 1 && choices(runs.map((run) => ({ value: run.position, label: `${versions.size > 2 ? `${versions.get(run.side)}: ` : ""}${run.id} (${outcome().values[run.position]})` })));
   if (picker) Object.assign(picker, { value: dialogue.position, ariaLabel: "Run", oninput: () => onpick(dialogues[picker.value]) });
-  return element(`div.heading.${dialogue.side}`, element("b", element("i.key"), content.versions[dialogue.side]), picker || element("code.soft", dialogue.id), badge(dialogue));
+  return element(`div.heading.${colourOf(dialogue)}`, element("b", element("i.key"), versions.get(dialogue.side)), picker || element("code.soft", dialogue.id), badge(dialogue));
 }
 
 function facts(dialogue) {
@@ -162,10 +166,10 @@ function facts(dialogue) {
 }
 
 function drawReading(dialogue, mate) {
-  const runs = mate ? ROLES.map((role) => (dialogue.side === role ? dialogue : mate)) : [dialogue];
+  const runs = mate ? [mate, dialogue].sort((one, other) => placeOf(one) - placeOf(other)) : [dialogue];
   const about = ["tasks", "account", "segment"].flatMap((key) => labelsOf(dialogue, key).slice(key === "account" ? -1 : 0));
   const other = mate ? undefined : mates(dialogue)[0];
-  const toggle = (mate || other) && button(mate ? "Show this run alone" : "Show both versions", () => {
+  const toggle = (mate || other) && button(mate ? "Show this run alone" : versions.size > 1 ? "Show both versions" : "Show another run beside it", () => {
     drawReading(dialogue, other);
     byId("reading").querySelector(".toggle").focus();
   }, "quiet.toggle");
@@ -175,7 +179,7 @@ function drawReading(dialogue, mate) {
   headings.classList.add("headings");
   const { rows, lead } = !dialogue.steps
     ? { rows: element("p.soft", "There are no transcripts, since report.transcripts is false.") }
-    : mate ? pairView(runs, ROLES.map((role) => content.versions[role]), marking())
+    : mate ? pairView(runs, runs.map((run) => (versions.size > 1 ? versions.get(run.side) : `run ${run.id}`)), marking())
     : { rows: dialogue.steps.map((step) => stepView(step, marking())) };
   const evidence = [rows].flat().map((row) => (row.matches(".marked") ? row : row.querySelector(".marked"))).filter(Boolean);
   const toEvidence = evidence.length > 0 && button("Go to the evidence", () => evidence[0].scrollIntoView({ block: "center" }), "quiet");

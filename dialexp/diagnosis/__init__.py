@@ -1,0 +1,1 @@
+"""One version alone: what goes with its failures. This is `dialexp explain`."""

@@ -1,0 +1,1 @@
+"""Three or more versions: their order, and how each differs from a reference."""
