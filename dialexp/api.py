@@ -25,6 +25,7 @@ from dialexp.runner.command import Command, importable
 from dialexp.runner.folders import noting_mistakes
 from dialexp.runner.job import compare_sides, describe
 from dialexp.runner.parts import build_comparison
+from dialexp.runner.presets import with_preset
 from dialexp.runner.single import run_single
 from dialexp.settings import DatasetSettings, as_list
 
@@ -93,7 +94,7 @@ def load(path: Paths, format: str = "auto", **keys: Any) -> Corpus:
     settings = defaults | as_json(keys) | {"path": paths[0] if len(paths) == 1 else paths}
     if "columns" in keys:
         settings["columns"] = defaults["columns"] | keys["columns"]
-    dataset = kind(**settings)
+    dataset = with_preset(kind(**settings))
     with advising(dataset):
         logs = read(dataset)
         has_outcome = "outcome" in keys or find(dataset.outcome, logs.fields)

@@ -59,6 +59,8 @@ class DatasetSettings(Part):
     id: str | None = None
     task: str | None = None
     group: str | None = None
+    question: Any = None
+    answer: Any = None
     expected: str | None = None
     segments: Any = None
     missing: str = "skip"
@@ -73,7 +75,7 @@ class DatasetSettings(Part):
     decimal: str | None = None
 
     def __post_init__(self) -> None:
-        for role in ("time", "task", "group", "expected"):
+        for role in ("time", "task", "group", "question", "answer", "expected"):
             setattr(self, role, NONE if str(getattr(self, role) or "").casefold() == NONE else getattr(self, role))
         require(self.sample is None or self.sample >= 4, "dataset.sample", self.sample, "at least 4")
         alone = as_list(self.failure_labels) and not as_list(self.success_labels)

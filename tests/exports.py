@@ -337,3 +337,53 @@ def vapi(dialogues, name):
 
 def both_versions(writer, dialogues):
     return [writer([dialogue for dialogue in dialogues if dialogue["system"] == name], name) for name in ("old", "new")]
+
+
+def _timed(lines, start):
+    return [line | {"timestamp": iso(start + k)} for k, line in enumerate(lines)]
+
+
+def _chat_of(dialogue):
+    return [message for turn in dialogue["turns"] for message in messages_of(turn)]
+
+
+def claude_code(dialogues, name):
+    """Each session also has a subagent's line, a reminder and a summary, none of which the user typed."""
+    lines = []
+    for k, dialogue in enumerate(dialogues):
+        said = [{"role": "user", "content": "<system-reminder>Mind the tests.</system-reminder>"}, *_chat_of(dialogue)]
+        own = [
+            {"type": "assistant" if raw["role"] == "assistant" else "user", "message": {"content": ""} | raw}
+            for raw in [*said, {"role": "user", "content": "Find the bug."}]
+        ]
+        own[-1]["isSidechain"] = True
+        lines += _timed([line | {"uuid": f"{k}-{n}", "sessionId": f"s{k}"} for n, line in enumerate(own)], 100 * k)
+    return write_lines(f"{name}.jsonl", [{"type": "summary", "summary": "Orders"}, *lines])
+
+
+def codex(dialogues, name):
+    for k, dialogue in enumerate(dialogues):
+        context = {"role": "user", "content": "<environment_context>/repo</environment_context>"}
+        items = [{"type": "response_item", "payload": raw} for raw in [context, *_chat_of(dialogue)]]
+        Path(name).mkdir(exist_ok=True)
+        write_lines(
+            f"{name}/{k}.jsonl", _timed([{"type": "session_meta", "payload": {"id": f"s{k}"}}, *items], 100 * k)
+        )
+    return name
+
+
+def openhands(dialogues, name):
+    """As its SDK stores events."""
+    for k, dialogue in enumerate(dialogues):
+        events = []
+        for raw in _chat_of(dialogue):
+            if raw["role"] == "tool":
+                events.append({"kind": "ObservationEvent", "tool_call_id": raw["tool_call_id"], "observation": raw})
+            elif raw.get("content") is not None:
+                events.append({"kind": "MessageEvent", "llm_message": raw})
+            for call in raw.get("tool_calls") or []:
+                named = {"tool_name": call["function"]["name"], "tool_call_id": call["id"]}
+                events.append({"kind": "ActionEvent", "tool_call": call["function"]} | named)
+        Path(name).mkdir(exist_ok=True)
+        write_json(f"{name}/{k}.json", _timed([event | {"source": "agent"} for event in events], 100 * k))
+    return name

@@ -12,6 +12,8 @@ lower_is_better: null # the outcomes for which less is better, such as [cost]; o
 id: null # the field that identifies a dialogue, if it has no usual name
 task: null # the field that names the same task on both sides, or none; null looks for one
 group: null # the caller or anything else that several dialogues share, or none; null looks for one
+question: null # the fields that make a table's row a dialogue of one turn; null looks for the usual names, and none turns it off
+answer: null
 expected: null # the field with the reference answer; null looks for the usual names, and none turns it off
 segments: null # fields that are fixed before a dialogue begins, such as [language]; null takes those that seem so
 missing: skip # or fail: what a dialogue without an outcome counts as

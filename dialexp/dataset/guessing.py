@@ -15,11 +15,11 @@ from dialexp.readers.logs import Logs
 VERSION_NAMES = "system version variant arm condition treatment release build model agent_version prompt_version"
 OUTCOME_NAMES = (
     "success successful is_success task_success solved resolved is_resolved pass passed correct is_correct "
-    "reward score outcome rating csat accuracy success_rate"
+    "reward score outcome rating csat accuracy success_rate exact_match acc"
 )
 TASK_NAMES = (
     "task_id task task_name test_id test_case test_case_id test_idx instance_id problem_id question_id "
-    "scenario_id scenario case_id example_id item_id sample_id"
+    "scenario_id scenario case_id example_id item_id sample_id doc_id doc_hash"
 )
 CLEAR_Z = 1.96
 
@@ -89,10 +89,12 @@ def guess_outcome(logs: Logs) -> tuple[str, list[Notice]]:
         raise _ambiguous("outcome", "outcome", candidates)
     if not candidates:
         possible = [name for name in logs.fields if is_numeric(logs.fields[name]) and logs.fields[name].nunique() > 1]
+        possible += ["turns", *["tool_calls"] * bool(len(logs.calls))] * bool(len(logs.turns))
         choice = f"Add dataset.outcome with one of: {listing(possible, 20)}; or" if possible else "Give"
         raise DialexpError(
             f"No field has the usual name of an outcome, such as success or reward. {choice} a table of outcomes by id "
-            f"in dataset.join. The fields are: {listing(logs.fields, 20)}."
+            "or a SWE-bench report in dataset.join. A feature that you define can be one too. "
+            f"The fields are: {listing(logs.fields, 20)}."
         )
     (name,) = candidates
     return name, [note("outcome", f"Took {name} as the outcome; dataset.outcome names another field.")]

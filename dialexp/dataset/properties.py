@@ -1,6 +1,7 @@
 """What a log's spare columns are: numbers, categories, free text, or nothing to learn from."""
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ CLOCK = r"\d{1,3}:\d\d(?::\d\d(?:[.,]\d+)?)?"
 # Our times as numbers: seconds to nanoseconds since 1970; a spreadsheet's days; 20260304.
 EPOCH_RANGES = [(9e8 * unit, 4e9 * unit) for unit in (1, 1e3, 1e6, 1e9)]
 RECENT = 1.4e9, 2.2e9  # the seconds from 2014 to 2039, which tell a time under any name
+RECENT_DAYS, LONGEST_LOG = (41_600, 50_800), 730  # the same as a spreadsheet counts them; and days
 DAY_RANGES = [(3e4, 6e4), (1.9e7, 2.2e7)]
 # Whole numbers count rows if there are this many, none twice, and they rise or have hardly a hole.
 ROWS_TO_TELL, FEW_HOLES = 20, 1.1
@@ -44,11 +46,13 @@ SENTENCE_WORDS, PHRASE_WORDS, MENU = 4, 1.5, 20
 UNSPACED = "[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]"  # scripts that put no space between words
 
 
-def read_properties(fields: pd.DataFrame, decimal: str | None) -> tuple[pd.DataFrame, list[Notice]]:
+def read_properties(
+    fields: pd.DataFrame, decimal: str | None, texts: Collection[str] = ()
+) -> tuple[pd.DataFrame, list[Notice]]:
     """The fields that can be features, each with its type, and a note on the others."""
     typed, ignored, notices = {}, [], []
     for name, column in fields.items():
-        values = _typed(column, decimal)
+        values = column.astype("str") if name in texts else _typed(column, decimal)
         if isinstance(values, str):
             ignored.append(f"{name} ({values})")
             continue
@@ -141,6 +145,9 @@ def _disguise(values: Floats, name: str) -> str | None:
     low, high = values.min(), values.max()
     ranges = EPOCH_RANGES * bool(TIME_NAME.search(name)) + DAY_RANGES * bool(re.search("(?i)date|stamp", name))
     if any(start < low <= high < end for start, end in ranges):
+        return TIMESTAMP
+    is_serial_date = RECENT_DAYS[0] < low < high < RECENT_DAYS[1] and not MEASURE_NAME.search(name)
+    if is_serial_date and (TIME_NAME.search(name) or (high - low < LONGEST_LOG and len(values) >= ROWS_TO_TELL)):
         return TIMESTAMP
     counts = len(values) >= ROWS_TO_TELL and (values % 1 == 0).all() and len(np.unique(values)) == len(values)
     # Sorting a table by any measure makes that rise too, but over a wider range than serial numbers have.

@@ -18,6 +18,7 @@ from dialexp.dataset.obstacles import read_judges
 from dialexp.dataset.order import order_of
 from dialexp.dataset.outcomes import read_outcomes
 from dialexp.dataset.properties import read_properties
+from dialexp.dataset.questions import expected_answers, with_questions
 from dialexp.dataset.segments import read_categories, read_segments
 from dialexp.dataset.sides import contrast, sides_of
 from dialexp.dataset.times import with_times
@@ -30,9 +31,7 @@ from dialexp.io.names import find, first_of
 from dialexp.model.corpus import LABELS, Corpus
 from dialexp.model.notices import skipped
 from dialexp.readers.logs import Logs
-from dialexp.settings import NONE, DatasetSettings, as_list
-
-EXPECTED_NAMES = ("expected", "expected_answer", "expected_output", "reference", "ground_truth", "gold", "target")
+from dialexp.settings import DatasetSettings, as_list
 
 
 def resolve_roles(
@@ -101,7 +100,7 @@ def _with_versions(logs: Logs, settings: DatasetSettings, *, required: bool) -> 
     for name, values in (settings.where or {}).items():
         labels = cells.labels(logs.column(name, "dataset.where"))
         logs = logs.take(np.flatnonzero(labels.isin(versions.matching(values, labels, f"dataset.where.{name}"))))
-    logs = with_times(logs, settings)
+    logs = with_times(with_questions(logs, settings), settings)
     if settings.GUESSES and settings.system is None and settings.split_at is None:
         with _unless(required):
             system, notices = guessing.guess_version(logs)
@@ -142,7 +141,7 @@ def _corpus(
     if (flag := first_of(["crashed"], spare)) is not None:
         crashed = crashed | (cells.numbers(logs.fields[flag]) > 0)
         spare.remove(flag)
-    properties, property_notices = read_properties(logs.fields[spare], decimal)
+    properties, property_notices = read_properties(logs.fields[spare], decimal, logs.text_fields)
     better, judges = directions(logs, settings, outcomes), read_judges(logs, taken)
     undirected = tuple(name for name in better if not better[name])
     if settings.segments is None:
@@ -160,8 +159,8 @@ def _corpus(
         turns=logs.turns,
         calls=logs.calls,
         segments=segments,
-        details=logs.index.filter(["prompt", "crash"])
-        .assign(void=void, **_expected(logs, settings))
+        details=logs.index.filter(["prompt", "tools", "crash"])
+        .assign(void=void, **expected_answers(logs, settings))
         .astype("category")
         .assign(unread=logs.count("unread"), **labels),
         categories=read_categories(
@@ -198,12 +197,6 @@ def _corpus(
             *doubts.direction(undirected),
         ),
     )
-
-
-def _expected(logs: Logs, settings: DatasetSettings) -> dict[str, pd.Series]:
-    """Each dialogue's reference answer, as a detail; nothing if the logs have none."""
-    name = settings.expected or first_of(EXPECTED_NAMES, logs.fields)
-    return {} if name in (None, NONE) else {"expected": cells.text(logs.column(str(name), "dataset.expected"))}
 
 
 def _spare(settings: DatasetSettings, logs: Logs, taken: set[str | None]) -> list[str]:

@@ -65,7 +65,7 @@ def _with_crashes_failed(corpus: Corpus) -> Corpus:
     for name in outcomes:
         unscored = crashed & outcomes[name].isna()
         if not unscored.any():
-            said += f" They count with their {name}."
+            said += f" They count with the {name} that was logged for them."
         elif (worst := worst_result(corpus, name)) is not None:
             outcomes.loc[unscored, name] = worst
             said += f" {unscored.sum():,} had no {name}, and count as the worse result."

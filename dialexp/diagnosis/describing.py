@@ -49,7 +49,7 @@ class PatternDescriber:
         search, contrast, is_tested = self.search, self.search.contrast, one.j >= 0
         y, quote = contrast.outcomes[search.outcome], search.quote(one) if is_tested else None
         self.marked.setdefault(feature.name, Marked(feature, values))
-        shown = self._examples(one, values, y)
+        shown, others = self._examples(one, values, y), ~one.has & ~np.isnan(values) & y.notna().to_numpy()
         return Pattern(
             outcome=search.outcome,
             feature=feature.name,
@@ -62,8 +62,9 @@ class PatternDescriber:
             failures=(one.has & self.failed).sum(),
             further=(one.has & ~covered).sum(),
             covers=(one.has & self.failed & ~covered).sum(),
+            share_of_others=pd.Series(self.failed)[others & ~covered].mean(),
             mean=y[one.has].mean(),
-            mean_of_others=y[~one.has].mean(),
+            mean_of_others=y[others].mean(),
             q=one.q,
             within_tasks=search.holds_within_tasks(one.j) if is_tested else None,
             giveaway=one.j in search.giveaways,
@@ -89,7 +90,8 @@ def _as_runs(feature: Feature, one: Parting) -> Feature:
     if not feature.is_yes_or_no and (one.threshold or not one.above):
         return feature._replace(wording=f"runs {'high' if one.above else 'low'} in {wording}")
     if noun in ("runs", "dialogues"):
-        return feature._replace(wording=wording if one.above else f"{noun} other than those {rest}")
+        lacking = f"without {rest.removeprefix('with ')}" if rest.startswith("with ") else f"other than those {rest}"
+        return feature._replace(wording=wording if one.above else f"{noun} {lacking}")
     is_noun_phrase = wording.endswith("dialogues") and one.above
     return feature._replace(
         wording=wording if is_noun_phrase else f"runs {'with' if one.above else 'without'} {wording}"

@@ -56,6 +56,8 @@ def screen(features: Features, contrast: Contrast) -> Features:
         said = (
             "Nothing in the data varies that could explain the outcome. That needs turns, or columns beside the system "
             "and the outcome; also check dataset.exclude, and the format (messages need dataset=chat)."
+            if contrast.turns.empty
+            else "The dialogues are so alike that nothing in them could explain the outcome."
         )
         notices.append(warning("no_features", said))
     return replace(features.keep(kept), notices=(*features.notices, *notices))

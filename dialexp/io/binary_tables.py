@@ -52,6 +52,6 @@ def read_parquet(source: Source, *, with_lists: bool = False) -> pd.DataFrame:
             table = table.flatten()
         flat = [column.name for column in table.schema if with_lists or not pa.types.is_nested(column.type)]
         table = table.select([name for name in flat if not name.startswith("__index_")])
-        return table.to_pandas(ignore_metadata=True, integer_object_nulls=True)
+        return table.to_pandas(ignore_metadata=True, integer_object_nulls=True, maps_as_pydicts="lossy")
     except (pa.ArrowException, OSError) as error:
         raise DialexpError(f"{source.name} is not Parquet that can be read ({error}). Export it again.") from None

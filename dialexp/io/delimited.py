@@ -78,6 +78,8 @@ def header_row(rows: Rows, expected: Collection[str]) -> int:
     """The row that names most of the expected columns and is about as wide as the table; titles are narrower."""
     sample = [cells for _, cells in rows[:SAMPLE]]
     filled = [sum(cell is not None and bool(str(cell).strip()) for cell in cells) for cells in sample]
+    if len(filled) > 1 and sample[0][0] in ("", None) and filled[0] == len(sample[1]) - 1 > 1:
+        filled[0] += 1  # pandas and R give the column of row numbers no name
     usual = Counter(filled).most_common(1)[0][0] if filled else 0
     return max(
         range(len(sample)),

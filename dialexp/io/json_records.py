@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
@@ -18,6 +18,8 @@ from dialexp.model.notices import Notice
 from dialexp.settings import as_list, dotted
 
 JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
+NAME_KEYS, VALUE_KEYS = ("name", "key", "metric"), ("score", "value")
+HOLDERS = ("results", "data", "tasks", "runs", "samples")  # usual names for all records
 DECODER = json.JSONDecoder(strict=False)
 SPACE, AFTER_ITEM = re.compile(r"\s*"), re.compile(r"\s*([,\]])")
 # Half of an emoji, as a logger leaves it when it cuts a text short.
@@ -92,7 +94,8 @@ def documents_in(piece: Lines | JsonRecord | Notice, options: ReadOptions) -> It
 
 
 def _listed_records(document: JsonRecord, options: ReadOptions) -> JsonRecord | Notice:
-    found = at(document.value, str(options.records))
+    inner = (items for name, items in lists_in(document.value) if name.endswith(f".{options.records}"))
+    found = next(inner, None) if (found := at(document.value, str(options.records))) is None else found
     if isinstance(found, dict):
         is_by_id = all(isinstance(record, dict) for record in found.values())
         found = [{"id": id} | record for id, record in found.items()] if is_by_id else [found]
@@ -102,17 +105,16 @@ def _listed_records(document: JsonRecord, options: ReadOptions) -> JsonRecord | 
     return options.broken(document.place, Misfit(f"it has no list '{options.records}'", fix))
 
 
-def first_document(source: Source, options: ReadOptions) -> JsonRecord:
-    """Of a large one, only its start. The value is None if there is none."""
+def first_documents(source: Source, options: ReadOptions, count: int = 1) -> list[JsonRecord]:
+    """Of a large one, only its start."""
     head = source.head()
     if len(head) > HEAD // 2:
         with suppress(ValueError):
             start = JsonRecord(source.name, parse_start(head.decode(encoding_of(head, source.name, options)[0])))
             found = _listed_records(start, options) if options.records else start
-            return found if isinstance(found, JsonRecord) else start
-    return next(
-        (entry for entry in documents(source, options) if isinstance(entry, JsonRecord)), JsonRecord(source.name, None)
-    )
+            if not re.match(rb"[^\n]*}\s*\n\s*{", head):
+                return [found if isinstance(found, JsonRecord) else start]
+    return list(islice((entry for entry in documents(source, options) if isinstance(entry, JsonRecord)), count))
 
 
 def pieces(source: Source, options: ReadOptions) -> Iterator[Lines | JsonRecord | Notice]:
@@ -214,5 +216,33 @@ def _fault(error: json.JSONDecodeError) -> str:
 
 
 def scalars(record: Mapping[str, Any]) -> dict[str, Any]:
-    """A record's dotted fields, without its lists."""
-    return {name: value for name, value in dotted(record).items() if not isinstance(value, list)}
+    """A record's dotted fields. Of its lists, only scores stay: `[{name: a, score: 1}]` under `s` gives `s.a`."""
+    fields = dotted(record)
+    for name in [name for name, value in fields.items() if isinstance(value, list)]:
+        fields |= {f"{name}.{key}": value for key, value in named_values(fields.pop(name)).items()}
+    return fields
+
+
+def named_values(items: list[Any]) -> dict[str, Any]:
+    """The values in a list of names and values; empty for any other list."""
+    found: dict[str, Any] = {}
+    for item in items:
+        name = next((item[key] for key in NAME_KEYS if key in item), None) if isinstance(item, dict) else None
+        key = next((key for key in VALUE_KEYS if key in item), None) if isinstance(name, str) else None
+        if not isinstance(name, str) or isinstance(item.get(key), dict | list):
+            return {}
+        found |= {name: item[key]} if key else {}  # a metric that failed has no score
+    return found
+
+
+def keyed_by_id(document: Mapping[str, Any], name: str) -> list[dict[str, Any]] | None:
+    """The records of an object whose keys are their ids; None for another. A bare list or number goes under `name`."""
+    holders = [inner for key, inner in document.items() if len(document) == 1 or key in HOLDERS]
+    for values in [document, *holders]:
+        kinds = {type(value) for value in values.values()} if isinstance(values, dict) and len(values) > 1 else set()
+        if kinds == {dict} and (first := next(iter(values.values()))):
+            if 2 * sum(bool(record.keys() & first.keys()) for record in values.values()) > len(values):
+                return [{"id": id} | record for id, record in values.items()]
+        elif kinds and (kinds <= {int, float, bool} or kinds == {list}) and all(re.search(r"\d", id) for id in values):
+            return [{"id": id, name: value} for id, value in values.items()]
+    return None

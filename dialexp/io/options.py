@@ -41,6 +41,7 @@ class ReadOptions:
     sheet: str | None = None
     key: str = "dataset"
     records: str | None = None  # the dotted name of the list of records in a JSON document
+    unwrapped: tuple[str, ...] = ()  # the fields of a table in which a list of one thing is that thing
     with_lists: bool = False  # whether a table's columns of lists are kept
 
     def broken(self, place: str, cause: object, values: Iterable[object] = ()) -> Broken:

@@ -15,7 +15,16 @@ import pandas as pd
 from dialexp.errors import DialexpError, listing
 from dialexp.io.binary_tables import read_parquet, read_sheet
 from dialexp.io.delimited import Rows, extra_header_rows, header_row, is_summary, split_rows, swallowing_line
-from dialexp.io.json_records import JSON_ENDINGS, JsonRecord, documents, scalars
+from dialexp.io.json_records import (
+    JSON_ENDINGS,
+    JsonRecord,
+    at,
+    documents,
+    keyed_by_id,
+    lists_in,
+    named_values,
+    scalars,
+)
 from dialexp.io.names import squeezed
 from dialexp.io.options import Misfit, ReadOptions
 from dialexp.io.sources import MB, Source, unpacked_name
@@ -25,6 +34,8 @@ from dialexp.model.notices import Notice, note, separate, warning
 TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", *JSON_ENDINGS)
 # What a delimiter says of the decimal mark. Semicolons are used with both.
 DECIMAL_MARKS = {",": "point", ";": "unknown"}
+STEPS = re.compile("(?i)tools?_?call|(^|[._])(steps|events|history|trajectory)$")  # names of lists
+FIRST_ROWS = 200  # from which a format is recognised
 FEW_ROWS = 1000  # in a file that is typed together with its neighbours
 MAX_CONTROL_CHARACTERS = 8  # at the start of a text; a picture or a program has many more
 
@@ -102,7 +113,7 @@ def first_rows(source: Source, options: ReadOptions, expected: Collection[str]) 
     if len(head) > MB and not head.startswith((b"PAR1", b"PK", b"\xd0\xcf")) and b"\0" not in head[:4]:
         rows = re.match(rb'(?:(?:[^"\n]++|"[^"]*+")*+\n){1,200}', head)  # whole ones, though cells may hold line breaks
         source = Source(source.name, io.BufferedReader(io.BytesIO(rows[0] if rows else head)))
-    return _frame([replace(start := _load(source, options, expected), rows=start.rows[:5])]).head()
+    return _frame([replace(start := _load(source, options, expected), rows=start.rows[:FIRST_ROWS])]).head(FIRST_ROWS)
 
 
 def records_of(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
@@ -177,6 +188,9 @@ def _below_header(
     ]
     kept = kept if len(used) == len(names) else [[row[k] for k in used] for row in kept]
     names = [names[k] or f"Unnamed: {k}" for k in used]
+    if len(set(names)) < len(names):  # as when pandas saves a column that is its index too
+        columns = {(name, *(row[k] for row in kept)): k for k, name in enumerate(names)}.values()
+        names, kept = [names[k] for k in columns], [[row[k] for k in columns] for row in kept]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise DialexpError(f"{where} {header_line}: two columns are called {listing(repeated)}. Rename one.")
     return _Read(names, kept, places, decimal, notices)
@@ -193,7 +207,8 @@ def _typed(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _objects(source: Source, options: ReadOptions) -> Iterator[JsonRecord | Notice]:
-    """From lines of objects, an array of them, such an array inside an object, or an object of columns."""
+    """From lines of objects, an array of them, such an array inside an object, or an object of rows or columns."""
+    passed: dict[str, bool] = {}
     for entry in documents(source, options):
         if isinstance(entry, Notice):
             yield entry
@@ -207,14 +222,42 @@ def _objects(source: Source, options: ReadOptions) -> Iterator[JsonRecord | Noti
             lists = (
                 {name: value for name, value in row.items() if isinstance(value, list)} if options.with_lists else {}
             )
-            yield JsonRecord(place, scalars(row) | lists)
+            yield JsonRecord(place, scalars(row) | lists | _only_items(row, options.unwrapped))
+            passed |= {} if options.with_lists else {name: "role" in own[0] for name, own in _steps_in(row)}
+    for name, has_roles in passed.items():
+        said = f"The lists in {name} seem to hold messages or tool calls, which a table leaves out."
+        yield warning("lists_of_messages" if has_roles else "lists_of_calls", said)
+
+
+def _steps_in(row: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
+    return ((name, own) for name, own in lists_in(row) if "role" in own[0] or STEPS.search(name))
+
+
+def _only_items(row: dict[str, Any], names: Collection[str]) -> dict[str, Any]:
+    """What these lists hold if it is one thing, as in [["yes"]]."""
+    found = {}
+    for name in names:
+        if isinstance(value := at(row, name), list):
+            while isinstance(value, list):
+                value = value[0] if len(value) == 1 else None
+            found[name] = value
+    return found
 
 
 def _rows_in(document: dict[str, Any]) -> Any:
     values = list(document.values())
-    if lists := [value for value in values if isinstance(value, list) and value and isinstance(value[0], dict)]:
+    lists = [value for value in values if isinstance(value, list) and value and isinstance(value[0], dict)]
+    if lists := [own for own in lists if not (named_values(own) and len(lists) < len(values) and len(own[0]) < 3)]:
         return max(lists, key=len)
     equal_lists = all(isinstance(value, list) for value in values) and len(set(map(len, values))) == 1
-    if equal_lists or all(isinstance(value, dict) for value in values):
+    if equal_lists or _are_columns(values):
         return pd.DataFrame(document, dtype=object).to_dict("records")
-    return document
+    return keyed_by_id(document, "score") or document
+
+
+def _are_columns(values: list[Any]) -> bool:
+    """As pandas saves a table: each column has the rows' numbers as keys, or else more rows than there are columns."""
+    if len(values) < 2 or not all(isinstance(value, dict) and value for value in values):
+        return False
+    is_even = all(len({type(cell) for cell in value.values()} - {type(None), int}) <= 1 for value in values)
+    return all(key.isdigit() for key in values[0]) or (is_even and len(values[0]) > len(values))

@@ -12,15 +12,20 @@ __all__ = [
     "Atif",
     "Auto",
     "Chat",
+    "ClaudeCode",
+    "Codex",
     "Dstc",
     "Inspect",
     "Langfuse",
     "Langsmith",
     "MlflowTraces",
+    "Openhands",
     "Otel",
     "Promptfoo",
     "Retell",
+    "Rows",
     "Simulated",
+    "SweAgent",
     "Table",
     "Turns",
     "Vapi",
@@ -78,3 +83,25 @@ class Turns(TurnsSettings):
 
 class Vapi(ExportSettings):
     FORMAT = "vapi"
+
+
+class ClaudeCode(ExportSettings):
+    FORMAT = "claude_code"
+
+
+class Codex(ExportSettings):
+    FORMAT = "codex"
+
+
+class Openhands(ExportSettings):
+    FORMAT = "openhands"
+
+
+class SweAgent(ExportSettings):
+    FORMAT = "swe_agent"
+
+
+class Rows(ExportSettings):
+    """A table whose version and outcome are looked for. Its YAML file names the other fields."""
+
+    FORMAT = "table"

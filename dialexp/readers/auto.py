@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from dialexp.errors import DialexpError, listing
-from dialexp.io.json_records import first_document, lists_in
+from dialexp.io.json_records import first_documents, lists_in
 from dialexp.io.options import ReadOptions
 from dialexp.io.tables import TABLE_ENDINGS, holds_json
 from dialexp.model.notices import Notice, note, warning
 from dialexp.readers import dstc
 from dialexp.readers.chat import reader as chat
 from dialexp.readers.files import Format, LogFiles
-from dialexp.readers.recognise import EXPORTS, recognise
+from dialexp.readers.recognise import EVENTS, EXPORTS, recognise
 from dialexp.readers.spans import otel, traces
 from dialexp.readers.tables import rows, utterances
 from dialexp.settings import AutoSettings, ChatSettings, FileSettings, TracesSettings, TurnsSettings, as_list
@@ -72,7 +72,15 @@ def _recognised(path: Any, settings: AutoSettings) -> str:
     format = recognise(path, _options(settings))
     if format in PLAIN and (settings.messages or settings.role or settings.text):
         return "chat"
-    return "turns" if format == "table" and any(settings.columns.values()) else format
+    if format in ("table", EVENTS) and any(settings.columns.values()):
+        return "turns"
+    if format == EVENTS:
+        raise DialexpError(
+            f"{path} seems to have a row per message or event, in an unknown form. Read it with dataset=turns, "
+            "and name its fields in dataset.id, dataset.columns.speaker and dataset.columns.text; "
+            f"`dialexp describe {path} dataset=table` lists them. If each row is a whole dialogue, add dataset=table."
+        )
+    return format
 
 
 def _options(settings: FileSettings) -> ReadOptions:
@@ -83,7 +91,7 @@ def _other_format(settings: FileSettings) -> str | None:
     """The format that the logs seem to have, if another one is named."""
     with suppress(DialexpError, OSError):
         if settings.FORMAT in FORMATS and (format := recognise(settings.path, _options(settings))) != settings.FORMAT:
-            return format
+            return "turns" if format == EVENTS else format
     return None
 
 
@@ -102,6 +110,7 @@ def _lists_inside(settings: FileSettings) -> list[str]:
     """The dotted names of the lists in the first record, if that is JSON."""
     with suppress(DialexpError, OSError):
         for _, source in LogFiles(settings, rows.FORMAT).sources(TABLE_ENDINGS):
-            value = first_document(source, _options(settings)).value if holds_json(source) else None
+            found = first_documents(source, _options(settings)) if holds_json(source) else []
+            value = found[0].value if found else None
             return [name for name, _ in lists_in(value[0] if value and isinstance(value, list) else value)]
     return []

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from dialexp.io.json_records import parse_json
+from dialexp.io.json_records import at, parse_json
 from dialexp.model.corpus import CALL_TYPES
 from dialexp.readers import failures
 
@@ -24,14 +24,23 @@ SPELT_ALREADY = re.compile(rf"\{{{PAIR}(?:, {PAIR})*\}}")
 
 
 def reads_as_error(result: str) -> bool:
-    """Whether a tool's result tells of a failure, by its text or by a flag in its data."""
+    """Whether a tool's result tells of a failure: by its exit code or a flag in its data, or else by its words."""
+    if (code := failures.stated_exit_code(result)) is not None:
+        return code != 0
     if failures.text_tells_of_failure(result):
         return True
     if not failures.may_hold_a_flag(result):
         return False
     with suppress(ValueError, RecursionError):
-        return failures.data_tells_of_failure(_parsed(result))
+        data = _parsed(result)
+        return failures.data_tells_of_failure(data) or any(map(reads_as_error, _enveloped(data)))
     return bool(failures.CUT_SHORT.match(result))
+
+
+def _enveloped(data: Any) -> list[str]:
+    """The texts in an envelope of the Model Context Protocol. Its own flag is often unset when the tool failed."""
+    parts = data.get("content") if isinstance(data, dict) else None
+    return [str(part.get("text")) for part in parts if at(part, "type") == "text"] if isinstance(parts, list) else []
 
 
 def kept_part(result: str) -> str:

@@ -13,7 +13,7 @@ from dialexp.io.names import find
 from dialexp.io.options import ReadOptions
 from dialexp.io.sources import Source, unpacked_name
 from dialexp.io.tables import holds_json, load_tables, records_of
-from dialexp.model.notices import Notice
+from dialexp.model.notices import Notice, skip_counts
 from dialexp.readers.calls import arguments_text
 from dialexp.readers.chat.gathering import LoggedDialogue, gather
 from dialexp.readers.files import Format, LogFiles
@@ -28,7 +28,9 @@ def records_in(format: Format, document: JsonRecord) -> Iterator[JsonRecord]:
     """The records of a document: itself, the items of its list, or those under one of the format's wrappers."""
     place, value = document
     if isinstance(value, dict) and not format.knows(value):
-        value = next((inner for name in format.wrappers if isinstance(inner := at(value, name), list | dict)), value)
+        by_id = [inner for inner in value.values() if isinstance(inner, dict) and format.knows(inner)]
+        wrapped = (inner for name in format.wrappers if isinstance(inner := at(value, name), list | dict))
+        value = next(wrapped, by_id if len(by_id) == len(value) > 0 else value)
     if not isinstance(value, list):
         yield JsonRecord(place, value)
         return
@@ -36,18 +38,27 @@ def records_in(format: Format, document: JsonRecord) -> Iterator[JsonRecord]:
         yield from records_in(format, JsonRecord(f"{place} record {number}", item))
 
 
-def own_records(files: LogFiles[FileSettings]) -> Iterator[tuple[str, JsonRecord] | Notice]:
-    """The format's records in the files, each with the name of the path that it counts under."""
-    for file, source in files.sources():
+def all_records(
+    files: LogFiles[FileSettings], endings: tuple[str, ...] = ()
+) -> Iterator[tuple[str, JsonRecord] | Notice]:
+    """The records in the files, each with the name of the path that it counts under."""
+    for file, source in files.sources(endings):
         for document in documents_or_rows(source, files.options):
-            for record in [document] if isinstance(document, Notice) else records_in(files.format, document):
-                if isinstance(record, Notice):
-                    yield record
-                elif isinstance(record.value, dict) and files.format.knows(record.value):
-                    yield file, record
-                else:
-                    keys = f"; its keys are {listing(record.value)}" if isinstance(record.value, dict) else ""
-                    yield files.options.broken(record.place, f"it is no record of the format {files.format.name}{keys}")
+            if isinstance(document, Notice):
+                yield document
+            else:
+                yield from ((file, record) for record in records_in(files.format, document))
+
+
+def own_records(files: LogFiles[FileSettings]) -> Iterator[tuple[str, JsonRecord] | Notice]:
+    """The same, where any record that is not the format's is broken."""
+    for entry in all_records(files):
+        value = None if isinstance(entry, Notice) else entry[1].value
+        if isinstance(entry, Notice) or (isinstance(value, dict) and files.format.knows(value)):
+            yield entry
+        else:
+            keys = f"; its keys are {listing(value)}" if isinstance(value, dict) else ""
+            yield files.options.broken(entry[1].place, f"it is no record of the format {files.format.name}{keys}")
 
 
 def gathered(files: LogFiles[FileSettings], entries: Iterable[LoggedDialogue | Notice]) -> Logs:
@@ -61,7 +72,9 @@ def finished(files: LogFiles[FileSettings], logs: Logs) -> Logs:
     In the index that it gets, `time` is in seconds since the Unix epoch, and `scores` names a dialogue's scores.
     """
     if logs.index.empty:
-        raise DialexpError(f"dataset.path holds no dialogue in the format {files.format.name}. Check the path.")
+        left_out = "; ".join(f"{reason} ({count:,})" for reason, count in skip_counts(logs.notices).items())
+        fix = f"It has only {left_out}. Export others." if left_out else "Check the path."
+        raise DialexpError(f"dataset.path holds no dialogue in the format {files.format.name}. {fix}")
     if files.settings.id:
         named = cells.text(logs.fields[field]) if (field := find(files.settings.id, logs.fields)) else None
         logs = logs if named is None else logs.indexed(id=named.fillna(logs.index["id"]))

@@ -22,11 +22,25 @@ ERROR_TEXT = re.compile(
 NO_ERROR = re.compile(
     LEAD_IN + r"(?i:(?:no|without|standard|mean|margin of|\w*squared?|absolute|relative)[ _](?:\w+ )?e)"
 )
-HAS_FLAG = re.compile(r"""(?i)["'](?:is_?error|errors?|error_?m|status|success|ok|exit_?code|return_?code)""")
-IN_A_FLAG = ("error", "status", "success", '"ok', "'ok", "code")  # far quicker to look for
+EXIT_CODE = re.compile(
+    r"(?m)^\W?(?:returncode>|[Ee]xit code:? "
+    r"|(?:Process exited|(?:The c|C)ommand (?:finished|completed)) with (?:exit )?code )"
+    r"(-?\d+)(?:\W{0,2}|</returncode>)$"
+)
+HAS_FLAG = re.compile(
+    r"""(?i)["'](?:is_?error|errors?|error_?m|status|success|ok|exit_?code|return_?code|outcome|content)"""
+)
+IN_A_FLAG = ("error", "status", "success", '"ok', "'ok", "code", "timeout", '"text"')  # far quicker to look for
 CUT_SHORT = re.compile(r"""\s*\{\s*["']error["']\s*:\s*(?!null|None|false|False|0|""|''|\[\]|\{\})\S""")
 # Beside other fields, a status of "failed" is that of a payment or a job, which the tool reported well.
 ENVELOPE = {"status", "message", "reason", "error", "code", "detail", "details", "result"}
+
+
+def stated_exit_code(result: str) -> int | None:
+    """The exit code that a harness wrote on a line of its own, above or below a command's output."""
+    ends = f"{result[:SHOWS_WITHIN]}\n{result[-SHOWS_WITHIN:]}"
+    found = EXIT_CODE.search(ends) if "code" in ends else None
+    return int(found[1]) if found else None
 
 
 def text_tells_of_failure(result: str) -> bool:
@@ -52,11 +66,14 @@ def data_tells_of_failure(result: Any) -> bool:
     fields = {squeezed(name): value for name, value in result.items()}
     status, code = str(fields.get("status")).lower(), fields.get("statuscode")
     holders = [result, *(inner for key in ("metadata", "outcome") if isinstance(inner := result.get(key), dict))]
-    exit_codes = [holder.get(key) for holder in holders for key in ("exit_code", "exitCode", "returncode")]
+    exit_codes = [
+        holder.get(key) for holder in holders for key in ("exit_code", "exitCode", "returncode", "return_code")
+    ]
     return (
         any(is_set(fields.get(name)) for name in ("iserror", "error", "errors", "errormessage"))
         or any(fields.get(name) is False for name in ("success", "ok"))
         or status == "error"
+        or result.get("outcome") == {"type": "timeout"}
         or (status in ("failed", "failure", "fail") and fields.keys() <= ENVELOPE)
         or (isinstance(code, int) and code >= 400)
         or any(isinstance(exit_code, int) and exit_code != 0 for exit_code in exit_codes)

@@ -47,7 +47,10 @@ class LogFiles(Generic[Settings]):
     @cached_property
     def options(self) -> ReadOptions:
         settings = self.settings
-        return ReadOptions(settings.skip_broken, settings.encoding, settings.sheet, records=settings.records)
+        texts = tuple(map(str, [*as_list(settings.question), *as_list(settings.answer), *as_list(settings.expected)]))
+        return ReadOptions(
+            settings.skip_broken, settings.encoding, settings.sheet, records=settings.records, unwrapped=texts
+        )
 
     @cached_property
     def calendar(self) -> Calendar:

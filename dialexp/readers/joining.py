@@ -52,10 +52,13 @@ def _keys(logs: Logs, table: Cells, column: str, settings: FileSettings) -> tupl
         by_field = our_system is not None and logs.fields[our_system].nunique() > 1
         ours = ours + " of " + cells.labels(logs.fields[our_system] if by_field else logs.index["file"]).str.casefold()
         theirs = theirs + " of " + cells.labels(table.values[their_system]).str.casefold()
+    elif ours.duplicated().any() and table.origin["file"].nunique() > 1:
+        ours, theirs = ours + " of " + logs.index["file"], theirs + " of " + table.origin["file"]
     if ours.duplicated().any():
         raise DialexpError(
             f"The id '{ours[ours.duplicated()].iloc[0]}' belongs to several dialogues, so dataset.join "
-            "cannot tell them apart. Give that table a column with the system, or name a unique field in dataset.id."
+            "cannot tell them apart. Give it a file per path or a column with the system, or name a unique field in "
+            "dataset.id."
         )
     if (repeated := theirs.notna() & theirs.duplicated()).any():
         row = repeated.idxmax()

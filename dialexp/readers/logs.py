@@ -12,6 +12,7 @@ from dialexp.model.corpus import no_calls, no_turns, rows_within
 from dialexp.model.notices import Notice
 
 ID_NAMES = ("dialogue_id", "dialog_id", "conversation_id", "session_id", "call_id", "chat_id", "thread_id", "id")
+NOT_UNDERSTOOD = "not_understood"  # the code of a notice on calls or messages that belong to no dialogue that was read
 SAMPLE = 400
 
 
@@ -22,16 +23,18 @@ class Logs:
     Attributes:
         fields: a row per dialogue, with the log's own names and spellings.
         index: the same rows: `id`, `place` (file and line, for messages) and, where the format has
-            them, `file` (which of the paths it came from), `time`, `prompt`, `crashed` with its `crash` message,
+            them, `file` (which of the paths it came from), `time`, `prompt`, `tools`, `crashed` with its `crash`,
             the other parts of its ending (see `endings`), `numbered` (its id is only its position), and how many of its
-            parts were `unread` or were `cut` short.
+            parts were `unread`, of those `lost`, or `cut` short.
         turns, calls: as in `Corpus`.
         candidates: the fields that may become features.
         format: the option of `dataset` that reads it.
         task_field, group_field: the fields that name the task and the caller, if the format has them.
+        expected_field: that with the reference answer, if its name would not tell.
         score_fields, version_fields: where the format keeps outcomes, and what may tell versions apart.
         time_field: the field from which `time` was read, if it is one.
         higher_is_better: the fields that the format defines as scores of which more is better.
+        text_fields: those that are free text, however short their values.
         oldest_first: whether the version that comes first is the baseline, whatever it is called.
         decimal: the decimal mark that the kind of file suggests.
     """
@@ -44,10 +47,12 @@ class Logs:
     format: str = "table"
     task_field: str | None = None
     group_field: str | None = None
+    expected_field: str | None = None
     score_fields: tuple[str, ...] = ()
     version_fields: tuple[str, ...] = ()
     time_field: str | None = None
     higher_is_better: tuple[str, ...] = ()
+    text_fields: tuple[str, ...] = ()
     oldest_first: bool = False
     system_first: bool = False
     simulated: bool = False
@@ -73,7 +78,7 @@ class Logs:
 
     def count(self, name: str) -> pd.Series:
         """A column of the index that is 0 where the format lacks it."""
-        return self.index.get(name, pd.Series(0, self.index.index))
+        return self.index.get(name, pd.Series(0, self.index.index)).fillna(0).astype(int)
 
     def noting(self, notices: Iterable[Notice]) -> "Logs":
         return replace(self, notices=(*self.notices, *notices))

@@ -3,20 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from dialexp.errors import listing
+from dialexp.errors import DialexpError, listing
 from dialexp.io.names import needed
 from dialexp.io.options import Broken
 from dialexp.io.paths import expand
-from dialexp.io.sources import passed_over, sources
+from dialexp.io.sources import Source, passed_over, sources
 from dialexp.io.tables import TABLE_ENDINGS, load_tables
-from dialexp.model.notices import Notice, skipped, warning
+from dialexp.model.notices import Notice, skip_counts, skipped, warning
 from dialexp.readers import auto
+from dialexp.readers.coding import reports
 from dialexp.readers.files import LogFiles
 from dialexp.readers.joining import join
-from dialexp.readers.logs import Logs
+from dialexp.readers.logs import NOT_UNDERSTOOD, Logs
 from dialexp.readers.masking import without_credentials
 from dialexp.readers.simulator import simulate
-from dialexp.settings import FileSettings, SimulatedSettings, as_list
+from dialexp.settings import AutoSettings, FileSettings, SimulatedSettings, as_list
+
+FEW_LOST, LOST_SHARE = 5, 0.02  # parts that were not understood: so many, or this share of the turns and calls
 
 
 def read(settings: FileSettings | SimulatedSettings) -> Logs:
@@ -25,20 +28,50 @@ def read(settings: FileSettings | SimulatedSettings) -> Logs:
         return simulate(settings)
     files = LogFiles(settings, auto.format_of(settings))
     logs = files.format.parse(files)
+    if isinstance(settings, AutoSettings) and any(notice.code == "lists_of_messages" for notice in logs.notices):
+        files = LogFiles(settings, auto.FORMATS["chat"])  # all the first records were crashes
+        logs = files.format.parse(files)
+    _check_understood(replace(logs, format=files.format.name), settings)
     notices = [*(_with_file(notice, files) for notice in logs.notices), *_passed_over(files)]
     included = [needed(name, logs.fields, "dataset.include") for name in as_list(settings.include)]
-    candidates = tuple(dict.fromkeys([*logs.candidates, *included]))
+    is_closed = files.format.name == "table" and settings.GUESSES and settings.answer and settings.include is not None
+    candidates = tuple(dict.fromkeys([*(() if is_closed else logs.candidates), *included]))
     logs = replace(logs, format=files.format.name, candidates=candidates, notices=tuple(notices))
     if settings.join and not logs.index.empty:
-        joined = (
-            ("", source) for path in expand(settings.join, "dataset.join") for source in sources(path, TABLE_ENDINGS)
-        )
-        expected = [*files.expected_columns(), settings.join_id or "id"]
-        logs = join(logs, load_tables(joined, replace(files.options, records=None), expected), settings)
+        logs = _joined(logs, files)
     if first := next((notice for notice in logs.notices if isinstance(notice, Broken)), None):
         said = f"Broken records were skipped. The first is {first.place}: {first.cause}."
         logs = logs.noting([warning("broken_records", said, first.cause)])
     return without_credentials(logs.noting(auto.notices(settings, files.format)))
+
+
+def _joined(logs: Logs, files: LogFiles[FileSettings]) -> Logs:
+    """With as many entries in `join` as there are paths, each entry's rows may be those of its own path."""
+    entries, paths = as_list(files.settings.join), list(dict.fromkeys(name for name, _ in files.named_paths))
+    owners = paths if len(entries) == len(paths) else [""] * len(entries)
+
+    def joined() -> Iterator[tuple[str, Source]]:
+        for owner, entry in zip(owners, entries, strict=True):
+            for path in expand(entry, "dataset.join"):
+                yield from ((owner, source) for source in sources(path, TABLE_ENDINGS))
+
+    options = replace(files.options, records=None)
+    if found := [(owner, report) for owner, source in joined() if (report := reports.in_file(source, options))]:
+        return reports.with_outcomes(logs, found)
+    expected = [*files.expected_columns(), files.settings.join_id or "id"]
+    return join(logs, load_tables(joined(), options, expected), files.settings)
+
+
+def _check_understood(logs: Logs, settings: FileSettings) -> None:
+    """Stops if more than a few calls or messages would be lost, since all that is counted of them would be wrong."""
+    stray = [notice for notice in logs.notices if notice.code == NOT_UNDERSTOOD]
+    lost = logs.count("lost").sum() + sum(skip_counts(stray).values())
+    if lost > max(FEW_LOST, LOST_SHARE * (len(logs.turns) + len(logs.calls))) and not settings.skip_broken:
+        kinds = [kind for own in logs.index.get("unread_kinds", []) for kind in own] + list(skip_counts(stray))
+        raise DialexpError(
+            f"{lost:,} parts of these logs look like messages or tool calls, but were not understood as "
+            f"{logs.format}: {listing(dict.fromkeys(kinds))}. To go on without them, add dataset.skip_broken=true."
+        )
 
 
 def _passed_over(files: LogFiles[FileSettings]) -> Iterator[Notice]:

@@ -43,7 +43,8 @@ def sentences(result: Answer, gap: Gap) -> tuple[list[str], list[str]]:
         closing += [_where_to_look(gap)] * shows_gap(gap)
     elif named:
         along = [own for own in named if not offsets(gap, *own)]
-        closing.append(_hidden_rest(result, gap, findings) or _balance(gap, findings))
+        if named[0][1] in findings:  # else the first cause has no share, and the rest says nothing
+            closing.append(_hidden_rest(result, gap, findings) or _balance(gap, findings))
         closing.append(_first_to_read(result, gap, *along[0]) if along else _where_to_look(gap))
     return [*filter(None, points)], [*filter(None, [*closing, CAVEAT if kinds - {"change"} else ""])]
 

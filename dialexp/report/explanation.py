@@ -42,6 +42,9 @@ def opening(result: ExplanationResult, outcome: Level) -> Opening:
     )
     if not outcome.failures:
         return Opening(verdict, "So there is nothing to explain.")
+    if outcome.failures == outcome.dialogues:
+        closing = f"Read a few, {such_as(outcome.examples)}, or compare this version with one that works."
+        return Opening(verdict, "With no run that went well, no pattern can set the failures apart.", next=closing)
     rows = [*patterns, *of_outcome(result.leads, outcome)]
     said = [sentence(outcome, row, rows[:place]) for place, row in enumerate(rows)]
     points = [*map(capital, said[: len(patterns)]), *(f"A less certain lead: {s}" for s in said[len(patterns) :])]
@@ -89,12 +92,10 @@ def runs(pattern: Pattern) -> str:
 
 def sentence(outcome: Level, pattern: Pattern, earlier: Sequence[Pattern]) -> str:
     """How the runs with it went, among those that the earlier ones leave; with its quote and its doubts."""
-    left = outcome.dialogues - sum(row.further for row in [*earlier, pattern])
-    left_failures = outcome.failures - sum(row.covers for row in [*earlier, pattern])
     said = [
         f"{'among the rest, ' * bool(earlier)}{runs(pattern)}: {pattern.covers:,} of {pattern.further:,} "
         f"{_fail(outcome)} ({pattern.covers / max(pattern.further, 1):.0%}, against "
-        f"{left_failures / max(left, 1):.0%} of the others)."
+        f"{pattern.share_of_others or 0:.0%} of the others)."
     ]
     if pattern.quote and pattern.quote.casefold() not in pattern.description.casefold():
         said.append(f"Of all {pattern.runs:,} such runs, {pattern.quoted:,} hold “{pattern.quote}”.")
@@ -122,7 +123,8 @@ def _weakest(result: ExplanationResult, outcome: Level) -> Iterator[str]:
 def fit(outcome: Level, model: PerformanceFunction) -> str:
     """How well the performance function predicts."""
     if not model.weights:
-        return f"no feature predicts {outcome.outcome} by more than chance."
+        left_out = "Wording, and whatever all but gives it away, do not count here."
+        return f"no measure predicts {outcome.outcome} by more than chance. {left_out}"
     return (
         f"{counted(len(model.weights), 'feature')} explain{'s' * (len(model.weights) == 1)} "
         f"{percent(max(model.r2, 0))} of the variance in {outcome.outcome} on held-out runs "

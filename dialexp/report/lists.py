@@ -153,7 +153,7 @@ def _tasks(gap: Gap, table: pd.DataFrame) -> list[Option]:
     options = [Option("lost", "lost", lost), Option("won", "won", won), Option("same", "unchanged", ~lost & ~won)]
     if repeats := gap.repeats:
         tasks = {"broke": repeats.broke, "flaky": repeats.baseline.flaky + repeats.alternate.flaky}
-        options += [Option(key, TASKS[key], _among(table["task"], names)) for key, names in tasks.items() if names]
+        options += [Option(key, TASKS[key], _among(table["task"], names)) for key, names in tasks.items()]
     return options
 
 

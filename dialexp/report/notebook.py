@@ -46,18 +46,18 @@ def find(result: StoredResult, of: str | None, text: str | None, wanted: dict[st
     for key, value in wanted.items():
         if key not in filters:
             raise DialexpError(f"This result has no filter '{key}'. {suggestion(key, [*filters, 'text'])}")
-        fits &= _chosen(filters[key], key, value)
+        fits &= _chosen(filters[key], key, value, " For another outcome's, add of=NAME." * (len(views) > 1))
     if text:
         fits &= _saying(table, sample, text.lower())
     return pd.concat([table[fits & first], table[fits & ~first]])
 
 
-def _chosen(narrowing: lists.Filter, key: str, value: Any) -> pd.Series:
+def _chosen(narrowing: lists.Filter, key: str, value: Any, hint: str) -> pd.Series:
     """By an option's value, or else by its label, such as a version's name."""
     by_value = {option.value: option.holds for option in narrowing.options}
     options = {option.label: option.holds for option in narrowing.options} | by_value
     if str(value) not in options:
-        raise DialexpError(f"{key} cannot be '{value}'. {suggestion(str(value), by_value)}")
+        raise DialexpError(f"{key} cannot be '{value}'. {suggestion(str(value), by_value)}{hint}")
     return options[str(value)]
 
 

@@ -12,7 +12,7 @@ def of_one(own: Reliability) -> str:
     """Such as "all of 4 runs pass in 20.0% of tasks (pass^4), and any in 72.0% (pass@4); 26 tasks are flaky"."""
     k, flaky = len(own.pass_all), len(own.flaky)
     if k < 2:
-        return f"{counted(flaky, 'task')} both passed and failed" if flaky else "one run a task"
+        return f"{counted(flaky, 'task')} both passed and failed" if flaky else "no task both passed and failed"
     return (
         f"all of {k} runs pass in {percent(own.pass_all[-1])} of tasks (pass^{k}), and at least one in "
         f"{percent(own.pass_any[-1])} (pass@{k}); {flaky:,} of {counted(own.tasks, 'task')} both passed and failed"

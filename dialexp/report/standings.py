@@ -37,24 +37,35 @@ def opening(result: StandingsResult) -> Opening:
     first, *others = result.outcomes
     points = [_leader(result, outcome) for outcome in others]
     if others and all(outcome.directed for outcome in result.outcomes):
-        unbeaten = [row.name for row in result.standings if not row.beaten_by]
+        unbeaten = [row.name for row in result.standings if not row.beaten_by and not row.unranked]
         beaten = [f"{row.name} (by {joined(row.beaten_by)})" for row in result.standings if row.beaten_by]
         points.append(
             f"Over all outcomes, no other version beats {joined(unbeaten, 'or')}."
             + f" Beaten: {joined(beaten)}." * bool(beaten)
         )
     points += [*trade_offs.costs(result.costs), *map(solved, result.solved[:1])]
-    tasks = result.data.tasks
-    context = f"All are measured on the {counted(tasks, 'task')} that they share." if tasks else ""
-    return Opening(_leader(result, first), context, points)
+    tasks, pairs = result.data.tasks, [pair for pair in result.explanations if isinstance(pair, ExplainedPair)]
+    context = [f"They are measured on the {counted(tasks, 'task')} that they share."] if tasks else []
+    context += [
+        f"{row.name} is not ranked, since {row.unranked}; see below." for row in result.standings if row.unranked
+    ]
+    if all(pair.gaps[0].undecided for pair in pairs):
+        return Opening(f"The data cannot rank these versions by {first.outcome}. Each comparison below says why.")
+    if not tasks and any(pair.gaps[0].tasks for pair in pairs):
+        context.append("They did not all run the same tasks, so the order may be the tasks' doing.")
+    return Opening(_leader(result, first), " ".join(context), points)
 
 
 def _leader(result: StandingsResult, outcome: Scale) -> str:
     name = outcome.outcome
-    means = {row.name: mean for row in result.standings if (mean := row.outcomes[name]) is not None}
+    ranked = [row for row in result.standings if not row.unranked]
+    means = {row.name: mean for row in ranked if (mean := row.outcomes[name]) is not None}
+    if not means:
+        return f"No version that is ranked logs {name}."
     best, *others = sorted(means, key=lambda version: means[version] * (1 if outcome.lower_is_better else -1))
     wins = {(test.first, test.second) for test in result.tests if test.measure == name and test.significant}
     lead = "is lowest" if outcome.lower_is_better else "leads" if outcome.directed else "is highest"
+    lead = "shares the first place" if others and means[others[0]] == means[best] else lead
     said = f"{best} {lead} in {name} with {level(outcome, means[best])}"
     if ahead := [other for other in others if (other, best) in wins]:
         return f"As logged, {said}; but like with like, it is behind {listing(ahead, 6)}."
@@ -78,7 +89,7 @@ def table(result: StandingsResult) -> TextTable:
     first, reference = result.outcomes[0].outcome, result.data.versions[0].name
     rows = [
         [
-            rank(row.ranks[first]),
+            "–" if row.unranked else rank(row.ranks[first]),
             row.name + " (reference)" * (row.name == reference),
             *(
                 f"{level(own, row.outcomes[own.outcome])} ({between(own, row.intervals[own.outcome])})"
@@ -106,4 +117,6 @@ def own_warnings(result: StandingsResult, pair: ExplainedPair) -> list[str]:
 
 def points(result: StandingsResult) -> list[trade_offs.Point]:
     """The versions, for the picture of trade-offs."""
-    return [trade_offs.Point(row.name, row.outcomes, bool(row.beaten_by)) for row in result.standings]
+    return [
+        trade_offs.Point(row.name, row.outcomes, bool(row.beaten_by)) for row in result.standings if not row.unranked
+    ]

@@ -34,6 +34,7 @@ class Pattern(Described):
     failures: int  # of those runs
     further: int  # of those runs, the ones that have no earlier pattern
     covers: int  # the failures that no earlier pattern has
+    share_of_others: float | None  # that failed, of the runs known to have neither it nor an earlier pattern
     mean: float | None  # the outcome in those runs
     mean_of_others: float | None
     q: float | None  # None for a feature of the user's own that never varies

@@ -13,9 +13,9 @@ from dialexp.masking.contacts import Contacts
 from dialexp.masking.secrets import Masker
 from dialexp.model.feature import Feature
 from dialexp.results.campaign import Scored
-from dialexp.results.dialogue_table import column_of
-from dialexp.results.explanation import Level, Pattern
-from dialexp.results.gaps import Account, Reliability, Repeats, Tasks
+from dialexp.results.dialogue_table import SEGMENT, column_of
+from dialexp.results.explanation import Level, Pattern, SegmentLevel
+from dialexp.results.gaps import Account, Growth, Reason, Reliability, Repeats, Segment, Tasks
 from dialexp.results.history import Step
 from dialexp.results.records import Record, RunResult
 from dialexp.results.sample import Sample
@@ -132,7 +132,7 @@ class WithoutWords(WithoutExamples):
     def __init__(self, spoken: Sequence[Feature]) -> None:
         super().__init__()
         self._features = {text: f for f in spoken for text in (f.description, f.name, column_of(f.name))}
-        self._hides_ids = False
+        self._hides_ids = self._hides_segments = False
         # In the features' order, so that a sweep's jobs on the same data number them alike.
         for feature in spoken:
             self._number("term", feature.term)
@@ -140,7 +140,10 @@ class WithoutWords(WithoutExamples):
     def whole(self, result: Stored) -> Stored:
         """The result with its table of dialogues and the explorer's lists, but no transcript."""
         dialogues = result.dialogues
+        self._hides_segments = not (result["run"]["config"].get("dataset") or {}).get("segments")
         if dialogues is not None:
+            segments = dialogues.filter(regex=f"^{SEGMENT}").select_dtypes(exclude="number")
+            dialogues = dialogues.assign(**segments.map(self._segment, "ignore").astype("str"))
             self._hides_ids = any(map(_is_telling, dialogues["id"], dialogues["task"].fillna("\n")))
             dialogues = self.table(dialogues)
         lists = result.sample and Sample([{"row": row} for row in result.sample.rows])
@@ -154,12 +157,18 @@ class WithoutWords(WithoutExamples):
         return self._masked(text)
 
     def _record(self, record: Record) -> Record:
+        if isinstance(record, Segment | SegmentLevel | Growth | Reason) and record.value:
+            return replace(record, value=self._segment(record.value))
         if isinstance(record, Described) and (feature := self._features.get(record.feature)):
             record = replace(record, description=feature.description)
             record = replace(record, phrase=None) if isinstance(record, Difference) else record
         return super()._record(
             replace(record, quote=None, quoted=None) if isinstance(record, Named | Pattern) else record
         )
+
+    def _segment(self, value: str) -> str:
+        """A field that was only taken for a segment may hold a few stock messages."""
+        return self._number("term", value) if self._hides_segments and WORDS.search(value) else value
 
     def _examples(self, ids: list[str]) -> list[str]:
         return list(map(self._id, ids))

@@ -41,6 +41,7 @@ class Standing(Version):
     """One version's outcomes, and its places among the others."""
 
     ranks: dict[str, Sequence[int]]  # by outcome, the best and the worst place that the tests leave open
+    unranked: str | None  # why it cannot be compared with the others; all places are then open
     beaten_by: list[str]  # the versions that are as good in every outcome, and clearly better in one
 
 

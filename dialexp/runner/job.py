@@ -33,6 +33,7 @@ from dialexp.runner.command import importable, own_options, setting
 from dialexp.runner.folders import mask_settings
 from dialexp.runner.hydra_internals import current_job
 from dialexp.runner.parts import build, build_comparison
+from dialexp.runner.presets import with_preset
 from dialexp.settings import DatasetSettings, FileSettings, SimulatedSettings
 from dialexp.standings.standings import Standings
 from dialexp.version import code_version
@@ -42,7 +43,7 @@ from dialexp.version import code_version
 def reading(config: DictConfig, cache: Path | None = None) -> Iterator[tuple[Logs | Contrast, DatasetSettings]]:
     """The dataset's logs and its settings. A dataset of the user's own gives its two sides instead."""
     with step("Reading the logs"):
-        dataset = build(config.dataset, "dataset")
+        dataset = with_preset(build(config.dataset, "dataset"))
         with advising(dataset):
             if isinstance(dataset, Contrast):
                 yield dataset, DatasetSettings()
@@ -123,7 +124,8 @@ def run_job(config: DictConfig, program: list[str]) -> Result:
     comparison = build_comparison(config, run.choices["selector"])
     sides, settings = load_sides(config, comparison)
     sides = sides.noting(note("own_option", said) for said in own_options(current_job()))
-    if isinstance(sides, Contrast) and config.dataset.get("_target_") == "dialexp.readers.Auto":
+    is_auto = config.dataset.get("_target_") == "dialexp.readers.Auto"
+    if isinstance(sides, Contrast) and is_auto and settings.answer == config.dataset.get("answer"):
         run.command = masked(shlex.join([*program, *spelled_out(sides, list(current_job().overrides.task))]))
     return compare_sides(sides, comparison, settings, run, folder)
 

@@ -68,6 +68,7 @@ def standings(corpus: Corpus, tests: list[PairedTest], alpha: float, *, by_task:
         Standing(
             **vars(versions[name]),
             ranks={outcome: own[name] for outcome, own in ranks.items()},
+            unranked=None,
             beaten_by=[other for other in versions if beats(other, name)],
         )
         for name in merit.iloc[0].sort_values(ascending=False, kind="stable").index

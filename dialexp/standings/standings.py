@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+from dialexp.arrays import Ints
 from dialexp.comparison import Comparison
 from dialexp.dataset import doubts
 from dialexp.dataset.scoring import with_an_outcome, with_failures_filled_in
@@ -17,12 +18,13 @@ from dialexp.progress import step
 from dialexp.results.comparison import Analysed, Compared, Side
 from dialexp.results.dialogue_table import dialogue_table
 from dialexp.results.gaps import Gate, Reason, Scale
-from dialexp.results.standings import Pair, StandingsData, StandingsResult
+from dialexp.results.standings import ExplainedPair, Pair, Standing, StandingsData, StandingsResult
 from dialexp.settings import DatasetSettings
 from dialexp.standings.ranking import pair_tests, solved_tasks, standings
 from dialexp.standings.reference import against_reference
 from dialexp.verdict.costs import costs_per_solved
 from dialexp.verdict.gate import margins_for
+from dialexp.verdict.levels import levels
 
 PAGE = "comparison-{}/report.html"
 
@@ -38,11 +40,13 @@ class Standings:
     def run(self) -> tuple[Analysed[StandingsResult], dict[str, Compared]]:
         """The standings, and each version's comparison with the reference, by the path of its report."""
         corpus, alpha = self.corpus, self.comparison.alpha
-        margins, (shared, by_task) = margins_for(self.comparison.gate, corpus), self._shared()
+        margins = margins_for(self.comparison.gate, corpus)
         rows = {name: corpus.rows_of(name) for name in corpus.versions}
         pairs, comparisons = against_reference(corpus, rows, self.comparison, self.settings, PAGE)
         if not comparisons:
             raise DialexpError(str(pairs[0].error))
+        unranked = _unranked(pairs)
+        shared, by_task = self._shared({name: own for name, own in rows.items() if name not in unranked})
         tests, solved = pair_tests(shared, self.settings, alpha), list(solved_tasks(shared)) if by_task else []
         result = StandingsResult(
             data=StandingsData(
@@ -50,12 +54,25 @@ class Standings:
                 fingerprint=corpus.fingerprint(),
                 skipped=skip_counts(shared.notices),
                 read_as=dict(corpus.read_as),
-                versions=[Side.of(shared, number) for number in range(len(rows))],
+                versions=[
+                    Side.of(own, own.versions.index(name))
+                    for name in rows
+                    for own in [corpus if name in unranked else shared]
+                ],
                 tasks=shared.dialogues["task"].nunique() if by_task else None,
             ),
             alpha=alpha,
             outcomes=[Scale.of(corpus, outcome) for outcome in corpus.outcomes],
-            standings=standings(shared, tests, alpha, by_task=by_task),
+            standings=standings(shared, tests, alpha, by_task=by_task)
+            + [
+                Standing(
+                    **vars(levels(corpus, name, rows[name], alpha)),
+                    ranks=dict.fromkeys(corpus.outcomes, (1, len(rows))),
+                    unranked=why,
+                    beaten_by=[],
+                )
+                for name, why in unranked.items()
+            ],
             tests=tests,
             explanations=pairs,
             solved=solved,
@@ -69,11 +86,12 @@ class Standings:
         telling = [task for own in solved for tasks in (own.by_none, *own.by_one.values()) for task in tasks]
         order = in_order(shared, [shared.dialogues["task"].isin(telling)], self.comparison.seed)
         spoken = [feature for compared in comparisons.values() for feature in compared.spoken]
-        return Analysed(result, dialogue_table(shared, {}), take_sample(shared, order, []), spoken), comparisons
+        table = dialogue_table(shared, {}).assign(side=shared.dialogues["version"])
+        return Analysed(result, table, take_sample(shared, order, []), spoken), comparisons
 
-    def _shared(self) -> tuple[Corpus, bool]:
+    def _shared(self, ranked: dict[str, Ints]) -> tuple[Corpus, bool]:
         """The dialogues that are ranked, and whether they are those of the tasks that all versions ran."""
-        scored = with_an_outcome(with_failures_filled_in(self.corpus, self.settings.missing))
+        scored = with_an_outcome(with_failures_filled_in(self.corpus.regrouped(ranked), self.settings.missing))
         if not scored.has("task"):
             return scored, False
         if shares_tasks(scored, guessed=self.settings.task is None):
@@ -92,6 +110,18 @@ class Standings:
                 pair = contrast(corpus, {name: corpus.rows_of(name) for name in (one, other)}, self.settings)
                 found[one][other] = found[other][one] = self.comparison.distance(pair)
         return found
+
+
+def _unranked(pairs: list[Pair]) -> dict[str, str]:
+    """The versions whose first outcome cannot be set beside the reference's, and why. None if that holds of all."""
+    gaps = {pair.participant: pair.gaps[0] for pair in pairs if isinstance(pair, ExplainedPair)}
+    found = {
+        name: "the data cannot tell how it compares" if gap.undecided else "it ran other tasks"
+        for name, gap in gaps.items()
+        if gap.undecided or (gap.tasks and not gap.tasks.paired)
+    }
+    found |= {pair.participant: "it could not be compared" for pair in pairs if pair.error}
+    return found if len(found) < len(pairs) else {}
 
 
 def _gate(margins: dict[str, float], pairs: list[Pair], comparisons: dict[str, Compared]) -> Gate | None:

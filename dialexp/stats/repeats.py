@@ -6,19 +6,18 @@ from scipy import stats
 from dialexp.arrays import Floats, Ints
 
 LARGEST_K = 100
+FEW_TASKS = 0.05  # the share that may have fewer runs, as after a lost record
 
 
 def pass_rates(passes: Ints, runs: Ints) -> tuple[list[float], list[float]]:
     """pass^k and pass@k: the chance that all of k runs of a task pass, and that any does.
 
-    k goes from 1 to the median number of runs, and each counts the tasks that have that many.
+    k goes up to the number of runs that nearly all tasks have, and the few with fewer are left out for every k.
     """
-    every, some = [], []
-    for k in range(1, min(int(np.median(runs)), LARGEST_K) + 1):
-        drawn = runs[runs >= k], passes[runs >= k], k
-        every.append(float(stats.hypergeom.pmf(k, *drawn).mean()))
-        some.append(float(stats.hypergeom.sf(0, *drawn).mean()))
-    return every, some
+    most = min(int(np.quantile(runs, FEW_TASKS, method="lower")), LARGEST_K)
+    runs, passes = runs[runs >= most], passes[runs >= most]
+    every = [float(stats.hypergeom.pmf(k, runs, passes, k).mean()) for k in range(1, most + 1)]
+    return every, [float(stats.hypergeom.sf(0, runs, passes, k).mean()) for k in range(1, most + 1)]
 
 
 def loss_p(old_passes: Ints, old_runs: Ints, new_passes: Ints, new_runs: Ints) -> Floats:

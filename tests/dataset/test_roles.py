@@ -87,9 +87,9 @@ def test_an_outcome_that_mlflow_cannot_name_keeps_its_own_elsewhere(store):
     ("columns", "message", "fix"),
     [
         (
-            {"system": ["a", "b", "c"] * 8},
-            r"3 versions: a \(8\), b \(8\), c \(8\)",
-            {"baseline": "a", "alternate": ["b", "c"]},
+            {"system": [*"abcdefghijklmnopqrstu", *"abc"]},
+            "There are 21 versions",
+            {"baseline": [*"abcdefghijk"], "alternate": [*"lmnopqrstu"]},
         ),
         ({"success": ["won", "lost", "left"] * 8}, "line 2: .*success_labels", {"success_labels": ["Won"]}),
         ({"started": ["03/04/2026", "05/04/2026"] * 12}, "date_order=dmy", {"date_order": "dmy"}),

@@ -102,3 +102,11 @@ def test_the_performance_function_equals_least_squares_and_names_the_weak_segmen
     assert model["intervals"]["wait"] == pytest.approx(fit.conf_int().loc["wait"].tolist(), abs=1e-3)
     assert fit.rsquared - 0.03 < model["r2"] < fit.rsquared
     assert [row["value"] for row in result["segments"] if row["weak"]] == ["de"]
+
+
+def test_stock_messages_that_pass_for_a_segment_are_private_too():
+    said = ["my divorce is final", "where is my parcel", "thanks a lot"]
+    pd.DataFrame({"opening": said * 40, "success": [k % 3 > 0 or k % 15 == 0 for k in range(120)]}).to_csv("log.csv")
+    result = explain("log.csv", "report.transcripts=false")
+    assert result["segments"][0]["weak"]
+    assert not [file for file in result.folder.glob("*.*") if file.is_file() and "divorce" in file.read_text()]

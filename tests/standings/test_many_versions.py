@@ -11,6 +11,7 @@ from scipy.linalg import block_diag
 
 import dialexp
 from dialexp.stats.joint import seemingly_unrelated
+from dialexp.stats.repeats import pass_rates
 
 BRIEF = ["significance=none", "cv.folds=2", "lambdas.steps=5"]
 
@@ -93,3 +94,21 @@ def test_tasks_that_broke_beyond_luck_come_first_and_single_runs_are_said_to_hol
     once = pd.DataFrame({"system": np.repeat(["old", "new"], 40), "task": [*range(40)] * 2})
     once["success"] = [k >= 3 for k in range(40)] + [k < 30 for k in range(40)]
     assert "about 3 of the lost ones may be luck" in repr(dialexp.compare(once, overrides=BRIEF))
+
+
+def test_a_version_that_lost_its_failures_is_not_ranked():
+    table = versions().drop(columns="cost").astype({"solved": object})
+    table.loc[((table["version"] == "v3") & ~table["solved"].astype(bool)).to_numpy(), "solved"] = None
+    result = dialexp.compare(table, system="version", outcome="solved", overrides=BRIEF)
+    assert [(row["name"], bool(row["unranked"])) for row in result["standings"]] == [
+        ("v2", False),
+        ("v1", False),
+        ("v3", True),
+    ]
+    assert (result["data"]["tasks"], "v2 leads in solved with 90.0%" in repr(result)) == (120, True)
+    assert len(result.find(side="v2")) == 120
+
+
+def test_pass_rates_count_the_same_tasks_for_every_k():
+    runs = np.array([1] * 10 + [4] * 10)
+    assert pass_rates(np.array([1] * 10 + [0] * 10), runs) == ([0.5], [0.5])

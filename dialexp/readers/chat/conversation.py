@@ -10,6 +10,7 @@ from typing import Any
 from dialexp.readers.calls import arguments_text, kept_part, reads_as_error
 from dialexp.readers.chat.message import Call, Message, ToolResult, Unknown, Usage
 from dialexp.readers.chat.parsing import result_text
+from dialexp.readers.failures import stated_exit_code
 
 # A simulation's signal, such as ###STOP###, which tells how the dialogue ended.
 SIGNAL = re.compile(r"###[A-Z_-]+###")
@@ -51,7 +52,10 @@ class MadeCall:
 
     def answer(self, result: ToolResult) -> None:
         text = result_text(result.content)
-        self.answered, self.failed = True, self.failed or result.failed or reads_as_error(text or "")
+        if result.exit_code and stated_exit_code(text or "") is None:
+            text = f"{text or ''}\n[exit code {result.exit_code}]".lstrip()
+        has_failed = reads_as_error(text or "") if result.exit_code is None else result.exit_code != 0
+        self.answered, self.failed = True, self.failed or result.failed or has_failed
         if text is not None:
             self.result, self.result_length = kept_part(text), len(text)
 
@@ -61,6 +65,8 @@ class Conversation:
     turns: list[Turn] = field(default_factory=list)
     calls: list[MadeCall] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)  # the parts and fields that were not understood
+    lost: int = 0  # how many of those seem to hold words, calls or results
+    tools: str | None = None  # those that the model was offered, as `offered` spells them
     prompt: str = ""  # what the agent was told beforehand
     greeted: bool = False  # the system spoke first; that joins the first turn
     cut: int = 0  # the spans or records that say that they were cut short
@@ -94,9 +100,13 @@ class Conversation:
             elif isinstance(piece, ToolResult):
                 self.answer(piece)
             elif isinstance(piece, Unknown):
-                self.unknown.append(piece.kind)
+                self.pass_over(piece)
         if role == "user" and message.is_input:
             self.user(_without_signals(message.text), message.time)
+
+    def pass_over(self, part: Unknown) -> None:
+        self.unknown.append(part.kind)
+        self.lost += part.matters
 
     def _news_in(self, message: Message) -> Message:
         """Rows of one response repeat its usage, and may repeat its parts."""

@@ -49,8 +49,9 @@ class Gathering:
         self.turns.add(len(self.index), conversation.turns)
         self.calls.add(len(self.index), conversation.calls)
         unread = {"unread": len(conversation.unknown), "unread_kinds": tuple(dict.fromkeys(conversation.unknown))}
+        rare = {name: value for name in ("lost", "tools") if (value := getattr(conversation, name))}
         crashed = bool(index.get("crashed") or not (conversation.turns or index.get("unlogged")))
-        self.index.append(index | {"crashed": crashed, "cut": conversation.cut} | unread)
+        self.index.append(index | {"crashed": crashed, "cut": conversation.cut} | unread | rare)
         self.prompts.append(sys.intern(conversation.prompt))  # most have the same long one, which is held once
         self.fields.append(conversation.totals() | dialogue.fields)
 
@@ -71,9 +72,10 @@ def gather(entries: Iterable[LoggedDialogue | Notice | Gathering]) -> Logs:
         {text: number for number, text in enumerate(dict.fromkeys(gathered.prompts))},
     )
     prompt = pd.Categorical.from_codes([prompts[text] for text in gathered.prompts], list(prompts))
+    index = pd.DataFrame(gathered.index).assign(prompt=prompt)
     return Logs(
         pd.DataFrame(gathered.fields, dtype=object),
-        pd.DataFrame(gathered.index).assign(prompt=prompt),
+        index.astype({"tools": "category"}) if "tools" in index else index,
         turns[[name for name in turns if name == "dialogue" or turns[name].notna().any()]],
         gathered.calls.table(),
         notices=tuple(gathered.notices),

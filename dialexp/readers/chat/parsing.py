@@ -72,5 +72,5 @@ def _pieces(content: Any) -> list[Piece]:
         return [piece for part in content for piece in _pieces(part)]
     if isinstance(content, dict):
         pieces: list[Piece] | None = ask("part", content)
-        return [Unknown(str(content.get("type") or next(iter(content))))] if pieces is None else pieces
+        return [Unknown.of(content)] if pieces is None else pieces
     return [] if content is None else [str(content)]

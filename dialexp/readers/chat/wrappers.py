@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 from dialexp.errors import DialexpError, listing
 from dialexp.io import cells
-from dialexp.io.json_records import JsonRecord, at, lists_in, unpacked
+from dialexp.io.json_records import JsonRecord, at, keyed_by_id, lists_in, unpacked
 from dialexp.io.options import Misfit
 from dialexp.readers import endings
 from dialexp.readers.chat.conversation import Conversation
 from dialexp.readers.chat.dialects.openai import CONTENT_KEYS, ROLES
-from dialexp.readers.chat.message import Message, Raw, Usage, error_text
+from dialexp.readers.chat.message import Message, Raw, Unknown, Usage, error_text
+from dialexp.readers.chat.offered import offered
 from dialexp.readers.chat.parsing import read_message, read_reply, result_text, usage_in
 from dialexp.readers.chat.tagged import untagged
 from dialexp.readers.failures import is_set
@@ -26,6 +27,7 @@ MESSAGE_KEYS = (
 )  # the last three are also usual names for other things
 REQUEST_KEYS = ("request.body", "request", "body")  # under which a logged request has its messages
 READ_KEYS = {"role", "content", "tool_calls", "invalid_tool_calls", "tool_call_id", "tool_messages", "function_call"}
+READ_KEYS |= {"tool_results", "toolUseResult", "tool_call_ids"}
 ABOUT_TOOLS = re.compile("(?i)tool|function")
 TAU2_ENDINGS = (
     "user_stop",
@@ -56,10 +58,9 @@ def records_in(document: JsonRecord, messages: str | None = None) -> Iterator[Js
     if isinstance(value, dict) and value.keys().isdisjoint({*keys, "request", "body"}):
         if value.get("simulation_index") and not value.get("simulations"):
             raise DialexpError(f"{place} is only an index. Give the folder 'simulations' beside it instead.")
-        if len(value) > 1 and all(isinstance(record, dict) and record.keys() & keys for record in value.values()):
-            value = [{"id": id} | record for id, record in value.items()]
-        else:
-            value = next((inner for inner in value.values() if _holds_records(inner, {*keys, "items"})), value)
+        by_id = keyed_by_id(value, "messages")
+        holding = (inner for inner in [by_id, *value.values()] if _holds_records(inner, {*keys, "items"}))
+        value = next(holding, value)
     if not isinstance(value, list):
         yield JsonRecord(place, value)
     elif value and isinstance(value[0], dict) and "role" in value[0]:
@@ -96,12 +97,16 @@ def conversation_in(record: Any, layout: Layout) -> Conversation:
     logged = logged or []
     if not isinstance(logged, list) or not all(isinstance(message, dict) for message in logged):
         raise _without_messages(record, f"its {key} is not a list of messages")
+    if logged and "uuid" in logged[0]:  # a program that resumes a session writes its lines again
+        logged = list({raw.get("uuid") or place: raw for place, raw in enumerate(logged)}.values())
     if any(layout[1:]):
         logged = _renamed(logged, layout)
     messages = _with_reply(untagged(list(map(read_message, logged))), record, is_request=is_request)
 
     told = record.get("system") or record.get("instructions")
     conversation = Conversation(prompt=(result_text(told) or "") if is_prompt(told) else "")
+    holder = at(record, key.rpartition(".")[0]) or record
+    conversation.tools = offered(holder.get("tools") or holder.get("functions")) if isinstance(holder, dict) else None
     for message in messages:
         conversation.add(message)
     others = [
@@ -112,7 +117,9 @@ def conversation_in(record: Any, layout: Layout) -> Conversation:
     if elsewhere and not messages and not crashed(record):
         raise _without_messages(record, f"its messages are in '{elsewhere[0]}', and not in '{key}'")
     keys = set[str]().union(*logged)
-    conversation.unknown += [f"the field {name}" for name in elsewhere] + _unread_keys(logged, keys)
+    conversation.unknown += [f"the field {name}" for name in elsewhere]
+    for kind in _unread_keys(logged, keys):
+        conversation.pass_over(Unknown(kind))
     flags = [flag for flag in ("truncated", "is_truncated") if flag in keys or flag in record]
     conversation.cut = any(is_set(raw.get(flag)) for flag in flags for raw in [record, *logged])
     return conversation

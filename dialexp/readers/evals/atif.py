@@ -1,7 +1,6 @@
 """Trajectories in ATIF, with the rewards that Harbor and Terminal-Bench keep beside them."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -16,6 +15,7 @@ from dialexp.readers import endings
 from dialexp.readers.chat.conversation import Conversation
 from dialexp.readers.chat.gathering import LoggedDialogue
 from dialexp.readers.chat.message import Raw, ToolResult, Usage, flagged
+from dialexp.readers.chat.offered import offered
 from dialexp.readers.chat.parsing import read_message
 from dialexp.readers.chat.reader import with_times_read
 from dialexp.readers.exported import facts, gathered, records_in
@@ -24,22 +24,6 @@ from dialexp.readers.logs import Logs
 from dialexp.settings import FileSettings, as_list
 
 RESULT, REWARDS = "result.json", ("verifier/reward.txt", "verifier/reward.json")  # in a trial's folder
-# Harbor's exceptions by their name. Its own table gives the first group a valid reward, and the others none.
-THE_AGENTS = re.compile(
-    r"NonZeroAgentExitCode|AgentTimeout|(Context|Output)\w+Exceeded|AgentSafetyRefusal|ContentPolicy"
-)
-NOT_THE_AGENTS = {
-    endings.CANCELLED: re.compile("Cancelled"),
-    endings.NO_CREDIT: re.compile("ApiUsageLimit|BudgetExceeded"),
-    endings.GRADER_FAILED: re.compile("Verifier|RewardFile|AddTestsDir|DownloadVerifierDir|Regrade"),
-    endings.SETUP_FAILED: re.compile(
-        "EnvironmentStart|Sandbox|AgentSetup|Healthcheck|MemoryLimit|SSHAccess|GKE|RuntimeRequest|ServiceOperations|VercelScope|DspyImport|MissingExtra"
-    ),
-    endings.SERVICE_FAILED: re.compile(
-        r"(Unknown)?(Api|API)|Network|RateLimit|InternalServer|ServiceUnavailable|Timeout$|Unsupported\w*Param|BadRequest"
-        "|UnprocessableEntity|(Agent)?Authentication|(Model)?NotFound|PermissionDenied"
-    ),
-}
 # As a trajectory's final metrics and a trial's result call them.
 TOTALS = {
     "input_tokens": ("total_prompt_tokens", "n_input_tokens"),
@@ -114,6 +98,8 @@ def _beside(place: str, name: str) -> str:
 
 def _runs(file: str, files: dict[str, Any], options: ReadOptions) -> Iterator[LoggedDialogue | Notice]:
     trajectories = {place: value for place, value in files.items() if isinstance(value, dict) and "steps" in value}
+    simulated = [trajectories.pop(place) for place in list(trajectories) if "/user-agent/" in place]
+    yield skipped("simulated_users", "trajectories of simulated users", len(simulated))
     continuations = {_beside(place, value[NEXT]) for place, value in trajectories.items() if value.get(NEXT)}
     helpers = {
         _beside(place, name)
@@ -137,18 +123,29 @@ def _runs(file: str, files: dict[str, Any], options: ReadOptions) -> Iterator[Lo
 
 
 def _conversation(firsts: list[str], files: dict[str, Any]) -> Conversation:
-    conversation, seen = Conversation(), set()
+    conversation, seen, earlier = Conversation(), set(), list[Raw]()
     for part in firsts:
         while part and part not in seen:
             if part not in files:
                 raise Misfit(f"it goes on in {part}, which was not found", "Put that file beside it")
             seen.add(part)
-            for step in files[part].get("steps") or []:
+            steps = files[part].get("steps") or []
+            conversation.tools = conversation.tools or offered(at(files[part], "agent.tool_definitions"))
+            # A step of a task that resumes the one before has all of that one's trajectory in its own.
+            is_resumed = len(steps) > len(earlier) and list(map(_said, steps[: len(earlier)])) == list(
+                map(_said, earlier)
+            )
+            steps, earlier = steps[len(earlier) * is_resumed :], steps
+            for step in steps:
                 if not step.get("is_copied_context"):
                     _add(conversation, step)
             part = files[part].get(NEXT) and _beside(part, files[part][NEXT])
     conversation.unknown += [] if firsts else ["trials without a trajectory"]
     return conversation
+
+
+def _said(step: Raw) -> list[Any]:
+    return [step.get(key) for key in ("source", "message", "tool_calls")]
 
 
 def _dialogue(file: str, place: str, firsts: list[str], files: dict[str, Any]) -> LoggedDialogue:
@@ -184,18 +181,9 @@ def _dialogue(file: str, place: str, firsts: list[str], files: dict[str, Any]) -
 
 def _ending(failures: list[Raw], *, is_invalid: bool) -> endings.Ending:
     """From the exceptions of a trial and its steps, and whether Harbor says that its reward does not count."""
-    names = [str(failure.get("exception_type")) for failure in failures]
-    reasons = [reason for name in names for reason, pattern in NOT_THE_AGENTS.items() if pattern.match(name)]
-    if reasons or is_invalid:
-        return endings.void([*reasons, endings.INVALIDATED][0])
-    if not failures:
-        return endings.FINISHED
-    message = ": ".join(filter(None, [names[0], failures[0].get("exception_message")]))
-    return (
-        endings.crashed(message)
-        if THE_AGENTS.match(names[0])
-        else endings.unlisted(names[0], is_error=True, message=message)
-    )
+    found = [endings.of_exception(str(own.get("exception_type")), own.get("exception_message")) for own in failures]
+    void = [ending for ending in found if ending["void"]] + [endings.void(endings.INVALIDATED)] * is_invalid
+    return [*void, *found, endings.FINISHED][0]
 
 
 def _add(conversation: Conversation, step: Raw) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
+from dialexp.errors import listing
 from dialexp.io.dates import instant
 from dialexp.io.json_records import JSON_ENDINGS, JsonRecord, at, documents
 from dialexp.io.options import MISSHAPEN, ReadOptions
@@ -13,6 +14,7 @@ from dialexp.readers import endings
 from dialexp.readers.chat.conversation import Conversation
 from dialexp.readers.chat.gathering import LoggedDialogue
 from dialexp.readers.chat.message import Raw, Usage, error_text
+from dialexp.readers.chat.offered import offered
 from dialexp.readers.chat.parsing import read_message
 from dialexp.readers.exported import facts, gathered
 from dialexp.readers.files import Format, LogFiles
@@ -57,6 +59,13 @@ def _parse(files: LogFiles[FileSettings]) -> Logs:
         if header.get("status") != "success":
             said = f"{log} has the status {header.get('status', 'started')}, so samples may be lacking."
             notices.append(warning("unfinished_log", said))
+        if reducers := set(as_list(at(header, "eval.config.epochs_reducer"))) - {"mean"}:
+            said = (
+                f"Inspect joined each sample's epochs by {listing(sorted(reducers))}. Here every epoch counts as a run"
+            )
+            notices.append(
+                warning("epoch_reducer", f"{said}, so the scores differ from its own; pass@k is in the report.")
+            )
     logs = gathered(files, [*notices, *dialogues])
     # A folder may hold several logs of one model.
     repeated = logs.index.duplicated(["file", "id"], keep=False)
@@ -107,6 +116,7 @@ def _with_header(dialogue: LoggedDialogue, log: str, header: Raw, *, several_tas
         model=about.get("model"),
         eval=about.get("task"),
         log=log.rpartition("/")[2],
+        config=about.get("model_generate_config"),
         task_args=about.get("task_args"),
         judge=at(about, "model_roles.grader.model") or next(iter(as_list(at(about, "scorers.options.model"))), None),
     )
@@ -117,8 +127,12 @@ def _with_header(dialogue: LoggedDialogue, log: str, header: Raw, *, several_tas
 def _dialogue(record: JsonRecord, file: str, options: ReadOptions) -> LoggedDialogue | Notice:
     sample, conversation = record.value, Conversation()
     try:
-        # A grader's model calls are among the events too, but its messages are not the sample's.
-        outputs = [event["output"] for event in sample.get("events") or [] if event.get("event") == "model"]
+        events = takewhile(lambda event: event.get("type") not in ("scorer", "scorers"), sample.get("events") or [])
+        asked = [event for event in events if event.get("event") == "model" and event.get("role") != "grader"]
+        outputs = [event["output"] for event in asked]
+        conversation.tools = (
+            offered(_resolved(asked[0].get("tools"), sample.get("attachments") or {})) if asked else None
+        )
         spent = {
             choice["message"].get("id"): output.get("usage")
             for output in outputs
@@ -126,8 +140,13 @@ def _dialogue(record: JsonRecord, file: str, options: ReadOptions) -> LoggedDial
         }
         for raw in sample.get("messages") or []:
             message = read_message(_with_parse_errors(_resolved(raw, sample.get("attachments") or {})))
-            usage = raw.get("id") and spent.get(raw["id"])
+            usage = raw.get("id") and spent.pop(raw["id"], None)
             conversation.add(replace(message, usage=_usage(usage) if usage else None))
+        # Without spans, a grader's calls cannot be told from those of the solver that left no message.
+        is_staged = any(event.get("event") in ("span_begin", "step") for event in sample.get("events") or [])
+        for usage in {id(usage): usage for usage in spent.values() if usage}.values():
+            if is_staged and conversation.turns:
+                conversation.spend(_usage(usage))
         scores = {name: score.get("value") for name, score in (sample.get("scores") or {}).items()}
         graded = tuple(name for name, value in facts(**scores).items() if value in GRADES)
         scores = {name: GRADES.get(value, value) for name, value in facts(**scores).items()}

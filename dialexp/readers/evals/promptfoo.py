@@ -75,7 +75,12 @@ def _dialogue(file: str, record: JsonRecord, options: ReadOptions) -> LoggedDial
     response = row.get("response") or {}
     is_cached, tokens = bool(response.get("cached")), response.get("tokenUsage") or {}
     try:
-        for message in [*_asked(at(row, "prompt.raw")), *_answered(response.get("output"))]:
+        messages = [*_asked(at(row, "prompt.raw")), *_answered(response.get("output"))]
+        simulated = as_list(at(response, "metadata.messages") or at(row, "metadata.messages"))
+        if {"user", "assistant"} <= set(map(str, as_list(at(simulated, "role")))):
+            # With a simulated user, the prompt is the agent's, and the output is the whole dialogue as one text.
+            messages = [Message("system", pieces=[at(row, "prompt.raw") or ""]), *map(read_message, simulated)]
+        for message in messages:
             conversation.add(message)
         if conversation.turns and not is_cached:
             conversation.spend(Usage(tokens.get("prompt"), tokens.get("completion"), row.get("cost") or None))

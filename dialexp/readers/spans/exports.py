@@ -11,7 +11,15 @@ from dialexp.readers.spans.logged import LoggedSpan, SpanEvent
 from dialexp.readers.spans.openinference import KIND
 
 WRAPPERS = ("trace", "result", "data", "spans")
-LISTS_OF_MESSAGES = ("input_messages", "output_messages", "tool_calls", "contents")
+LISTS_OF_MESSAGES = (
+    "input_messages",
+    "output_messages",
+    "tool_calls",
+    "contents",
+    "llm.tools",
+    "evaluations",
+    "annotations",
+)
 
 
 def exports_in(value: Any) -> Iterator[dict[str, Any]]:

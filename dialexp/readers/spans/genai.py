@@ -7,6 +7,7 @@ from typing import Any
 from dialexp.io.json_records import parse_json, parse_start, unpacked
 from dialexp.io.options import MISSHAPEN
 from dialexp.readers.chat.message import Call, Raw, ToolResult, Usage
+from dialexp.readers.chat.offered import offered
 from dialexp.readers.chat.parsing import read_message
 from dialexp.readers.spans.logged import LoggedSpan
 from dialexp.readers.spans.tree import Span
@@ -50,6 +51,9 @@ def span_of(logged: LoggedSpan) -> Span | None:
         inputs = _listed(logged, "input", span) or _numbered(logged, "prompt", "user") or asked
         outputs = _listed(logged, "output", span) or _numbered(logged, "completion", "assistant") or answered
         outputs = outputs or _plain_output(attributes.get("gen_ai.output"))
+        if told := attributes.get("gen_ai.system_instructions"):
+            inputs = [{"role": "system", "content": unpacked(told)}, *inputs]
+        span.tools = offered(attributes.get("gen_ai.tool.definitions"))
         span.inputs, span.outputs = list(map(read_message, inputs)), list(map(read_message, outputs))
         if span.kind == "model" and all(raw.get("role") == "assistant" for raw in outputs):
             del span.outputs[1:]  # each is a choice, and the first is the one that is used

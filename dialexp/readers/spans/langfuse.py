@@ -4,13 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
+from dialexp.errors import listing
 from dialexp.io.dates import instant
-from dialexp.io.json_records import JSON_ENDINGS, at, unpacked
+from dialexp.io.json_records import JSON_ENDINGS, JsonRecord, at, documents, unpacked
 from dialexp.io.names import find, squeezed
 from dialexp.io.options import MISSHAPEN, ReadOptions
-from dialexp.model.notices import Notice, separate, skipped
+from dialexp.model.notices import Notice, separate, skipped, warning
 from dialexp.readers.chat.gathering import LoggedDialogue
 from dialexp.readers.chat.message import Usage
 from dialexp.readers.exported import by_version, facts, gathered, own_records
@@ -26,6 +28,7 @@ KINDS: dict[str, Any] = {"GENERATION": "model", "TOOL": "tool"}
 JUDGES = ("EVALUATOR", "GUARDRAIL")
 OWN_JUDGE = re.compile("langfuse-.*(judge|eval)")  # the environment of such traces
 TOOL_PREFIX = re.compile(r"^(running tool: |execute_tool |ai\.toolCall )")
+NO_SCORES = ("tags", "tracetags", "input", "output", "observations", "scores", "comments", "toolcalls", "toolcallnames")
 TRACE_FIELDS = ("name", "release", "version", "environment", "userId", "sessionId", "metadata")
 
 
@@ -37,7 +40,16 @@ class Trace:
 
     def stated(self, key: str) -> Any:
         """Newer exports repeat a trace's fields on its observations, and have no table of traces."""
-        return next((row[key] for row in [self.row, *self.observations.values()] if row.get(key)), None)
+        return next((row[key] for row in self.rows if row.get(key)), None)
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """Its own row, and then its observations, the root first. One inside it may have a version of its own."""
+
+        def place(row: Row) -> tuple[bool, str]:
+            return row.get("parentobservationid") in self.observations, str(row.get("starttime"))
+
+        return [self.row, *sorted(self.observations.values(), key=place)]
 
     def fields(self) -> dict[str, Any]:
         own = {key: self.row.get(key.lower()) if self.row else self.stated(key.lower()) for key in TRACE_FIELDS}
@@ -77,8 +89,24 @@ def _parse(files: LogFiles[FileSettings]) -> Logs:
     stray = skipped(
         "stray_scores", "scores that belong to no one dialogue of the export", sum(map(len, scores.values()))
     )
-    logs = gathered(files, [*notices, *dialogues, stray])
+    logs = gathered(files, [*notices, *dialogues, stray, *_lacking_pages(files)])
     return replace(logs, version_fields=("release", "version", "promptVersion"))
+
+
+def _lacking_pages(files: LogFiles[FileSettings]) -> Iterator[Notice]:
+    """A warning if the API's pages say that there are more of them than were saved."""
+    numbered, open_ended = defaultdict[tuple[Any, ...], set[int]](set), dict[str, bool]()
+    for file, source in files.sources():
+        pages = documents(source, replace(files.options, skip_broken=True)) if b'"meta"' in source.head() else ()
+        for meta in (at(page.value, "meta") for page in pages if isinstance(page, JsonRecord)):
+            if isinstance(at(meta, "totalPages"), int):
+                numbered[file, meta.get("totalItems"), meta["totalPages"]].add(meta.get("page"))
+            elif isinstance(meta, dict):
+                open_ended[file] = open_ended.get(file, True) and bool(meta.get("cursor"))
+    lacking = [f"page {listing(sorted(own))} of {total}" for (_, _, total), own in numbered.items() if len(own) < total]
+    lacking += ["pages that all have a cursor to a next one"] * any(open_ended.values())
+    if lacking:
+        yield warning("lacking_pages", f"The export holds only {' and '.join(lacking)}. Fetch the other pages too.")
 
 
 def _version_of(settings: FileSettings, trace: Trace) -> Any:
@@ -95,9 +123,12 @@ def _file_away(
     traces: dict[tuple[str, str], Trace],
     scores: dict[tuple[str, str], list[Row]],
 ) -> None:
+    if table == "manifest" or row.get("datatype") == "CORRECTION":  # that is a better reply, and no score
+        return
     if table == "scores":
         subject = row.get("subject") or {}
-        scores[file, row.get("traceid") or row.get("sessionid") or subject.get("traceId") or subject["id"]].append(row)
+        owner = row.get("traceid") or row.get("sessionid") or subject.get("traceId") or subject.get("id")
+        scores[file, str(owner)].append(row)  # that of a whole experiment has none
         return
     id = row["id"]
     trace = traces[file, row["id" if table == "traces" else "traceid"]]
@@ -109,10 +140,14 @@ def _file_away(
 
 
 def _squeezed(record: Row) -> Row:
-    return {squeezed(key): value for key, value in record.items()} | {"": record}
+    row = {squeezed(key): value for key, value in record.items()} | {"": record}
+    # The UI's CSV has each time as JSON.
+    return row | {key: unpacked(row[key]) for key in ("timestamp", "starttime", "endtime") if key in row}
 
 
 def _table_of(row: Row) -> str | None:
+    if {"exportsource", "tables", "files"} <= row.keys():
+        return "manifest"
     if isinstance(row.get("trace"), dict) and "observations" in row:
         return "download"
     if {"traceid", "type", "starttime"} <= row.keys():
@@ -152,14 +187,16 @@ def _dialogue(
         trees = sorted(((_tree(id, trace), trace) for id, trace in traces.items()), key=lambda pair: pair[0][0].start)
         spans = [span for tree, _ in trees for span in tree]
         conversation = replay(spans)
-        judged = {name: value for _, trace in trees for name, value in _score_columns(trace.row).items()}
+        judged = {name: value for _, trace in trees for name, value in _score_columns(trace).items()}
         judged |= {row["name"]: _value(row) for row in sorted(scores, key=lambda row: str(row.get("timestamp")))}
     except MISSHAPEN as error:
         return options.broken(place, error)
     fields: dict[str, Any] = {}
     for _, trace in reversed(trees):
         fields |= trace.fields()
-    index = {"id": name, "place": place, "file": file, "time": spans[0].start, "scores": tuple(judged)}
+    remarks = {row["name"] for row in scores if row.get("datatype") == "TEXT"}
+    index = {"id": name, "place": place, "file": file, "time": spans[0].start}
+    index["scores"] = tuple(name for name in judged if name not in remarks)
     return LoggedDialogue(index | crash_of(spans), fields | judged, conversation)
 
 
@@ -169,12 +206,13 @@ def _value(score: Row) -> Any:
     return score.get("stringvalue") or score.get("value") if is_named else score["value"]
 
 
-def _score_columns(trace: Row) -> dict[str, Any]:
-    """The UI's table of traces has a column per score, with a list of its values."""
+def _score_columns(trace: Trace) -> dict[str, Any]:
+    """The UI's tables have a column per score, with a list of its values."""
     lists = {
         name: unpacked(value)
-        for name, value in trace.get("", {}).items()
-        if name not in ("tags", "input", "output", "observations", "scores")
+        for row in reversed(trace.rows)
+        for name, value in row.get("", {}).items()
+        if value and squeezed(name) not in NO_SCORES
     }
     return {
         name: values[-1]

@@ -1,9 +1,11 @@
 """LangSmith's runs: a thread is a dialogue, a trace is a turn, and feedback is the outcome."""
 
-from collections import defaultdict
+from collections import ChainMap, Counter, defaultdict
 from dataclasses import replace
 from functools import partial
 from typing import Any
+
+import numpy as np
 
 from dialexp.io.dates import instant
 from dialexp.io.json_records import JSON_ENDINGS, at, unpacked
@@ -20,7 +22,7 @@ from dialexp.readers.logs import Logs
 from dialexp.readers.spans.payloads import fill
 from dialexp.readers.spans.replay import crash_of, replay
 from dialexp.readers.spans.tree import Span, nested
-from dialexp.settings import FileSettings
+from dialexp.settings import FileSettings, as_list
 
 Run = dict[str, Any]
 KINDS: dict[str, Any] = {"llm": "model", "tool": "tool"}
@@ -35,10 +37,10 @@ def _knows(record: Run) -> bool:
 def _parse(files: LogFiles[FileSettings]) -> Logs:
     records, notices = separate(own_records(files))
     runs: dict[tuple[str, str], Run] = defaultdict(dict)
-    for file, (place, record) in records:
+    for file, (place, record) in sorted(records, key=lambda entry: bool(entry[1].value.get("end_time"))):
         waiting = [record]
         while waiting:  # a run may come as a post and a patch, and may hold its children
-            run = waiting.pop()
+            run = _as_before(waiting.pop())
             waiting += [child for child in run.get("child_runs") or [] if at(child, "id")]
             runs[file, run["id"]] |= {key: value for key, value in run.items() if value is not None} | {"place": place}
     traces: dict[tuple[str, str], list[Run]] = defaultdict(list)
@@ -49,7 +51,7 @@ def _parse(files: LogFiles[FileSettings]) -> Logs:
         traces[file, run.setdefault("trace_id", root)].append(run)
     threads: dict[tuple[str, str], list[list[Run]]] = defaultdict(list)
     for (file, id), of_trace in traces.items():
-        of_trace.sort(key=lambda run: "parent_run_id" in run)
+        of_trace.sort(key=lambda run: ("parent_run_id" in run, str(run.get("start_time"))))
         named = (
             _metadata(run).get(key)
             for run in of_trace
@@ -66,6 +68,14 @@ def _parse(files: LogFiles[FileSettings]) -> Logs:
     return replace(logs, task_field=task, version_fields=("session_name", "project", "metadata.revision_id"))
 
 
+def _as_before(run: Run) -> Run:
+    """A run of the second API, under the names of the first."""
+    lowered = {key: run[key].lower() for key in ("run_type", "status") if isinstance(run.get(key), str)}
+    renamed = {"parent_run_id": (as_list(unpacked(run.get("parent_run_ids"))) or [None])[-1]}
+    renamed |= {"session_id": run.get("project_id")}
+    return run | lowered | {key: value for key, value in renamed.items() if value and not run.get(key)}
+
+
 def _version_of(settings: FileSettings, runs: list[Run]) -> str:
     """An evaluation may give every example the same thread."""
     fields = _fields(runs[0])
@@ -79,7 +89,8 @@ def _fields(root: Run) -> dict[str, Any]:
 
 
 def _metadata(run: Run) -> dict[str, Any]:
-    return at(unpacked(run.get("extra")), "metadata") or unpacked(run.get("metadata")) or {}
+    stated = at(unpacked(run.get("extra")), "metadata") or unpacked(run.get("metadata")) or {}
+    return ({"thread_id": run["thread_id"]} if run.get("thread_id") else {}) | stated
 
 
 def _dialogue(file: str, name: str, traces: list[list[Run]], options: ReadOptions) -> LoggedDialogue | Notice:
@@ -87,12 +98,12 @@ def _dialogue(file: str, name: str, traces: list[list[Run]], options: ReadOption
         traces = sorted(traces, key=lambda runs: instant(runs[0]["start_time"]))
         spans = [span for runs in traces for span in _tree(runs)]
         conversation = replay(spans)
-        feedback = {
-            key: _value(stats)
-            for runs in traces
-            for run in reversed(runs)
-            for key, stats in (unpacked(run.get("feedback_stats")) or {}).items()
-        }
+        judged = defaultdict[str, list[dict[str, Any]]](list)
+        for runs in traces:
+            # A root's feedback takes the place of that on the runs inside it.
+            for key, stats in ChainMap(*(unpacked(run.get("feedback_stats")) or {} for run in runs)).items():
+                judged[key].append(stats)
+        feedback = {key: _value(stats) for key, stats in judged.items()}
     except MISSHAPEN as error:
         return options.broken(traces[0][0]["place"], error)
     root = traces[0][0]
@@ -101,10 +112,12 @@ def _dialogue(file: str, name: str, traces: list[list[Run]], options: ReadOption
     return LoggedDialogue(index | ending, _fields(root) | feedback, conversation)
 
 
-def _value(stats: dict[str, Any]) -> Any:
-    """The mean of the scores, or else the most common label."""
-    labels = stats.get("values") or {}
-    return max(labels, key=labels.__getitem__, default=None) if stats.get("avg") is None else stats["avg"]
+def _value(stats: list[dict[str, Any]]) -> Any:
+    """The mean of the scores of a thread's traces, or else the most common label."""
+    if scored := [own for own in stats if own.get("avg") is not None]:
+        return float(np.average([own["avg"] for own in scored], weights=[own.get("n") or 1 for own in scored]))
+    labels = sum((Counter(own.get("values") or {}) for own in stats), Counter[str]())
+    return max(sorted(labels), key=labels.__getitem__, default=None)
 
 
 def _tree(runs: list[Run]) -> list[Span]:
@@ -134,4 +147,4 @@ def _span(run: Run) -> Span:
     return span
 
 
-FORMAT = Format("langsmith", _parse, (*JSON_ENDINGS, ".parquet"), _knows, ("runs",))
+FORMAT = Format("langsmith", _parse, (*JSON_ENDINGS, ".parquet"), _knows, ("runs", "items"))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from dialexp.readers.chat.message import Raw, Usage
+from dialexp.readers.chat.offered import offered
 from dialexp.readers.chat.parsing import read_message
 from dialexp.readers.spans.logged import LoggedSpan
 from dialexp.readers.spans.payloads import fill
@@ -36,14 +37,15 @@ def span_of(logged: LoggedSpan) -> Span | None:
             *map(attributes.get, ("llm.token_count.prompt", "llm.token_count.completion", "llm.cost.total"))
         )
         span.inputs = [
-            read_message(_message(raw, "user")) for raw in _listed(attributes, "llm.input_messages")
+            read_message(_message(raw, "user")) for raw in listed(attributes, "llm.input_messages")
         ] or span.inputs
-        outputs = _listed(attributes, "llm.output_messages")
+        span.tools = offered([tool.get("tool.json_schema") for tool in listed(attributes, "llm.tools")]) or span.tools
+        outputs = listed(attributes, "llm.output_messages")
         span.outputs = [read_message(_message(raw, "assistant")) for raw in outputs] or span.outputs
     return span
 
 
-def _listed(attributes: dict[str, Any], name: str) -> list[dict[str, Any]]:
+def listed(attributes: dict[str, Any], name: str) -> list[dict[str, Any]]:
     """`name.0.key`, `name.1.key` and so on, as a list of attributes in the order of their numbers."""
     items: dict[int, dict[str, Any]] = {}
     for key, value in attributes.items():
@@ -57,14 +59,14 @@ def _message(fields: dict[str, Any], role: str) -> Raw:
     """As OpenAI's."""
     parts = [
         {"type": part.get("message_content.type", "text"), "text": part.get("message_content.text")}
-        for part in _listed(fields, "message.contents")
+        for part in listed(fields, "message.contents")
     ]
     calls = [
         {
             key: call.get(f"tool_call.{place}{key}")
             for key, place in (("id", ""), ("name", "function."), ("arguments", "function."))
         }
-        for call in _listed(fields, "message.tool_calls")
+        for call in listed(fields, "message.tool_calls")
     ]
     if name := fields.get("message.function_call_name"):
         calls.append({"name": name, "arguments": fields.get("message.function_call_arguments_json")})
@@ -72,3 +74,14 @@ def _message(fields: dict[str, Any], role: str) -> Raw:
     if "tool_call_id" in named:  # Anthropic's results keep the user's role
         named["role"] = "tool"
     return {"role": role, **named, "content": fields.get("message.content") or parts or None, "tool_calls": calls}
+
+
+def evaluations(span: LoggedSpan) -> dict[str, Any]:
+    """The score, or else the label, of each evaluation or annotation on the span, its trace or its session."""
+    return {
+        own[f"{kind}.name"]: own.get(f"{kind}.score", own.get(f"{kind}.label"))
+        for kind in ("evaluation", "annotation")
+        for scope in ("", "trace.", "session.")
+        for own in listed(span.attributes, f"{scope}{kind}s")
+        if f"{kind}.name" in own
+    }

@@ -12,19 +12,21 @@ from dialexp.io.json_records import JSON_ENDINGS, unpacked
 from dialexp.io.options import MISSHAPEN, ReadOptions
 from dialexp.model.notices import Notice, separate, skipped
 from dialexp.readers.chat.gathering import LoggedDialogue, gather
+from dialexp.readers.chat.message import Unknown
 from dialexp.readers.exported import LONGEST_FIELD, documents_or_rows
 from dialexp.readers.files import Format, LogFiles
-from dialexp.readers.logs import Logs
-from dialexp.readers.spans import grouping
-from dialexp.readers.spans.conventions import is_known, tree_of
+from dialexp.readers.logs import NOT_UNDERSTOOD, Logs
+from dialexp.readers.spans import grouping, openinference, vercel
+from dialexp.readers.spans.conventions import is_known, not_understood, tree_of
 from dialexp.readers.spans.exports import spans_in
-from dialexp.readers.spans.logged import CONVERSATION, LoggedSpan, SpanEvent, link
+from dialexp.readers.spans.logged import CONVERSATION, LoggedSpan, link
 from dialexp.readers.spans.replay import crash_of, replay
 from dialexp.settings import FileSettings, dotted
 
 CONTENT = re.compile(
     r"gen_ai\.(prompt(\.\d|$)|completion|input|output(\.m|$)|tool)|llm\.(request\.f|\w+_messages|tools|prompts)"
-    r"|(input|output)\.value|tool\.|retrieval\."
+    r"|(input|output)\.value|tool\.|retrieval\.|gen_ai\.system_instructions|(trace\.|session\.)?(evalu|annot)ations\."
+    r"|ai\.(prompt|response|toolCall)|lk\.(pii\.|user_|response|function_|chat_ctx|instructions|input_text)"
 )
 EVALUATION = "gen_ai.evaluation.result"
 
@@ -34,11 +36,10 @@ def _parse(files: LogFiles[FileSettings]) -> Logs:
     logs = gather(_dialogue(group, files.options) for group in _conversations(files.settings, spans)).noting(notices)
     if logs.index.empty:
         raise DialexpError(
-            "dataset.path holds no span with gen_ai attributes or OpenInference's. Export the agent's traces "
-            "with one of those conventions, or its messages for dataset=chat."
+            "dataset.path holds no span with gen_ai attributes, or OpenInference's, Vercel's or LiveKit's. "
+            "Export the agent's traces with one of those conventions, or its messages for dataset=chat."
         )
-    scores = {_evaluation_name(event) for span in spans for event in span.events if event.name == EVALUATION}
-    logs = replace(logs, score_fields=tuple(sorted(scores)), version_fields=("gen_ai.prompt.name",))
+    logs = replace(logs, score_fields=tuple(sorted(_scores(spans))), version_fields=("gen_ai.prompt.name",))
     return logs.indexed(time=files.calendar.read(pd.to_datetime(logs.index["time"], unit="s", utc=True)))
 
 
@@ -56,7 +57,9 @@ def _spans(files: LogFiles[FileSettings]) -> Iterator[LoggedSpan | Notice]:
 
 def _conversations(settings: FileSettings, spans: list[LoggedSpan]) -> list[grouping.Group]:
     files = {file: place for place, file in enumerate(dict.fromkeys(span.file for span in spans))}
-    traces = grouping.by_trace(link(spans), [settings.id] if settings.id else [CONVERSATION, "session.id"])
+    traces = grouping.by_trace(
+        link(spans), [settings.id] if settings.id else [CONVERSATION, "session.id", *vercel.SESSION_KEYS]
+    )
     for trace in traces:
         trace.version = trace.stated(settings.system or "system")
     # A conversation may go on in the next file, unless the files are the versions.
@@ -71,6 +74,9 @@ def _conversations(settings: FileSettings, spans: list[LoggedSpan]) -> list[grou
 
 def _dialogue(group: grouping.Group, options: ReadOptions) -> LoggedDialogue | Notice:
     genai = list(filter(is_known, group.spans))
+    unknown = not_understood(group.spans)
+    if not genai and unknown:
+        return skipped(NOT_UNDERSTOOD, f"spans of an unknown kind in traces like {unknown[0]}", len(unknown))
     if not genai:
         return skipped("not_genai", "traces without GenAI spans")
     try:
@@ -79,6 +85,8 @@ def _dialogue(group: grouping.Group, options: ReadOptions) -> LoggedDialogue | N
         conversation, fields = replay(spans), _fields(genai, group.spans)
     except MISSHAPEN as error:
         return options.broken(genai[0].place, error)
+    for name in unknown:
+        conversation.pass_over(Unknown(f"the span {name}"))
     index = {"id": group.name, "place": genai[0].place, "file": genai[0].file, "time": genai[0].start}
     return LoggedDialogue(index | crash_of(spans), fields, conversation)
 
@@ -95,15 +103,19 @@ def _fields(genai: list[LoggedSpan], spans: list[LoggedSpan]) -> dict[str, Any]:
             if not is_content and len(str(value)) < LONGEST_FIELD:
                 fields.setdefault(name, value)
     fields.setdefault("system", fields.get(grouping.VERSION))
-    evaluations = (event for span in spans for event in span.events if event.name == EVALUATION)
-    for event in sorted(evaluations, key=lambda event: event.time):
-        label = event.fields.get("gen_ai.evaluation.score.label")
-        fields[_evaluation_name(event)] = event.fields.get("gen_ai.evaluation.score.value", label)
-    return fields
+    return fields | _scores(spans)
 
 
-def _evaluation_name(event: SpanEvent) -> str:
-    return str(event.fields.get("gen_ai.evaluation.name", "evaluation"))
+def _scores(spans: list[LoggedSpan]) -> dict[str, Any]:
+    """Each evaluation's last score. One that failed has none, and leaves the earlier one standing."""
+    scores = [pair for span in spans for pair in openinference.evaluations(span).items()]
+    events = sorted(
+        (event for span in spans for event in span.events if event.name == EVALUATION), key=lambda e: e.time
+    )
+    for _, _, own in events:
+        score = own.get("gen_ai.evaluation.score.value", own.get("gen_ai.evaluation.score.label"))
+        scores.append((own.get("gen_ai.evaluation.name", "evaluation"), score))
+    return {str(name): score for name, score in scores if score is not None}
 
 
-FORMAT = Format("otel", _parse, JSON_ENDINGS)
+FORMAT = Format("otel", _parse, (*JSON_ENDINGS, ".csv", ".parquet"))

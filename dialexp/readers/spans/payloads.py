@@ -7,6 +7,7 @@ from typing import Any
 from dialexp.io.json_records import at, unpacked
 from dialexp.readers.calls import as_json
 from dialexp.readers.chat.message import Call, Message, Role, ToolResult, flagged
+from dialexp.readers.chat.offered import offered
 from dialexp.readers.chat.parsing import read_message, read_reply
 from dialexp.readers.spans.tree import Span
 
@@ -40,6 +41,7 @@ def fill(span: Span, given: Any, returned: Any, tool: str = "", call_id: Any = N
         unpacked(value["body"]) if isinstance(value, dict) and "body" in value else value for value in (given, returned)
     )
     span.inputs = _history(given) or _said(given, "user")
+    span.tools = offered(given.get("tools")) if isinstance(given, dict) else None
     replies = _replies(returned)
     span.outputs = list(map(_with_structured_reply, replies)) or _said(returned, "assistant")
     return span

@@ -14,8 +14,11 @@ from dialexp.readers.spans.usage import Meter
 
 def replay(spans: list[Span]) -> Conversation:
     """`spans` are in order of time. Nested ones repeat a call's messages and usage, so the innermost speak."""
+    told = (message.text for span in spans for message in span.inputs if message.role == "system" and message.text)
+    prompt = next(told, "")
     _silence_asides(spans)
     conversation, meter, heard, begun = Conversation(), Meter(), list[str](), set[str]()
+    conversation.tools = next((span.tools for span in spans if span.tools), None)
     conversation.cut = sum(span.is_cut for span in spans)
     conversation.is_partial = any(span.is_cut and span.kind != "tool" and span.usage == Usage() for span in spans)
     asking = {span.trace for span in spans if _has_input(span)}
@@ -53,6 +56,7 @@ def replay(spans: list[Span]) -> Conversation:
         conversation.spend(meter.added_by(span))
     while closing:
         _say(conversation, *closing.pop())
+    conversation.prompt = conversation.prompt or prompt
     if not any(turn.text or turn.system_text for turn in conversation.turns):  # the content was not captured
         for turn in conversation.turns:
             turn.text = turn.system_text = None

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from dialexp.errors import DialexpError, explained, suggestion
+from dialexp.io.json_records import scalars
 from dialexp.io.mlflow_schema import unchanged
 from dialexp.io.mlflow_store import Store, mlflow_settings
 from dialexp.io.names import find, first_of
@@ -22,6 +23,7 @@ from dialexp.readers.spans.tree import Span
 from dialexp.settings import TracesSettings, as_list
 
 PAGE = 100
+MODEL = "mlflow.modelId"  # of the logged model that was active
 SESSION = "mlflow.trace.session"
 
 
@@ -42,7 +44,7 @@ def _parse(files: LogFiles[TracesSettings]) -> Logs:
         name = labels.get(files.settings.id or SESSION) or info.trace_id
         # Two versions may use the same ids.
         version = labels.get(
-            find(files.settings.system or "system", labels) or first_of(["version", "release"], labels)
+            find(files.settings.system or "system", labels) or first_of(["version", "release", MODEL], labels)
         )
         if (known := versions.setdefault((origin, name), version) or version) != (version or known):
             name = f"{name} ({version})"
@@ -50,20 +52,22 @@ def _parse(files: LogFiles[TracesSettings]) -> Logs:
         session = sessions.setdefault((origin, name), Session(index))
         session.fields = {key: value for key, value in labels.items() if len(value) < LONGEST_FIELD} | session.fields
         try:
-            session.spans += (spans := tree_of(info, trace.data.spans))
-            error = next((span.error for span in spans if span.error), None)
+            session.spans += tree_of(info, trace.data.spans)
+            errors = [span.status.description for span in trace.data.spans if span.status.status_code == "ERROR"]
+            error = next(filter(None, errors), None)
             session.index |= endings.crashed(error) if info.state == "ERROR" else endings.FINISHED
         except MISSHAPEN as error:
             broken.append(files.options.broken(index["place"], error))
         # Unlike `info.assessments`, this leaves out feedback that was overridden.
         for feedback in trace.search_assessments(type="feedback"):
             if feedback.value is not None and feedback.create_time_ms >= session.judged.get(feedback.name, 0):
-                session.fields[feedback.name] = feedback.value
-                session.judged[feedback.name] = feedback.create_time_ms
+                session.fields |= (scores := scalars({feedback.name: feedback.value}))
+                session.judged |= dict.fromkeys([feedback.name, *scores], feedback.create_time_ms)
     if not sessions:
         raise DialexpError("That MLflow experiment has no traces. Check dataset.path and dataset.experiment.")
     logs = gather(LoggedDialogue(session.index, session.fields, replay(session.spans)) for session in sessions.values())
-    logs = replace(logs, score_fields=tuple({name: None for session in sessions.values() for name in session.judged}))
+    judged = {name: None for session in sessions.values() for name in session.judged if name in logs.fields}
+    logs = replace(logs, score_fields=tuple(judged), version_fields=(MODEL,))
     started = pd.to_datetime(logs.index["time"], unit="ms", utc=True)
     return logs.indexed(time=files.calendar.read(started)).noting(broken)
 

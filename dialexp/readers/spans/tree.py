@@ -25,6 +25,7 @@ class Span:
     is_cut: bool = False  # the log says that some of it is lost
     inputs: list[Message] = field(default_factory=list)
     outputs: list[Message] = field(default_factory=list)
+    tools: str | None = None  # those that the model was offered
     call: Call | None = None
     result: ToolResult | None = None
     usage: Usage = field(default_factory=Usage)

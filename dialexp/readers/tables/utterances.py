@@ -6,7 +6,7 @@ import pandas as pd
 from dialexp.errors import DialexpError, listing
 from dialexp.io import cells, dates
 from dialexp.io.names import ID_NAME, find, first_of, needed
-from dialexp.io.tables import TABLE_ENDINGS, Cells, load_tables
+from dialexp.io.tables import FIRST_ROWS, TABLE_ENDINGS, Cells, load_tables
 from dialexp.model.notices import Notice, note
 from dialexp.readers.files import Format, LogFiles
 from dialexp.readers.logs import ID_NAMES, Logs
@@ -28,6 +28,20 @@ SECONDS_PER_DAY, SHORTEST_STEP = 86_400, 0.01
 SYSTEMS = ("system", "sys", "s", "assistant", "bot", "agent", "ai", "model")
 
 
+def usual_column(role: str, table: pd.DataFrame) -> str | None:
+    """The column with a usual name for this. A nested one counts as the speaker only if it names a user."""
+    usual = ID_NAMES[:-1] if role == "id" else USUAL_NAMES.get(role, [role])
+    nested = {
+        name.replace(".", "") if role == "id" else name.rpartition(".")[2]: name for name in reversed(list(table))
+    }
+    if role == "speaker":
+        nested = {
+            last: name for last, name in nested.items() if cells.labels(table[name]).str.lower().isin(USERS).any()
+        }
+    inner = first_of(usual, nested) if role in ("id", "speaker", "text") else None
+    return first_of(usual, table) or (nested[inner] if inner else first_of(["id"] * (role == "id"), table))
+
+
 def _counts_days(times: pd.Series) -> bool:
     """A spreadsheet keeps a moment as days. As seconds, its utterances would come hundreds to the second."""
     steps = times.dropna().diff()
@@ -41,6 +55,9 @@ def _parse(files: LogFiles[TurnsSettings]) -> Logs:
     names = _names(files.settings, table.values)
     lost = cells.text(table.values[names["id"]]).isna()
     broken = [files.options.broken(place, f"it has no {names['id']}") for place in table.origin["place"][lost]]
+    if (kind := first_of(["type"], table.values)) and (is_said := table.values[kind] == "message").any():
+        told = table.values[[names[key] for key in ("text", "tool") if key in names]]
+        lost |= ~is_said & told.isna().all(axis=1)  # such as "typing", which is no utterance
     table.values, table.origin = (part[~lost].reset_index(drop=True) for part in (table.values, table.origin))
     decimal = files.settings.decimal or cells.decimal_mark(table.values) or table.decimal
 
@@ -80,14 +97,14 @@ def _parse(files: LogFiles[TurnsSettings]) -> Logs:
 
 def _names(settings: TurnsSettings, table: pd.DataFrame) -> dict[str, str]:
     """The table's column for each of ours that it has."""
-    names = {"id": needed(settings.id, table, "dataset.id") if settings.id else first_of(ID_NAMES, table)}
+    names = {"id": needed(settings.id, table, "dataset.id") if settings.id else usual_column("id", table)}
     taken = {
         find(name, table)
         for name in [settings.system, settings.group, settings.task, *as_list(settings.outcome)]
         if name
     }
     for key, given in (dict.fromkeys(USUAL_NAMES) | settings.columns).items():
-        usual = first_of(USUAL_NAMES.get(key, [key]), [name for name in table if name not in taken])
+        usual = usual_column(key, table[[name for name in table if name not in taken]].head(FIRST_ROWS))
         names[key] = needed(given, table, f"dataset.columns.{key}") if given else usual
     for key, setting in [("id", "id"), ("speaker", "columns.speaker"), ("text", "columns.text")]:
         if names[key] is None:

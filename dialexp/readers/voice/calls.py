@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from dialexp.io.json_records import at
 from dialexp.io.options import MISSHAPEN
 from dialexp.model.notices import Notice, separate, skipped
 from dialexp.readers.calls import arguments_text
@@ -18,7 +19,10 @@ from dialexp.readers.logs import Logs
 from dialexp.readers.tables.folding import fold
 from dialexp.settings import FileSettings
 
-PRIVATE_NAME = re.compile(r"(?i)secret|token(?!s)|key|password|auth|credential|phone|number|mobile|mail|url|sip")
+PRIVATE_NAME = re.compile(
+    r"(?i)(secret|token|(api|access|private).?key|password|auth(orization)?|credentials?|phone|mobile|mail|url|sip"
+    r"|(?<![a-z_])number|(phone|caller|customer|contact|account|card|from|to).?number|(mail|sip).?(address|uri))(\.|$)"
+)
 PHONE_NUMBER = re.compile(r"\+\d[\d ()-]{6,}\d")
 COLUMNS = {"dialogue": "int64", "speaker": "str", "text": "str", "start": float, "end": float, "state": "str"}
 COLUMNS |= {"tool": "str", "arguments": "str", "failed": float}
@@ -62,8 +66,13 @@ def parse_calls(
 ) -> Logs:
     """The calls of a platform. `phone_call` reads one of its records, and gives None if nobody was reached."""
     logged, notices = separate(_calls(phone_call, files))
-    # A log of webhooks tells of a call more than once, and last with its analysis.
-    calls = list({(call.index["file"], call.index["id"]): call for call in logged}.values())
+    # Webhooks tell of a call more than once and in any order. The fullest report has the analysis.
+    reports: dict[tuple[str, str], list[PhoneCall]] = {}
+    for call in logged:
+        reports.setdefault((call.index["file"], call.index["id"]), []).append(call)
+    calls = [max(reversed(own), key=lambda call: (len(call.fields), len(call.rows))) for own in reports.values()]
+    if not calls:
+        return finished(files, Logs(pd.DataFrame(), pd.DataFrame(), notices=tuple(notices)))
     for call in calls:
         call.unknown += (
             [] if call.rows or call.index["crashed"] or call.index["void"] else ["calls without a transcript"]
@@ -99,6 +108,7 @@ def parse_calls(
 def _calls(
     phone_call: Callable[[Raw], PhoneCall | None], files: LogFiles[FileSettings]
 ) -> Iterator[PhoneCall | Notice]:
+    reached: dict[tuple[str, str], bool] = {}
     for entry in own_records(files):
         if isinstance(entry, Notice):
             yield entry
@@ -109,10 +119,12 @@ def _calls(
         except MISSHAPEN as error:
             yield files.options.broken(place, error)
             continue
-        if call is None:
-            yield skipped("not_reached", "calls that reached voicemail or nobody, or had not ended")
-        else:
+        id = record.get("call_id") or at(record, "call.id") or record.get("id") or place
+        reached[file, id] = reached.get((file, id), False) or call is not None
+        if call is not None:
             yield replace(call, index=call.index | {"place": place, "file": file})
+    lacking = list(reached.values()).count(False)
+    yield skipped("not_reached", "calls in which nobody was reached, or that had not ended", lacking)
 
 
 def _public(fields: dict[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from dialexp.readers.exported import facts
 from dialexp.readers.files import Format
 from dialexp.readers.voice.calls import PhoneCall, parse_calls
 
-VERSION_FIELDS = ("assistantId", "squadId", "workflowId")
+VERSION_FIELDS = ("assistantId", "assistantVersion", "squadId", "workflowId")
 # Vapi's `endedReason`, in the order in which they are tried.
 NOT_REACHED = re.compile(
     "voicemail|customer-did-not|customer-busy|before-call-connect|failed-to-connect|outbound-sip|sip-outbound|misdialed|vonage-rejected"

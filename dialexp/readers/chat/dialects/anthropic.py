@@ -7,13 +7,18 @@ CACHED = ("cache_read_input_tokens", "cache_creation_input_tokens")
 
 def part(raw: Raw) -> list[Piece] | None:
     """The calls and results in one of Anthropic's content blocks."""
-    kind, content = str(raw.get("type")), raw.get("content")
+    kind, content = str(raw.get("type")), raw.get("content", raw.get("output"))
     if kind in ("tool_use", "server_tool_use", "mcp_tool_use"):
-        return [Call(raw["name"], raw.get("input"), raw.get("id"))]
+        call = Call(raw["name"], raw.get("input", raw.get("arguments")), raw.get("id"))
+        # Inspect logs a tool that the provider ran as one part.
+        return (
+            [call, ToolResult(raw.get("error") or raw["result"], flagged(raw), call.id)] if "result" in raw else [call]
+        )
     if kind.endswith("tool_result"):
         # A tool that Anthropic runs tells of its failure in the type of its content.
         failed = flagged(raw) or (isinstance(content, dict) and str(content.get("type")).endswith("_error"))
-        return [ToolResult(content, failed, raw.get("tool_use_id") or raw.get("id"), raw.get("name"))]
+        id = raw.get("tool_use_id") or raw.get("tool_call_id") or raw.get("id")
+        return [ToolResult(content, failed, id, raw.get("name"))]
     return None
 
 

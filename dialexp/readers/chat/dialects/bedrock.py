@@ -1,6 +1,8 @@
 """Amazon Bedrock's Converse API, whose parts have no type: their one key tells what they are."""
 
+from dialexp.io.json_records import at
 from dialexp.readers.chat.message import Call, Piece, Raw, ToolResult, Usage, flagged
+from dialexp.settings import as_list
 
 CACHED = ("cacheReadInputTokens", "cacheWriteInputTokens")
 
@@ -13,6 +15,8 @@ def part(raw: Raw) -> list[Piece] | None:
         blocks = result.get("content") or []
         content = blocks[0]["json"] if len(blocks) == 1 and "json" in blocks[0] else blocks
         return [ToolResult(content, flagged(result), result.get("toolUseId"))]
+    if said := at(raw, "guardContent.text.text") or at(raw, "citationsContent.content.text"):
+        return as_list(said)
     return [] if "cachePoint" in raw else None
 
 

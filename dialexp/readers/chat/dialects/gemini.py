@@ -4,6 +4,8 @@ from dialexp.io.json_records import at
 from dialexp.io.names import squeezed
 from dialexp.readers.chat.message import Call, Piece, Raw, ToolResult, Usage
 
+SILENT = {"inlinedata", "thoughtsignature"}
+
 
 def part(raw: Raw) -> list[Piece] | None:
     """The call or the result in one of Gemini's parts."""
@@ -17,7 +19,7 @@ def part(raw: Raw) -> list[Piece] | None:
         return [Call(call["name"], call.get("args"), call.get("id"))]
     if result := raw.get("functionResponse") or raw.get("function_response"):
         return [ToolResult(result.get("response"), False, result.get("id"), result.get("name"))]
-    return [] if raw.get("thought") is True else None
+    return [] if raw.get("thought") is True or (raw and set(map(squeezed, raw)) <= SILENT) else None
 
 
 def reply(response: Raw) -> list[Raw] | None:
@@ -36,10 +38,9 @@ def reply(response: Raw) -> list[Raw] | None:
 
 
 def usage(raw: Raw) -> Usage | None:
-    """The tokens in and out, with the thoughts among those out."""
+    """The tokens in and out, with those of its own tools among the first and its thoughts among the second."""
     if raw.keys().isdisjoint(("promptTokenCount", "prompt_token_count")):
         return None
     counts = {squeezed(name): count or 0 for name, count in raw.items()}
-    return Usage(
-        counts["prompttokencount"], counts.get("candidatestokencount", 0) + counts.get("thoughtstokencount", 0)
-    )
+    given = counts["prompttokencount"] + counts.get("tooluseprompttokencount", 0)
+    return Usage(given, counts.get("candidatestokencount", 0) + counts.get("thoughtstokencount", 0))

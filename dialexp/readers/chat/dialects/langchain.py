@@ -23,6 +23,8 @@ def message(raw: Raw) -> Message | None:
     if raw.get("type") == "constructor":  # the type is in the class's name, such as AIMessageChunk
         fields = fields | {"type": str(raw.get("id", [""])[-1]).partition("Message")[0].lower()}
         fields["id"] = saved.get("id") if isinstance(saved, dict) else None
+    if str(fields.get("type")).endswith("MessageChunk"):
+        fields = fields | {"type": fields["type"].removesuffix("MessageChunk").lower()}
     if fields.get("type") not in openai.ROLES or isinstance(fields.get("message"), dict):
         return None
     calls = [*(fields.get("tool_calls") or []), *(fields.get("invalid_tool_calls") or [])]

@@ -11,11 +11,16 @@ ROLES: dict[str, Role] = {"user": "user", "human": "user", "assistant": "assista
 ROLES |= {"model": "assistant", "tool": "tool", "function": "tool", "system": "system", "developer": "system"}
 ROLES |= {"customer": "user", "caller": "user", "agent": "assistant", "bot": "assistant", "gpt": "assistant"}
 NAME_KEYS = ("name", "function", "function_name", "tool_name", "toolName", "tool")
-ARGUMENT_KEYS = ("arguments", "input", "args", "parameters", "params")
+ARGUMENT_KEYS = ("arguments", "input", "args", "parameters", "params", "params_as_json")
 CONTENT_KEYS = ("content", "parts", "text", "message")
 # An assistant's or a tool's message with no other keys is in no other dialect.
 OWN_KEYS = frozenset(("role", "content", "tool_calls", "tool_call_id", "name", "usage", "timestamp", "id"))
-RESULT_KEYS = ("content", "output", "response", "result", "parts")
+RESULT_KEYS = ("content", "output", "response", "result", "parts", "result_value")
+ID_KEYS = ("tool_call_id", "tool_use_id", "call_id", "toolCallId", "request_id", "id")
+# The envelopes of Vercel's AI SDK, and whether each holds an error.
+TYPED_OUTPUTS = {"text": False, "json": False, "content": False}
+TYPED_OUTPUTS |= {"error-text": True, "error-json": True, "execution-denied": True}
+TYPED_OUTPUT_KEYS = {"type", "value", "reason", "providerOptions"}
 TEXT_TYPES = ("text", "input_text", "output_text", "refusal", None)
 SILENT_TYPES = re.compile("think|reason|image|audio|video|document|file|blob|uri")
 
@@ -36,6 +41,7 @@ def message(raw: Raw) -> Message | None:
     calls: list[Piece] = list(map(call, holder.get("tool_calls") or ()))
     if holder.get("function_call"):
         calls.append(call(holder["function_call"]))
+    calls += map(result, raw.get("tool_results") or ())  # as ElevenLabs logs them
     spent = ask("usage", raw["usage"]) if raw.get("usage") else None
     if "cost" in raw:
         spent = (spent or Usage())._replace(cost=raw["cost"])
@@ -45,7 +51,7 @@ def message(raw: Raw) -> Message | None:
 
 def call(raw: Raw) -> Call:
     """With its name and arguments under `function`, or beside its id."""
-    id = raw.get("call_id") or raw.get("tool_call_id") or raw.get("toolCallId") or raw.get("id")
+    id = next(filter(None, map(raw.get, ID_KEYS)), None)
     if "custom" in raw:  # such a tool takes free text
         return Call(raw["custom"]["name"], {"input": raw["custom"].get("input")}, id)
     function = raw["function"] if isinstance(raw.get("function"), dict) else raw
@@ -58,10 +64,12 @@ def call(raw: Raw) -> Call:
 def result(raw: Raw) -> ToolResult:
     """A tool's result."""
     content = _first_in(raw, RESULT_KEYS)
-    id = raw.get("tool_call_id") or raw.get("tool_use_id") or raw.get("call_id") or raw.get("toolCallId")
     if failed := flagged(raw):
         content = content or error_text(raw.get("error")) or content
-    return ToolResult(content, failed, id or raw.get("id"), raw.get("name"))
+    kind = str(content.get("type")) if isinstance(content, dict) and content.keys() <= TYPED_OUTPUT_KEYS else ""
+    if kind in TYPED_OUTPUTS:
+        content, failed = content.get("value", content.get("reason")), failed or TYPED_OUTPUTS[kind]
+    return ToolResult(content, failed, next(filter(None, map(raw.get, ID_KEYS)), None), raw.get("name"))
 
 
 def _first_in(raw: Raw, keys: tuple[str, ...]) -> Any:

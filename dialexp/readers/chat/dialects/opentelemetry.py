@@ -12,7 +12,7 @@ def part(raw: Raw) -> list[Piece] | None:
         case "tool_call_response":
             return [openai.result(raw)]
         case "server_tool_call":
-            return [Call(raw["name"], raw.get("server_tool_call"), raw.get("id"))]
+            return [Call(raw["name"], raw.get("server_tool_call", raw.get("args")), raw.get("id"))]
         case "server_tool_call_response":
             return [ToolResult(raw.get("server_tool_call_response"), False, raw.get("id"))]
     return None

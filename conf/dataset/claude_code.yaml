@@ -1,0 +1,7 @@
+# Claude Code's sessions, such as a folder under ~/.claude/projects. They have no outcome: name or define one.
+defaults:
+  - /file_settings@_here_
+  - /shared/guessed@_here_
+  - _self_
+
+_target_: dialexp.readers.ClaudeCode

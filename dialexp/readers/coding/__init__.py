@@ -1,0 +1,1 @@
+"""Coding agents: their runs on a benchmark's tasks, that benchmark's reports, and their users' sessions."""
