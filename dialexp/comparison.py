@@ -10,6 +10,7 @@ from dialexp.explain import Explained, explain
 from dialexp.explain.accounting import crashes
 from dialexp.explain.policy import Policy, policy_for
 from dialexp.explain.sampling import order_of_interest, take_sample
+from dialexp.explain.setup import setup_changes
 from dialexp.explain.variance import variance_explained
 from dialexp.features import Features, FeatureSet
 from dialexp.features.screen import screen
@@ -80,6 +81,7 @@ class Comparison:
             faults=found.faults,
             leads=found.leads,
             changed_most=found.changed_most,
+            setup=setup_changes(contrast),
             costs=costs_per_solved(contrast),
             variance=variance_explained(contrast, found.findings, found.marked),
             defined=found.defined,

@@ -1,5 +1,6 @@
 """Warnings of settings that the data suggests and the user may have forgotten."""
 
+import shlex
 from collections.abc import Collection, Iterator
 
 import pandas as pd
@@ -17,7 +18,8 @@ PIECES = 0.15  # a larger difference in the share of unanswered inputs looks lik
 def direction(undirected: Collection[str]) -> Iterator[Notice]:
     """A warning for each outcome of which it is not known whether more is better."""
     for name in undirected:
-        said = f"Nothing says whether more {name} is better. If less is, set dataset.lower_is_better={name}"
+        setting = f"dataset.lower_is_better={name}"
+        said = f"Nothing says whether more {name} is better. If less is, set {shlex.quote(setting)}"
         yield warning("direction", f"{said}; if more is, 'dataset.lower_is_better=[]'.")
 
 

@@ -88,8 +88,10 @@ def guess_outcome(logs: Logs) -> tuple[str, list[Notice]]:
     if len(candidates) > 1:
         raise _ambiguous("outcome", "outcome", candidates)
     if not candidates:
-        possible = [name for name in logs.fields if is_numeric(logs.fields[name]) and logs.fields[name].nunique() > 1]
-        possible += ["turns", *["tool_calls"] * bool(len(logs.calls))] * bool(len(logs.turns))
+        kinds = {name: cells.labels(column).nunique() for name, column in logs.fields.items()}
+        possible = [name for name in kinds if kinds[name] == 2]
+        possible += [name for name in kinds if kinds[name] > 2 and is_numeric(logs.fields[name])]
+        possible += ["turns"] * (len(logs.turns) > len(logs.index)) + ["tool_calls"] * bool(len(logs.calls))
         choice = f"Add dataset.outcome with one of: {listing(possible, 20)}; or" if possible else "Give"
         raise DialexpError(
             f"No field has the usual name of an outcome, such as success or reward. {choice} a table of outcomes by id "

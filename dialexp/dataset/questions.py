@@ -1,5 +1,6 @@
 """Rows of question and answer as dialogues of one turn, so that a table gets the features of a chat."""
 
+import shlex
 from dataclasses import replace
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dialexp.dataset.properties import UNSPACED
-from dialexp.errors import DialexpError
+from dialexp.errors import DialexpError, listing
 from dialexp.io import cells
 from dialexp.io.names import find, first_of, needed
 from dialexp.model.notices import note, skipped
@@ -20,6 +21,7 @@ ANSWERS = ("actual_output", "model_answer", "model_output", "model_response", "g
 REPLIES = (*ANSWERS, "prediction", "response", "completion", "generation", "reply", "output", "answer")
 EXPECTED = ("expected", "expected_answer", "expected_output", "reference", "reference_answer", "ground_truth", "gold")
 REFERENCES = (*EXPECTED, "gold_answer", "correct_answer", "target")
+FEWEST_ANSWERS, MOST_WAYS = 3, 10  # to tell that each is scored in several ways
 
 
 def with_questions(logs: Logs, settings: DatasetSettings) -> Logs:
@@ -60,6 +62,23 @@ def with_questions(logs: Logs, settings: DatasetSettings) -> Logs:
         candidates=tuple(name for name in logs.candidates if name not in (question, answer, reference)),
         expected_field=reference if reference != answer else None,
     ).take(rows)
+
+
+def check_scored_once(logs: Logs) -> None:
+    """Stop if every answer is logged once for each way of scoring it. Their mean would be no score at all."""
+    if len(logs.turns) != len(logs.index) or not {"text", "system_text"} <= set(logs.turns) or len(logs.calls):
+        return
+    answers = logs.turns.groupby([logs.index["version"], "text", "system_text"], dropna=False).ngroup()
+    if not answers.duplicated(keep=False).all() or answers.nunique() < FEWEST_ANSWERS:
+        return
+    for name, column in logs.fields.items():
+        ways = cells.labels(column)
+        is_each_once = 1 < ways.nunique() <= MOST_WAYS and (pd.crosstab(answers, ways) == 1).all(axis=None)
+        if is_each_once and not ways.str.fullmatch(r".|\D*\d+|True|False").all():  # as trials are named
+            keep = shlex.quote(f"dataset.where={{{name}: {ways.iloc[0]}}}")
+            raise DialexpError(
+                f"Each answer is logged once for each {name} ({listing(ways.unique())}). Choose one, as in {keep}."
+            )
 
 
 def expected_answers(logs: Logs, settings: DatasetSettings) -> dict[str, pd.Series]:

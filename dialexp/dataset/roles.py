@@ -18,8 +18,9 @@ from dialexp.dataset.obstacles import read_judges
 from dialexp.dataset.order import order_of
 from dialexp.dataset.outcomes import read_outcomes
 from dialexp.dataset.properties import read_properties
-from dialexp.dataset.questions import expected_answers, with_questions
+from dialexp.dataset.questions import check_scored_once, expected_answers, with_questions
 from dialexp.dataset.segments import read_categories, read_segments
+from dialexp.dataset.setup import read_setup
 from dialexp.dataset.sides import contrast, sides_of
 from dialexp.dataset.times import with_times
 from dialexp.dataset.units import read_units, with_units
@@ -96,6 +97,11 @@ def _unless(required: bool) -> AbstractContextManager[None]:
 def _with_versions(logs: Logs, settings: DatasetSettings, *, required: bool) -> tuple[Logs, str | None]:
     """The dialogues that `where` keeps, each with its `version`; and the field that names it, if one does."""
     if logs.fields.empty and logs.index.empty:
+        if broken := sum(broken_by_version(logs).values()):
+            raise DialexpError(
+                f"All {counted(broken, 'record')} are broken, so none is left. Without dataset.skip_broken, the error "
+                "says what is wrong with the first; `dialexp describe PATH` shows how the file is read."
+            )
         raise DialexpError("The data holds no dialogue. Check dataset.path and the dataset's format.")
     for name, values in (settings.where or {}).items():
         labels = cells.labels(logs.column(name, "dataset.where"))
@@ -106,7 +112,9 @@ def _with_versions(logs: Logs, settings: DatasetSettings, *, required: bool) -> 
             system, notices = guessing.guess_version(logs)
             settings, logs = replace(settings, system=system), logs.noting(notices)
     labels, field, notices = versions.read_versions(logs, settings, Calendar.of(settings), required=required)
-    return without_copies(logs.indexed(version=labels).noting(notices).take(np.flatnonzero(labels.notna()))), field
+    logs = without_copies(logs.indexed(version=labels).noting(notices).take(np.flatnonzero(labels.notna())))
+    check_scored_once(logs)
+    return logs, field
 
 
 def _corpus(
@@ -144,8 +152,10 @@ def _corpus(
     properties, property_notices = read_properties(logs.fields[spare], decimal, logs.text_fields)
     better, judges = directions(logs, settings, outcomes), read_judges(logs, taken)
     undirected = tuple(name for name in better if not better[name])
+    excluded = {first_of([name], logs.fields) for name in as_list(settings.exclude)}
+    setup = read_setup(logs, taken | excluded)
     if settings.segments is None:
-        taken |= {first_of([name], logs.fields) for name in as_list(settings.exclude)}
+        taken |= excluded
     segments, segment_notices = read_segments(logs, settings.segments, taken, units["task"], outcomes)
     writes, write_notices = read_writes(logs.calls["tool"], settings.writes)
     no_time = pd.Series(pd.NaT, logs.index.index, f"datetime64[us, {settings.timezone}]")
@@ -167,6 +177,7 @@ def _corpus(
             logs, {*taken, *segments} if settings.segments is None else set(logs.fields), outcomes
         ),
         judges=judges,
+        setup=setup,
         writes=writes,
         system_first=logs.system_first,
         simulated=logs.simulated or cells.says_simulated(logs.fields),

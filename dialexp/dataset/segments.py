@@ -21,6 +21,7 @@ from dialexp.stats.dependence import on_both_sides
 USUAL_NAMES = ("language", "lang", "locale", "channel", "country", "category", "domain", "difficulty")
 AFTERWARDS = re.compile(
     "(?i)fail|error|reason|status|result|outcome|reward|score|success|solved|pass|grade|verdict|terminat|rating|feedback"
+    "|^patch_|^interrupted$"
 )
 NO_VALUE = "(none)"
 MAX_VALUES, MAX_GUESSED_VALUES = 250, 20  # the second for a field without a usual name, or one of numbers

@@ -34,9 +34,9 @@ def with_one_name_per_tool(corpus: Corpus) -> Corpus:
         return corpus
     said = ", ".join(f"{one} is now {other}" for one, other in renamed.items())
     writes = corpus.writes | {other for one, other in renamed.items() if one in corpus.writes}
-    return replace(corpus, calls=calls.assign(tool=calls["tool"].replace(renamed)), writes=writes).noting(
-        [note("renamed_tools", f"Took a renamed tool as one, under its new name: {said}.")]
-    )
+    return replace(
+        corpus, calls=calls.assign(tool=calls["tool"].replace(renamed)), writes=writes, renamed=renamed
+    ).noting([note("renamed_tools", f"Took a renamed tool as one, under its new name: {said}.")])
 
 
 def _habits(calls: pd.DataFrame) -> tuple[set[str], pd.Series]:

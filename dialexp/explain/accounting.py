@@ -1,32 +1,21 @@
 """Where the gap falls, without any test: each pair of runs of one task, by how their writes differ."""
 
-import json
 import re
 from collections import Counter
-from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from dialexp.explain.writes import Call, Writes, differing, kind_of
 from dialexp.features.templates import templates_of
 from dialexp.io.paths import natural
 from dialexp.model.contrast import Contrast
 from dialexp.model.corpus import ROLES
-from dialexp.readers.calls import named_arguments
 from dialexp.results.gaps import Account, Gap
 from dialexp.results.statements import NO_MESSAGE, Crash
 from dialexp.stats.dependence import same_mix_weights
 
 LONGEST_MESSAGE = 160  # characters
-PROSE = 8  # words; no two runs write the same summary, so a text this long is not compared
-
-
-class Write(NamedTuple):
-    tool: str
-    arguments: tuple[tuple[str, str], ...]  # each with its name
-
-
-Writes = tuple[Write, ...] | None  # a run's successful writes, sorted; None if it crashed
 
 
 def accounting(contrast: Contrast, gap: Gap) -> list[Account] | None:
@@ -70,57 +59,25 @@ def _pairs(contrast: Contrast, outcome: str) -> pd.DataFrame:
     compared = [
         (written[first], written[second]) for first, second in zip(pairs["writes_x"], pairs["writes_y"], strict=True)
     ]
-    kinds = [_kind(*pair) if contrast.writes or None in pair else "no_crash" for pair in compared]
+    kinds = [kind_of(*pair) if contrast.writes or None in pair else "no_crash" for pair in compared]
     fewer = [len(second or ()) < len(first or ()) for first, second in compared]
     pairs = pairs.assign(kind=kinds, part=pairs["share"] * pairs["weight_y"] * (pairs["y_y"] - pairs["y_x"]))
-    pairs["differing"] = pd.Series([_differing(*pair) for pair in compared], pairs.index, object)
+    pairs["differing"] = pd.Series([differing(*pair) for pair in compared], pairs.index, object)
     return pairs.assign(missing=(pairs["kind"] == "write_missing_or_extra") & np.array(fewer, bool))
 
 
 def _writes(contrast: Contrast) -> list[Writes]:
     calls = contrast.calls
-    made: list[list[Write]] = [[] for _ in range(len(contrast))]
+    made: list[list[Call]] = [[] for _ in range(len(contrast))]
     successful = calls[["dialogue", "tool", "arguments"]][calls["tool"].isin(contrast.writes) & ~calls["failed"]]
     for dialogue, tool, arguments in zip(
         successful["dialogue"], successful["tool"], successful["arguments"].fillna(""), strict=True
     ):
-        named = named_arguments(arguments) or {"": arguments}
-        made[dialogue].append(Write(tool, tuple(sorted((name, _comparable(value)) for name, value in named.items()))))
+        made[dialogue].append(Call.of(tool, arguments))
     return [
         None if crashed else tuple(sorted(writes))
         for writes, crashed in zip(made, contrast.dialogues["crashed"], strict=True)
     ]
-
-
-def _comparable(value: Any) -> str:
-    if not isinstance(value, str):
-        return json.dumps(value, sort_keys=True)
-    words = value.split()
-    return "" if len(words) >= PROSE and value.rstrip().endswith((".", "!", "?")) else " ".join(words)
-
-
-def _differing(old: Writes, new: Writes) -> tuple[str, ...]:
-    """The tools that the new run lacks or, if it has the same ones, the arguments that differ."""
-    if old is None or new is None:
-        return ()
-    if _kind(old, new) != "other_arguments":
-        return tuple(Counter(write.tool for write in old) - Counter(write.tool for write in new))
-    pairs = zip(
-        sorted((Counter(old) - Counter(new)).elements()), sorted((Counter(new) - Counter(old)).elements()), strict=True
-    )
-    return tuple(sorted({name for one, other in pairs for name, _ in {*one.arguments} ^ {*other.arguments} if name}))
-
-
-def _kind(old: Writes, new: Writes) -> str:
-    """The first class that fits."""
-    if old is None or new is None:
-        return "crash"
-    if old == new:
-        return "same_writes"
-    old_tools, new_tools = (Counter(tool for tool, _ in writes) for writes in (old, new))
-    if old_tools == new_tools:
-        return "other_arguments"
-    return "write_missing_or_extra" if old_tools < new_tools or new_tools < old_tools else "other_write"
 
 
 def crashes(contrast: Contrast) -> list[Crash]:

@@ -67,7 +67,9 @@ def take_sample(corpus: Corpus, order: Ints, marked: Sequence[Marked]) -> Sample
         if is_full:
             break
     features = [{"name": feature.name, "term": feature.term} for feature, *_ in marked]
-    return Sample(sorted(kept, key=lambda transcript: transcript["row"]), list(prompts), features)
+    kept.sort(key=lambda transcript: transcript["row"])
+    crashed = np.intersect1d(np.flatnonzero(corpus.dialogues["crashed"]), [transcript["row"] for transcript in kept])
+    return Sample(kept, list(prompts), features, sorted(corpus.writes), crashed.astype(int).tolist())
 
 
 def _transcripts(corpus: Corpus, rows: Ints, marked: Sequence[Marked]) -> Iterator[tuple[WholeTranscript, str]]:

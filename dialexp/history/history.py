@@ -13,12 +13,13 @@ from dialexp.errors import DialexpError, listing
 from dialexp.history import events as known_events
 from dialexp.history.days import size_field
 from dialexp.history.findings import Findings
-from dialexp.history.timeline import Timeline
+from dialexp.history.timeline import CHOSEN, Timeline
 from dialexp.history.versions import Versions
 from dialexp.io.dates import Calendar
 from dialexp.io.names import needed
 from dialexp.model.corpus import Corpus
 from dialexp.model.notices import Notice, note, quotes_in, skip_counts, skipped, texts, warning
+from dialexp.results.comparison import ComparisonResult
 from dialexp.results.gaps import Gate, Reason
 from dialexp.results.history import Changes, Event, HistoryData, HistoryResult
 from dialexp.settings import NONE, DatasetSettings, HistorySettings, as_list
@@ -62,6 +63,7 @@ class History:
             *corpus.notices,
             *unknown,
             *found.notices,
+            *_doubts(found),
             *(own.doubts(corpus) if (own := comparison.defines) else ()),
         ]
         data = HistoryData(
@@ -158,6 +160,18 @@ class History:
             matched += known_events.between(
                 events, *(pd.Timestamp(end) if by == "time" else first_seen[end] for end in ends)
             )
+
+
+def _doubts(found: Findings) -> list[Notice]:
+    """The comparisons' own warnings, each once."""
+    results: dict[str, list[ComparisonResult]] = {}
+    for compared in found.comparisons.values():
+        for said in (said for said in compared.result.warnings if said != CHOSEN):
+            results.setdefault(said, []).append(compared.result)
+    return [
+        warning("comparison", f"In {listing((row.title for row in own), 2)}: {said}", *own[0].quotes)
+        for said, own in results.items()
+    ]
 
 
 def _gate(found: Findings, margins: dict[str, float], level: float) -> Gate | None:

@@ -14,6 +14,7 @@ from dialexp.errors import DialexpError, counted
 from dialexp.history.behaviour import new_behaviour
 from dialexp.history.days import Days, due_to_mix, is_share
 from dialexp.history.findings import Findings
+from dialexp.history.setup import setup_by_day
 from dialexp.model.corpus import Corpus
 from dialexp.model.notices import note, warning
 from dialexp.progress import step
@@ -48,7 +49,7 @@ class Timeline:
         self.recent_from = self.dates.drop_duplicates().nlargest(self.window).min()
 
     def run(self) -> Findings:
-        found = Findings()
+        found = Findings(setup=setup_by_day(self.corpus, self.dates))
         with step("Searching for changes"):
             for name in self.corpus.outcomes:
                 self._search(name, found)
@@ -179,6 +180,8 @@ class Timeline:
         corpus = replace(
             self.corpus, outcomes=self.corpus.outcomes[[change.outcome]], broken={}, notices=tuple(notices)
         )
+        if self.sizes is not None or not (self.dates.duplicated().any() or len(corpus.turns)):
+            corpus = replace(corpus, read_as={**corpus.read_as, "row": "day" if self.dates.is_unique else "row"})
         sides = dict(zip((f"before {change.at}", f"from {change.at}"), drawn, strict=True))
         pair = contrast(corpus, sides, replace(self.settings, split_at=change.at))
         return self.comparison.run(replace(pair, by_time=by_day))

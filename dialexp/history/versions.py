@@ -17,6 +17,7 @@ from dialexp.progress import step
 from dialexp.results.comparison import Compared
 from dialexp.results.gaps import CLEAR, Estimate, Gap, Reason
 from dialexp.results.history import Change, Neighbours, NewBehaviour, Outcome, Step
+from dialexp.results.setup import DatedSetupChange
 from dialexp.settings import DatasetSettings
 from dialexp.stats.dependence import FEWEST_DAYS
 from dialexp.stats.multiplicity import holm
@@ -124,6 +125,7 @@ class Versions:
         )
         if folder and compared:
             found.comparisons[folder] = compared
+            found.setup += [DatedSetupChange(at=new, **vars(change)) for change in compared.result.setup]
             if all(change.at != new for change in found.changes):
                 found.behaviour += [
                     NewBehaviour(

@@ -64,12 +64,14 @@ class Corpus:
             A very long `result` is cut in the middle, and `result_length` is its whole length. `answered` says
             whether the log tells how the call ended.
         segments: what was fixed before each dialogue began, such as its language, as labels.
-        details: each dialogue's system `prompt`, its `expected` answer, the message of its `crash` and why it is
-            `void`, where the logs have them, and the number of its parts that were `unread`.
+        details: each dialogue's system `prompt`, the `tools` on offer, its `expected` answer, the message of its
+            `crash` and why it is `void`, where the logs have them, and the number of its parts that were `unread`.
             Also the true labels for a question to the judge.
         categories: other fields with a few labels, which may or may not have been fixed beforehand.
         judges: the fields that say who scored each dialogue.
+        setup: the fields that seldom change within a version, such as the model, as labels.
         writes: the tools that change something.
+        renamed: for each tool that the calls show to have been renamed, its new name, which all calls have.
         system_first: whether a turn is a prompt and its answer, rather than a message and its reply.
         undirected: the outcomes of which it is not known whether more is better.
         ordered: whether it is known which version came first.
@@ -93,7 +95,9 @@ class Corpus:
     details: pd.DataFrame = field(default_factory=pd.DataFrame)
     categories: pd.DataFrame = field(default_factory=pd.DataFrame)
     judges: pd.DataFrame = field(default_factory=pd.DataFrame)
+    setup: pd.DataFrame = field(default_factory=pd.DataFrame)
     writes: frozenset[str] = frozenset()
+    renamed: Mapping[str, str] = field(default_factory=dict)
     system_first: bool = False
     simulated: bool = False
     lower_is_better: tuple[str, ...] = ()
@@ -190,6 +194,7 @@ class Corpus:
             details=self.details.reindex(rows).reset_index(drop=True),
             categories=self.categories.reindex(rows).reset_index(drop=True),
             judges=self.judges.reindex(rows).reset_index(drop=True),
+            setup=self.setup.reindex(rows).reset_index(drop=True),
             turns=rows_within(self.turns, rows, len(self)),
             calls=rows_within(self.calls, rows, len(self)),
         )

@@ -27,6 +27,7 @@ EXIT_CODE = re.compile(
     r"|(?:Process exited|(?:The c|C)ommand (?:finished|completed)) with (?:exit )?code )"
     r"(-?\d+)(?:\W{0,2}|</returncode>)$"
 )
+EXIT_CODE_KEYS = ("exit_code", "exitCode", "returncode", "return_code")
 HAS_FLAG = re.compile(
     r"""(?i)["'](?:is_?error|errors?|error_?m|status|success|ok|exit_?code|return_?code|outcome|content)"""
 )
@@ -65,10 +66,6 @@ def data_tells_of_failure(result: Any) -> bool:
         return False
     fields = {squeezed(name): value for name, value in result.items()}
     status, code = str(fields.get("status")).lower(), fields.get("statuscode")
-    holders = [result, *(inner for key in ("metadata", "outcome") if isinstance(inner := result.get(key), dict))]
-    exit_codes = [
-        holder.get(key) for holder in holders for key in ("exit_code", "exitCode", "returncode", "return_code")
-    ]
     return (
         any(is_set(fields.get(name)) for name in ("iserror", "error", "errors", "errormessage"))
         or any(fields.get(name) is False for name in ("success", "ok"))
@@ -76,8 +73,15 @@ def data_tells_of_failure(result: Any) -> bool:
         or result.get("outcome") == {"type": "timeout"}
         or (status in ("failed", "failure", "fail") and fields.keys() <= ENVELOPE)
         or (isinstance(code, int) and code >= 400)
-        or any(isinstance(exit_code, int) and exit_code != 0 for exit_code in exit_codes)
+        or bool(exit_code_in(result))
     )
+
+
+def exit_code_in(result: dict[str, Any]) -> int | None:
+    """The exit code among a result's fields, if it has one."""
+    holders = [result, *(inner for key in ("metadata", "outcome") if isinstance(inner := result.get(key), dict))]
+    codes = (holder.get(key) for holder in holders for key in EXIT_CODE_KEYS)
+    return next((code for code in codes if isinstance(code, int)), None)
 
 
 def is_set(flag: Any) -> bool:

@@ -4,8 +4,8 @@ from textwrap import shorten
 from typing import NamedTuple
 
 from dialexp.errors import counted, listing
-from dialexp.report import cause_sentences, gap_sentences
-from dialexp.report.blocks import Opening
+from dialexp.report import cause_sentences, gap_sentences, setup
+from dialexp.report.blocks import Opening, with_terms
 from dialexp.report.gap_sentences import reach
 from dialexp.report.numbers import Units, movement, p_value
 from dialexp.results.comparison import Answer, ComparisonResult, Side
@@ -39,8 +39,9 @@ class Share(NamedTuple):
 
 
 def openings(result: Answer) -> list[Opening]:
-    """The answer on each outcome."""
-    return [_opening(result, gap) for gap in result.gaps]
+    """The answer on each outcome. The first also says what differs in the set-up."""
+    said = [_opening(result, gap) for gap in result.gaps]
+    return [first._replace(setup=setup.line(result)) for first in said[:1]] + said[1:]
 
 
 def answer(result: Answer) -> list[str]:
@@ -52,7 +53,17 @@ def _opening(result: Answer, gap: Gap) -> Opening:
     verdict, *context = gap_sentences.sentences(result, gap)
     causes, closing = cause_sentences.sentences(result, gap)
     is_open = gap.verdict == gap.verdict_overall == "no_gap"
-    return Opening(verdict, " ".join(context + [reach(gap)] * is_open), causes, " ".join(closing), gap.verdict)
+    opening = Opening(
+        verdict, " ".join(context + [reach(gap, result.data.unit)] * is_open), causes, " ".join(closing), gap.verdict
+    )
+    return with_terms(opening._replace(named=_lists_of_tasks(result, gap)))
+
+
+def _lists_of_tasks(result: Answer, gap: Gap) -> list[list[str]]:
+    lists = [gap.tasks.lost, gap.tasks.won] if gap.tasks else []
+    lists += [gap.repeats.broke] if gap.repeats else []
+    lists += [own for row in gap.accounting or [] for own in (row.lost_tasks, row.lost_by_omission)]
+    return lists + [own or [] for entry, _ in result.named(gap) for own in (entry.lost, entry.won)]
 
 
 def precision(result: Answer, gap: Gap, estimate: Estimate) -> str:
@@ -116,10 +127,10 @@ def share_table(result: Answer, gap: Gap) -> tuple[list[str], list[list[str]]]:
     return ["Finding", "Baseline → alternate", "Points of the gap" if gap.binary else "Part of the gap"], rows
 
 
-def side_line(side: Side) -> str:
+def side_line(side: Side, unit: str = "dialogue") -> str:
     """Such as "115 dialogues, 1,204 turns"."""
     counts = {
-        "dialogue": side.dialogues,
+        unit: side.dialogues,
         "turn": side.turns,
         "tool call": side.tool_calls,
         "broken record": side.broken,

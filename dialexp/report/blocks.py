@@ -1,11 +1,16 @@
 """What a summary is made of. The terminal, summary.md and the report each draw the same blocks in their own way."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from dialexp.errors import listing
 
 SHORT_LIST = 50  # characters
+TERMS = {
+    r"\b[Ww]rites?\b": "A write is a call of a tool that changes something, such as a booking or a refund.",
+    r"\b[Pp]arse errors\b": "A parse error is a turn in which the system found no meaning in what the user said.",
+}
 
 
 class Opening(NamedTuple):
@@ -16,9 +21,12 @@ class Opening(NamedTuple):
     causes: Sequence[str] = ()
     next: str = ""  # what to read first
     tone: str = ""  # better or worse, if the verdict is either
+    setup: str = ""  # what differs in how the sides were set up
+    terms: str = ""  # what its technical words mean
+    named: Sequence[Sequence[str]] = ()  # lists of tasks, of which it may give examples by `such_as`
 
     def __str__(self) -> str:
-        return " ".join(filter(None, [self.verdict, self.context, *self.causes, self.next]))
+        return " ".join(filter(None, [self.verdict, self.context, self.setup, *self.causes, self.next, self.terms]))
 
 
 class Line(NamedTuple):
@@ -47,6 +55,12 @@ class Summary(NamedTuple):
     blocks: Sequence[Block]
     details: Sequence[Line] = ()
     gate: Line | None = None
+
+
+def with_terms(opening: Opening) -> Opening:
+    """The opening, with a sentence on each technical word that it uses outside a quote."""
+    said = re.sub("“.*?”", "", str(opening))
+    return opening._replace(terms=" ".join(meaning for word, meaning in TERMS.items() if re.search(word, said)))
 
 
 def capital(text: str) -> str:

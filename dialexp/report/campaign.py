@@ -88,10 +88,13 @@ def _scored(result: Scored) -> str:
 
 
 def _doubts(result: Scored, ranking: str) -> list[str]:
-    """What is wrong with the measure behind the ranks, or with the marks that the organiser declared."""
-    failed = [check for check in result.coherence.checks if check.measure == ranking and check.counterexample]
-    examples = "; ".join(dict.fromkeys(str(check.counterexample).split("; ")[0] for check in failed))
-    said = [f"Read the ranks with care: {ranking} fails a check of coherence ({examples})."] if failed else []
+    """What is wrong with a measure, or with the marks that the organiser declared."""
+    said = []
+    for name in result.measures:
+        failed = [check for check in result.coherence.checks if check.measure == name and check.counterexample]
+        examples = "; ".join(dict.fromkeys(str(check.counterexample).split("; ")[0] for check in failed))
+        care = f"Read the ranks with care: {name}" if name == ranking else f"Read {name} with care: it"
+        said += [f"{care} fails a check of coherence ({examples})."] * bool(failed)
     pairs = [pair for pair in result.explanations or [] if isinstance(pair, ExplainedPair)]
     unlike = [pair.participant for pair in pairs if any(gap.verdict != gap.verdict_overall for gap in pair.gaps)]
     if unlike:
@@ -240,7 +243,7 @@ def as_markdown(result: CampaignResult) -> str:
         blocks += [markdown.table(*standings(result)), *map(markdown.text, legend(result) + also_good)]
         blocks += [markdown.table(*chain_table(result.chain))] if result.chain else []
         blocks += [markdown.text(f"{row.reference} → {row.participant}: {said}") for row, said in explanations(result)]
-    blocks += [f"> **Warning:** {markdown.text(warning)}" for warning in result.warnings + _pairs_warnings(result)]
+    blocks += [f"**Warning:** {markdown.text(warning)}" for warning in result.warnings + _pairs_warnings(result)]
     return "\n\n".join(blocks) + "\n"
 
 

@@ -1,8 +1,9 @@
 """What goes with a gap, in plain sentences: the things that the result's `answer` names, in that order."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
-from dialexp.errors import counted
+from dialexp.errors import counted, listing
 from dialexp.report.blocks import capital, such_as
 from dialexp.report.gap_sentences import shows_gap
 from dialexp.report.numbers import Units, movement, plain
@@ -57,8 +58,9 @@ def _first_to_read(result: Answer, gap: Gap, entry: Named, row: Statement) -> st
     if gap.judged and row.is_yes_or_no and tasks:
         return f"Read first the {counted(len(tasks), f'{sort} task')} {which}, {such_as(tasks)}."
     side = result.data.alternate if row.rose else result.data.baseline
+    runs = "runs" if result.data.unit == "dialogue" else f"{result.data.unit}s"
     which = which if row.is_yes_or_no else which.replace("with", "with much of")
-    return f"Read first the runs of {side.name} {which}, {such_as(row.examples)}." if row.examples else ""
+    return f"Read first the {runs} of {side.name} {which}, {such_as(row.examples)}." if row.examples else ""
 
 
 def _balance(gap: Gap, findings: list[Finding]) -> str:
@@ -77,30 +79,44 @@ def _is_loss(gap: Gap, entry: Named, row: Statement) -> bool:
     return len(entry.lost or []) >= len(entry.won or [])
 
 
+class _Class(NamedTuple):
+    what: str
+    tasks: list[str]
+    detail: str = ""
+
+
+def _classes(gap: Gap, *, lost: bool) -> list[_Class]:
+    """The lost or the won tasks by how their runs differ, the largest class first."""
+    found = []
+    for account in gap.accounting or []:
+        if lost and account.kind == "write_missing_or_extra":
+            extra = [task for task in account.lost_tasks if task not in account.lost_by_omission]
+            found.append(_Class("a write is missing", account.lost_by_omission, _most_often(account)))
+            found.append(_Class("there is an extra write", extra))
+        elif account.kind != "no_crash":
+            tasks = account.lost_tasks if lost else account.won_tasks
+            found.append(_Class(ACCOUNTS[account.kind], tasks, _most_often(account) * lost))
+    return sorted((own for own in found if own.tasks), key=lambda own: -len(own.tasks))
+
+
 def _accounting(gap: Gap) -> str:
     """The classes that hold the most tasks that went the gap's way."""
     lost = not Units(gap).helps(gap.at_same_mix.difference)
-    counts = {}
-    for account in gap.accounting or []:
-        if lost and account.kind == "write_missing_or_extra":
-            counts[f"a write is missing{_most_often(account)}"] = len(account.lost_by_omission)
-            counts["there is an extra write"] = account.lost - len(account.lost_by_omission)
-        elif account.kind != "no_crash":
-            counts[ACCOUNTS[account.kind] + _most_often(account) * lost] = account.lost if lost else account.won
-    largest = sorted(counts, key=lambda what: -counts[what])[:2]
-    largest = [what for what in largest if counts[what] > WORTH_A_WORD * counts[largest[0]]]
-    if not largest:
+    if not (classes := _classes(gap, lost=lost)):
         return ""
-    second = "".join(f", and in {counts[what]:,} {what}" for what in largest[1:])
-    return f"In {counts[largest[0]]:,} of the {'lost' if lost else 'won'} tasks {largest[0]}{second}."
+    first, *others = (own for own in classes[:2] if len(own.tasks) > WORTH_A_WORD * len(classes[0].tasks))
+    second = "".join(f", and in {len(own.tasks):,} {own.what}{own.detail}" for own in others)
+    return f"In {len(first.tasks):,} of the {'lost' if lost else 'won'} tasks {first.what}{first.detail}{second}."
 
 
 def _most_often(account: Account) -> str:
-    """The tool or the argument over which the most of its tasks were lost, in brackets."""
-    name, tasks = next(iter(account.lost_over.items()), ("", 0))
+    """The tools or the arguments over which the most of its tasks were lost, in brackets."""
+    tasks = max(account.lost_over.values(), default=0)
+    names = [name for name, count in account.lost_over.items() if count == tasks]
     place = "in place of " if account.kind == "other_write" else ""
     is_in_all = tasks == (len(account.lost_by_omission) or account.lost)
-    return f" ({place}{name}{f' in {tasks:,} of them' * (not is_in_all)})" if tasks > 1 else ""
+    among = f" in {tasks:,} of them{' each' * (len(names) > 1)}" * (not is_in_all)
+    return f" ({place}{listing(names, 4)}{among})" if tasks > 1 else ""
 
 
 def moved(row: Difference) -> str:
@@ -111,6 +127,13 @@ def moved(row: Difference) -> str:
     if row.rose != (row.alternate > row.baseline):
         return f"{row.description} {way}, extreme values aside"
     return f"{row.description} {way} from {movement(row).replace('→', 'to')}"
+
+
+def with_doubts(entry: Named, row: Statement) -> str:
+    """What moved, and in brackets why it may be no cause."""
+    own = {"change": ["only what changed most"], "lead": ["a lead, not shown to be a cause"]}.get(entry.kind, [])
+    said = own + doubts(row) if isinstance(row, Finding) else own
+    return moved(row) + f" ({'; '.join(said)})" * bool(said)
 
 
 def _is_everywhere(row: Statement) -> bool:
@@ -197,10 +220,9 @@ def _where_to_look(gap: Gap) -> str:
     tasks, lost = gap.tasks, not Units(gap).helps(gap.at_same_mix.difference)
     if not gap.judged or not tasks or not tasks.paired or not (changed := tasks.lost if lost else tasks.won):
         return "Read first the report's other differences, and consider what the logs do not hold."
-    largest = max(gap.accounting or [], key=lambda account: account.lost, default=None) if lost else None
-    if largest and largest.lost and largest.kind != "no_crash":
-        which = f"{counted(largest.lost, 'lost task')} in which {ACCOUNTS[largest.kind]}"
-        return f"Read first the {which}, {such_as(largest.lost_tasks)}."
+    if lost and (largest := next(iter(_classes(gap, lost=True)), None)):
+        which = f"{counted(len(largest.tasks), 'lost task')} in which {largest.what}"
+        return f"Read first the {which}, {such_as(largest.tasks)}."
     return f"Read first the {'lost' if lost else 'won'} tasks, {such_as(changed)}."
 
 

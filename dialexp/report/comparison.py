@@ -2,18 +2,23 @@
 
 from collections.abc import Iterator
 
-from dialexp.errors import counted, listing
+from dialexp.errors import counted
 from dialexp.report import answer, defined, gap_sentences, repeats, trade_offs
 from dialexp.report.blocks import Block, Line, Summary, TextTable
 from dialexp.report.numbers import percent
 from dialexp.results.comparison import ComparisonResult
 
+MOST_CHOSEN = 3
+
 
 def summary(result: ComparisonResult) -> Summary:
     """The summary of two versions."""
     data = result.data
-    sizes = " → ".join(f"{side.name} ({counted(side.dialogues, 'dialogue')})" for side in data.sides.values())
-    sides = [Line(role.capitalize(), f"{side.name} ({answer.side_line(side)})") for role, side in data.sides.items()]
+    sizes = " → ".join(f"{side.name} ({counted(side.dialogues, data.unit)})" for side in data.sides.values())
+    sides = [
+        Line(role.capitalize(), f"{side.name} ({answer.side_line(side, data.unit)})")
+        for role, side in data.sides.items()
+    ]
     return Summary(
         title=f"dialexp{' on simulated data' * data.simulated}: {sizes}",
         head=[Line("Run", result.name), *sides],
@@ -44,4 +49,6 @@ def _method(result: ComparisonResult) -> Iterator[Line]:
             if selection.measure[task] == "accuracy"
         )
         yield Line(f"Accuracy of {selection.selector}", ", ".join(scores))
-        yield Line("Selected most often", listing(selection.features, 4) or "nothing")
+        chosen = [result.features[name].description if name in result.features else name for name in selection.features]
+        more = f"; and {len(chosen) - MOST_CHOSEN} more" * (len(chosen) > MOST_CHOSEN)
+        yield Line("Selected most often", "; ".join(chosen[:MOST_CHOSEN]) + more or "nothing")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from dialexp.errors import counted
 from dialexp.report import answer, defined, repeats
-from dialexp.report.blocks import Block, Line, Opening, Summary, TextTable, capital, joined, such_as
+from dialexp.report.blocks import Block, Line, Opening, Summary, TextTable, capital, joined, such_as, with_terms
 from dialexp.report.cause_sentences import CAVEAT
 from dialexp.report.numbers import between, level, p_value, percent, plain, with_unit
 from dialexp.results.comparison import of_outcome
@@ -61,7 +61,7 @@ def opening(result: ExplanationResult, outcome: Level) -> Opening:
         context = "No pattern in them is more than chance would explain."
         closing = f"Read first a few of them, {such_as(outcome.examples)}."
         closing = "Read first the tasks that failed in every run." if never else closing
-    return Opening(verdict, context, points, closing + f" {CAVEAT}" * bool(rows))
+    return with_terms(Opening(verdict, context, points, closing + f" {CAVEAT}" * bool(rows)))
 
 
 def _fail(outcome: Level) -> str:

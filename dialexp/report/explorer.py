@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dialexp.report import lists
+from dialexp.report.differences import differences
 from dialexp.report.html import render
 from dialexp.report.numbers import plain
 from dialexp.results.dialogue_table import column_of
@@ -18,9 +19,13 @@ from dialexp.results.stored import Explorable
 def as_page(result: Explorable, table: pd.DataFrame, sample: Sample, opened: int | None = None) -> str:
     """The page for this table of dialogues. With the row of a dialogue that is `opened`, it has no list."""
     held = table.iloc[sample.rows]
+    dialogues = as_json(held[["id", "side", "task"]].to_dict("records"))
     content = {
         "versions": [[key, side.name] for key, side in result.data.sides.items()],
-        "dialogues": as_json(held[["id", "side", "task"]].to_dict("records")),
+        "dialogues": dialogues,
+        "differences": differences(sample, [facts["task"] for facts in dialogues]),
+        "unit": result.data.read_as.get("row", "dialogue"),
+        "isWhole": len(held) == len(table),
         "outcomes": [_outcome(view, table, sample.rows) for view in lists.views(result, table)],
         "opened": None if opened is None else sample.rows.index(opened),
     }

@@ -177,14 +177,14 @@ def _luck(gap: Gap, tasks: Tasks) -> str:
     return "No single task broke by more than luck in the runs explains."
 
 
-def reach(gap: Gap) -> str:
+def reach(gap: Gap, unit: str) -> str:
     """What a gap that is not significant does and does not rule out."""
     if gap.detectable is None:
         return "This data cannot say what size of gap it could have shown: it is too small, or too uniform."
     sentence = f"This much data could have shown a gap of about {Units(gap).size(gap.detectable)}"
     if gap.dialogues_needed:
         grouped = ", in groups of the present size" if gap.test not in ("score", "fisher", "welch") else ""
-        return f"{sentence}; the observed one would need about {rounded(gap.dialogues_needed)} dialogues{grouped}."
+        return f"{sentence}; the observed one would need about {rounded(gap.dialogues_needed)} {unit}s{grouped}."
     return f"{sentence}."
 
 

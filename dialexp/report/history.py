@@ -3,15 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date, timedelta
+from itertools import groupby
 
 from dialexp.errors import counted, listing
-from dialexp.report import charts
-from dialexp.report.blocks import Block, Line, Opening, Summary, TextTable, capital, joined
+from dialexp.report import charts, setup
+from dialexp.report.blocks import Block, Line, Opening, Summary, TextTable, capital, joined, with_terms
 from dialexp.report.cause_sentences import CAVEAT
 from dialexp.report.gap_sentences import as_line
 from dialexp.report.numbers import level, p_value, size
 from dialexp.results.gaps import Reason
-from dialexp.results.history import Change, Day, HistoryResult, NewBehaviour, Outcome
+from dialexp.results.history import Change, Day, HistoryResult, Neighbours, NewBehaviour, Outcome
+from dialexp.results.setup import DatedSetupChange
 from dialexp.stats.dependence import FEWEST_DAYS
 
 MOST_TOLD = 4  # changes of one outcome
@@ -38,7 +40,7 @@ def movement(result: HistoryResult, change: Change) -> str:
     return said + " at the same mix of segments" * change.same_mix
 
 
-def when(result: HistoryResult, change: Change | NewBehaviour | Reason) -> str:
+def when(result: HistoryResult, change: Change | NewBehaviour | DatedSetupChange | Reason) -> str:
     """Such as "on 2026-03-04", or "with v3"."""
     first, last = change.interval if isinstance(change, Change) else (change.at, change.at)
     if isinstance(change, Change) and change.kind == "trend":
@@ -49,18 +51,35 @@ def when(result: HistoryResult, change: Change | NewBehaviour | Reason) -> str:
 
 
 def openings(result: HistoryResult) -> list[Opening]:
-    """The answer on each outcome, and one on new behaviour."""
+    """The answer on each outcome, and one each on new behaviour and on the set-up."""
     said = [_of_outcome(result, outcome) for outcome in result.outcomes]
     if rows := result.behaviour:
         told = [f"{capital(when(result, row))}, {behaviour(row)}.{_events(result, row)}" for row in rows[-3:]]
         more = f"The report has {len(rows) - 3} more." * (len(rows) > 3)
         said.append(Opening("Behaviour changed while no outcome did.", causes=told, next=more))
+    if moments := setup_moments(result):
+        told = [
+            f"{capital(when(result, own[0]))}, {setup.in_brief(own, logging=True)}." for own in moments[-MOST_TOLD:]
+        ]
+        more = f"The report has {len(moments) - len(told)} earlier ones." * (len(moments) > len(told))
+        said.append(Opening(f"The set-up changed {counted(len(moments), 'time')}.", causes=told, next=more))
     return said
 
 
+def setup_moments(result: HistoryResult) -> list[list[DatedSetupChange]]:
+    """The changes of the set-up, a list for each day or version."""
+    return [list(own) for _, own in groupby(result.setup, lambda row: row.at)]
+
+
+def setup_near(result: HistoryResult, change: Change) -> str:
+    """What changed in the set-up when this change may have come."""
+    first, last = change.interval
+    return setup.in_brief([row for row in result.setup if row.at == first or first < row.at <= last], logging=True)
+
+
 def behaviour(row: NewBehaviour) -> str:
-    """Such as "runs with a tool error went from 1% to 12% of dialogues"."""
-    return f"{row.description} went from {row.before:.0%} to {row.after:.0%} of dialogues"
+    """Such as "runs with a tool error went from 1% to 12%"."""
+    return f"{row.description} went from {row.before:.0%} to {row.after:.0%}"
 
 
 def _of_outcome(result: HistoryResult, outcome: Outcome) -> Opening:
@@ -81,7 +100,7 @@ def _of_outcome(result: HistoryResult, outcome: Outcome) -> Opening:
         closing.append(f"This much data could have shown a step of about {reach}{' in mid-log' * by_time}.")
     closing += [CAVEAT] * any(change.causes for change in told)
     verdict, *context = _verdict(result, outcome, begun)
-    return Opening(verdict, " ".join(context), causes, " ".join(closing))
+    return with_terms(Opening(verdict, " ".join(context), causes, " ".join(closing)))
 
 
 def _verdict(result: HistoryResult, outcome: Outcome, begun: list[Change]) -> Iterator[str]:
@@ -116,7 +135,8 @@ def _sentence(result: HistoryResult, change: Change, changes: list[Change]) -> s
         if change.causes
         else ""
     )
-    return f"{said}.{cause}{_events(result, change)}"
+    changed = f" In the set-up, {near}." if (near := setup_near(result, change)) else ""
+    return f"{said}.{changed}{cause}{_events(result, change)}"
 
 
 def _events(result: HistoryResult, row: Change | NewBehaviour) -> str:
@@ -183,13 +203,13 @@ class Dates:
         return [str(self.first + timedelta(round(days * share))) for share in (0.12, 0.37, 0.63, 0.88)]
 
 
-def tasks_by_change(result: HistoryResult, name: str) -> dict[str, list[tuple[str, str]]]:
-    """For each task that changed, the versions at which it broke or was mended."""
-    tasks: dict[str, list[tuple[str, str]]] = {}
+def tasks_by_change(result: HistoryResult, name: str) -> dict[str, list[tuple[str, Neighbours]]]:
+    """For each task that changed, the steps at which it broke or was mended."""
+    tasks: dict[str, list[tuple[str, Neighbours]]] = {}
     for pair in result.neighbours:
         for gap in (gap for gap in pair.gaps if gap.outcome == name):
             for changed, said in ((gap.lost, "broke"), (gap.won, "mended")):
                 for task in changed or []:
-                    tasks.setdefault(task, []).append((said, pair.alternate))
+                    tasks.setdefault(task, []).append((said, pair))
     # First those that are still broken.
     return dict(sorted(tasks.items(), key=lambda item: item[1][-1][0] != "broke"))

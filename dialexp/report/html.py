@@ -19,6 +19,7 @@ from dialexp.report import (
     numbers,
     paper,
     repeats,
+    setup,
     trade_offs,
 )
 from dialexp.report.blocks import capital
@@ -48,6 +49,7 @@ def _templates() -> Environment:
         "numbers": numbers,
         "paper": paper,
         "repeats": repeats,
+        "setup": setup,
         "trade_offs": trade_offs,
         "counted": counted,
     }

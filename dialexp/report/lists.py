@@ -1,5 +1,6 @@
 """The lists of dialogues behind a result's counts. explore.html and `Result.find` narrow by the same filters."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -9,8 +10,9 @@ from urllib.parse import urlencode
 import pandas as pd
 from markupsafe import Markup, escape
 
-from dialexp.errors import printable
+from dialexp.errors import listing, printable
 from dialexp.report import explanation
+from dialexp.report.blocks import such_as
 from dialexp.report.cause_sentences import ACCOUNTS
 from dialexp.report.numbers import plain, with_unit
 from dialexp.results.comparison import ComparisonResult, of_outcome
@@ -241,11 +243,24 @@ def _crashes(result: ComparisonResult | ExplanationResult, table: pd.DataFrame) 
 class Links:
     """Makes a count in the report lead to its list, if explore.html lies beside the report."""
 
-    gap: Scale
+    outcome: str
     enabled: bool
+    folder: str = ""  # of explore.html, with its slash, if that is not the report's
 
     def __call__(self, text: object, **narrowed: object) -> Markup:
         if not self.enabled:
             return escape(text)
-        query = urlencode({"of": self.gap.outcome, **narrowed}, errors="replace")
-        return Markup('<a class="list" href="explore.html#{}">{}</a>').format(query, text)
+        query = urlencode({"of": self.outcome, **narrowed}, errors="replace")
+        return Markup('<a class="list" href="{}explore.html#{}">{}</a>').format(self.folder, query, text)
+
+    def within(self, text: str, named: Sequence[Sequence[str]]) -> Markup:
+        """The text, in which the examples that it gives of these lists of tasks lead to their transcripts."""
+        for tasks in filter(None, named):
+            before, examples, after = text.partition(such_as(tasks))
+            if examples:
+                shown = {listing([task]): task for task in tasks[:3]}
+                names = "|".join(map(re.escape, shown))
+                parts = re.split(f"(?<=[ “])({names})(?=, |”$|$)", examples)
+                linked = Markup().join(self(part, task=shown[part]) if part in shown else part for part in parts)
+                return self.within(before, named) + linked + self.within(after, named)
+        return escape(text)

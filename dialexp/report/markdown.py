@@ -7,7 +7,9 @@ from textwrap import wrap
 from dialexp.errors import printable
 from dialexp.report.blocks import Block, Line, Opening, Summary, TextTable
 
-MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$]|:(?=//)|(?<=www)\.")
+MARKUP = re.compile(r"[\\`*_\[\]>|~#]|(?<=www)\.")
+# MLflow shows a backslash before any of these, so they are written as entities.
+ENTITY = re.compile(r"<(?! )|&(?! )|\$|:(?=//)")
 # Forges find these in the text after it is parsed, so an escape does not help, and a space of no width does.
 LINKED = re.compile(
     r"@|[#!](?=\d)|(?:\b(?i:gh)|[A-Z]{2})-(?=\d)"  # a mention, or a ticket
@@ -19,7 +21,8 @@ COMMIT = re.compile(r"\b(?=\d*[a-f])[0-9a-f]{7,40}\b")
 def text(raw: object) -> str:
     """The text, escaped so that it makes no markup, link, mention or emoji."""
     unlinked = COMMIT.sub(lambda digits: "\u200b".join(wrap(digits[0], 6)), printable(raw))
-    return MARKUP.sub(r"\\\g<0>", LINKED.sub("\\g<0>\u200b", unlinked))
+    escaped = MARKUP.sub(r"\\\g<0>", LINKED.sub("\\g<0>\u200b", unlinked))
+    return ENTITY.sub(lambda sign: f"&#{ord(sign[0])};", escaped)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -39,7 +42,14 @@ def _block(block: Block) -> str:
     match block:
         case Opening():
             causes = "\n".join(f"- {text(cause)}" for cause in block.causes)
-            parts = [f"**{text(block.verdict)}**", text(block.context), causes, text(block.next)]
+            parts = [
+                f"**{text(block.verdict)}**",
+                text(block.context),
+                text(block.setup),
+                causes,
+                text(block.next),
+                text(block.terms),
+            ]
             return "\n\n".join(filter(None, parts))
         case Line():
             return block.text and f"**{text(block.label)}:** {text(block.text)}"

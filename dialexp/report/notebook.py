@@ -10,7 +10,7 @@ import pandas as pd
 
 from dialexp.errors import DialexpError, printable, suggestion
 from dialexp.report import explorer, lists
-from dialexp.results.sample import Sample, WholeTranscript, texts_in
+from dialexp.results.sample import Sample, WholeTranscript, searchable, texts_in
 from dialexp.results.stored import Explorable, StoredResult
 
 RESULT_LENGTH = 200  # characters of a tool's result in plain text
@@ -48,7 +48,7 @@ def find(result: StoredResult, of: str | None, text: str | None, wanted: dict[st
             raise DialexpError(f"This result has no filter '{key}'. {suggestion(key, [*filters, 'text'])}")
         fits &= _chosen(filters[key], key, value, " For another outcome's, add of=NAME." * (len(views) > 1))
     if text:
-        fits &= _saying(table, sample, text.lower())
+        fits &= _saying(table, sample, searchable(text))
     return pd.concat([table[fits & first], table[fits & ~first]])
 
 
@@ -66,9 +66,9 @@ def _saying(table: pd.DataFrame, sample: Sample, text: str) -> pd.Series:
     if len(searched) < len(table):
         said = f"The result holds {len(searched):,} of {len(table):,} transcripts, and only those were searched."
         warnings.warn(said, stacklevel=4)
-    rows = [transcript["row"] for transcript in searched if text in "\n".join(texts_in(transcript)).lower()]
-    names = table["id"] + "\n" + table["task"].fillna("")
-    return names.str.lower().str.contains(text, regex=False) | table.index.isin(rows)
+    rows = [transcript["row"] for transcript in searched if text in searchable("\n".join(texts_in(transcript)))]
+    names = table["id"] + "\n" + ("Task " + table["task"]).fillna("")
+    return names.map(searchable).str.contains(text, regex=False) | table.index.isin(rows)
 
 
 def show(result: StoredResult, id: Any, side: str | None, task: Any) -> Shown:

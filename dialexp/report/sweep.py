@@ -126,9 +126,9 @@ def as_markdown(summary: SweepResult) -> str:
     """A sweep's summary.md."""
     blocks = [f"### dialexp: {markdown.text(summary.name)}", f"{progress(summary)}."]
     blocks += [f"**Gate tripped:** {markdown.text(name)}" for name in summary.tripped]
-    blocks += [f"> **Failed:** {markdown.text(failure)}" for failure in failures(summary)]
+    blocks += [f"**Failed:** {markdown.text(failure)}" for failure in failures(summary)]
+    blocks += map(markdown.text, sweep_sentences.winners(summary))
     blocks += [f"**{markdown.text(name)}:** {markdown.text(said)}" for name, said in sweep_sentences.answers(summary)]
-    blocks += filter(None, [markdown.text(sweep_sentences.winners(summary))])
     for title, table in _sections(summary):
         blocks.append(f"**{markdown.text(title)}**")
         if table[1]:
@@ -144,6 +144,8 @@ def show(summary: SweepResult) -> None:
             terminal.table(*table)
     print()
     terminal.say(summary.name.capitalize(), progress(summary))
+    for said in sweep_sentences.winners(summary):
+        terminal.say("Accuracy", said)
     for setting in summary.settings:
         for warning in setting.warnings:
             terminal.say("Warning", f"{setting.name}: {warning}", "bold yellow")

@@ -1,9 +1,13 @@
 """What a sweep found, in plain sentences."""
 
 from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
 
 from dialexp.errors import counted, listing
 from dialexp.results.sweep import OwnTest, SweepResult
+from dialexp.stats.multiplicity import holm
 
 MOST_SETTINGS = 6  # that the opening tells of
 WHY_TESTS_DISAGREE = (
@@ -25,26 +29,61 @@ def answers(summary: SweepResult) -> list[tuple[str, str]]:
     return said + [("Not told here", f"{counted(more, 'more setting')}; see the table of gaps.")] * bool(more)
 
 
-def winners(summary: SweepResult) -> str:
-    """Which jobs predict better than others on the same folds."""
-    if not summary.tests:
-        return ""
-    beaten: dict[tuple[str, str, str], list[str]] = defaultdict(list)
-    for test in summary.tests:
-        if test.adjusted_p < summary.alpha:
-            winner, loser = (test.first, test.second)[:: 1 if test.difference > 0 else -1]
-            beaten[test.setting, test.task, winner].append(loser)
-    if not beaten:
-        return f"In none of {counted(len(summary.tests), 'paired test')} does one job predict better than another."
-    alike: dict[tuple[str, str, str], list[str]] = defaultdict(list)
-    for (setting, task, winner), losers in beaten.items():
-        alike[setting, task, listing(losers)].append(winner)
-    said = [
-        f"in {setting}, {task} is predicted better by {' and '.join(best)} than by {losers}"
-        for (setting, task, losers), best in alike.items()
+class Lead(NamedTuple):
+    """How far one selector is ahead of another, on one task."""
+
+    difference: float
+    is_clear: bool
+    where: str
+
+
+def winners(summary: SweepResult) -> list[str]:
+    """A sentence for each two selectors that a calibrated test compares, over all settings and tasks."""
+    pairs: dict[tuple[str, str], list[Lead]] = defaultdict(list)
+    for (setting, task, one, other), (difference, p) in _tested(summary).items():
+        where = f"{task} in {setting}" if len(summary.settings) > 1 else task
+        pairs[one, other].append(Lead(difference, p < summary.alpha, where))
+    said = [_sentence(*names, leads) for names, leads in pairs.items()]
+    return said[:MOST_SETTINGS] + [f"The tables have {len(said) - MOST_SETTINGS} more pairs."] * (
+        len(said) > MOST_SETTINGS
+    )
+
+
+def _tested(summary: SweepResult) -> dict[tuple[str, str, str, str], tuple[float, float]]:
+    """By setting, task and two names in order, their difference and its p-value: between jobs, or else within one."""
+    rows = [
+        (test.setting, test.task, test.first, test.second, test.difference, test.adjusted_p) for test in summary.tests
     ]
-    rest = f"; and {len(said) - MOST_SETTINGS} more, in the table" if len(said) > MOST_SETTINGS else ""
-    return f"By the paired tests, {'; '.join(said[:MOST_SETTINGS])}{rest}. No other pair differs clearly."
+    own = [
+        test for test in summary.significance if test["calibrated"] and "difference" in test and test["p"] is not None
+    ]
+    own = [test for test in own if test["against"] != "majority"]
+    rows = rows or [
+        (test["setting"], test["task"], test["selector"], test["against"], test["difference"], p)
+        for test, p in zip(own, holm(np.array([test["p"] for test in own], float)), strict=True)
+    ]
+    return {
+        (setting, task, min(one, other), max(one, other)): (difference if one < other else -difference, p)
+        for setting, task, one, other, difference, p in reversed(rows)
+    }
+
+
+def _sentence(one: str, other: str, leads: list[Lead]) -> str:
+    if sum(lead.difference for lead in leads) < 0:
+        return _sentence(other, one, [lead._replace(difference=-lead.difference) for lead in leads])
+    one, other = (name.upper() if name in ("jedi", "serena") else name for name in (one, other))
+    low, high = (round(100 * extreme(lead.difference for lead in leads)) for extreme in (min, max))
+    if low < 0:
+        said = f"{one} is between {-low} behind and {counted(high, 'point')} ahead of {other}"
+    else:
+        size = f"{low} to " * (low < high) + counted(high, "point") if high else "under a point"
+        said = f"{one} is ahead of {other} by {size}"
+    clear = [
+        f"{name} is clearly ahead on {listing(places, 3)}"
+        for name, sign in ((one, 1), (other, -1))
+        if (places := [lead.where for lead in leads if lead.is_clear and lead.difference * sign > 0])
+    ]
+    return f"{said}. {' and '.join(clear)}." if clear else f"{said}, which chance could explain."
 
 
 def tested_both_ways(summary: SweepResult) -> list[tuple[OwnTest, float]]:

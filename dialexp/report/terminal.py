@@ -1,5 +1,6 @@
 """A result in one screen. Text from logs is never read as markup or control codes."""
 
+import re
 from collections.abc import Iterable, Sequence
 from textwrap import shorten
 
@@ -12,7 +13,7 @@ from dialexp.errors import printable
 from dialexp.report.blocks import Line, Opening, Summary, TextTable
 from dialexp.results.records import RunResult
 
-NOTE_LENGTH = 150
+NOTE_LENGTH = 90  # characters
 STYLES = {"better": "bold green", "worse": "bold red"}
 
 
@@ -42,8 +43,10 @@ def remarks(result: RunResult) -> None:
     """Print what was skipped, the notes and the warnings."""
     if skipped := [f"{reason} ({count:,})" for reason, count in result.data.skipped.items()]:
         say("Skipped", "; ".join(skipped))
-    for note in result.notes:
-        say("Note", shorten(note, NOTE_LENGTH, placeholder=" … (see the report)"), "dim")
+    if notes := result.notes:
+        # A note's first clause says what was assumed, and the rest how to change that.
+        brief = (shorten(re.split(r"[;:.] |\.$", note)[0], NOTE_LENGTH, placeholder=" …") for note in notes)
+        say("Notes", f"{'. '.join(brief)}. The report has them in full.", "dim")
     for warning in result.warnings:
         say("Warning", warning, "bold yellow")
 
@@ -75,7 +78,9 @@ def show(summary: Summary, result: RunResult) -> None:
 def _opening(opening: Opening) -> None:
     console = Console(soft_wrap=not Console().is_terminal)
     console.print(Text(f"\n{printable(opening.verdict)}", STYLES.get(opening.tone, "bold")))
-    for text in filter(None, [opening.context, *(f"- {cause}" for cause in opening.causes), opening.next]):
+    for text in filter(
+        None, [opening.context, opening.setup, *(f"- {cause}" for cause in opening.causes), opening.next, opening.terms]
+    ):
         console.print(Text(printable(text)))
 
 

@@ -25,7 +25,8 @@ from dialexp.results.sweep import SweepResult
 
 def as_html(stored: StoredResult, *, in_folder: bool = True) -> str:
     """The content of report.html. Only in its folder does it link to the pages beside it."""
-    linked = bool(in_folder and stored.folder and stored.sample)
+    in_folder = in_folder and stored.folder is not None
+    linked = bool(in_folder and stored.sample)
     match result := stored.record:
         case ComparisonResult():
             return render("comparison", result=result, linked=linked)
@@ -36,9 +37,9 @@ def as_html(stored: StoredResult, *, in_folder: bool = True) -> str:
         case HistoryResult():
             return render("history", result=result, words=history, linked=in_folder)
         case CampaignResult():
-            return render("campaign", result=result, words=campaign)
+            return render("campaign", result=result, words=campaign, linked=in_folder)
         case SweepResult():
-            return render("sweep", summary=result, words=sweep_sentences, tables=sweep)
+            return render("sweep", summary=result, words=sweep_sentences, tables=sweep, linked=in_folder)
 
 
 def as_markdown(whole: AnyResult) -> str:

@@ -12,6 +12,7 @@ from dialexp.results.gaps import Cost, Gap, Gate, Scale, Segment
 from dialexp.results.records import Logged, Record, RunResult
 from dialexp.results.sample import Sample
 from dialexp.results.selection import AccuracyTest, JediChoice, Meaning, Selection
+from dialexp.results.setup import SetupChange
 from dialexp.results.statements import Crash, Defined, Difference, Finding, Kind, Named, Statement
 
 
@@ -54,6 +55,11 @@ class Data(Logged):
     alternate: Side
 
     @property
+    def unit(self) -> str:
+        """What a row is: a dialogue, unless it sums up several."""
+        return str(self.read_as.get("row", "dialogue"))
+
+    @property
     def sides(self) -> dict[str, Side]:
         """Both sides, by their role."""
         return {"baseline": self.baseline, "alternate": self.alternate}
@@ -71,6 +77,7 @@ class Answer(Record):
     faults: list[Statement]
     leads: list[Statement]
     changed_most: list[Statement]  # where no cause is shown
+    setup: list[SetupChange]
 
     def statements(self, gap: Gap) -> dict[Kind, list[Statement]]:
         """One outcome's findings, faults, leads and largest change."""
@@ -120,8 +127,8 @@ class ComparisonResult(Answer, RunResult):
 
     @property
     def name(self) -> str:
-        """Such as `setB (simulated) · jedi`."""
-        return self.data.name(self.run) + (f" · {self.selection.selector}" if self.selection else "")
+        """Such as `calls.csv: march → april · jedi`."""
+        return f"{self.data.name(self.run)}: {self.title}" + (f" · {self.selection.selector}" if self.selection else "")
 
     @property
     def title(self) -> str:

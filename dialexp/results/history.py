@@ -6,6 +6,7 @@ from typing import Literal
 
 from dialexp.results.gaps import Estimate, Gate, Reason, Undecided, Verdict
 from dialexp.results.records import Interval, Logged, Record, RunResult
+from dialexp.results.setup import DatedSetupChange
 from dialexp.results.statements import Described
 
 
@@ -108,6 +109,7 @@ class Changes(Record):
     changes: list[Change] = field(default_factory=list)
     mix_changes: list[Change] = field(default_factory=list)  # those that are gone at the same mix
     behaviour: list[NewBehaviour] = field(default_factory=list)
+    setup: list[DatedSetupChange] = field(default_factory=list)
     versions: list[Version] = field(default_factory=list)
     neighbours: list[Neighbours] = field(default_factory=list)
     undecided: list[Reason] = field(default_factory=list)  # each outcome that the gate cannot judge
@@ -126,5 +128,5 @@ class HistoryResult(Changes, RunResult):
 
     @property
     def name(self) -> str:
-        """Such as `history of table`."""
+        """Such as `history of calls.csv`."""
         return f"history of {self.data.name(self.run)}"

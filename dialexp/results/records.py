@@ -5,14 +5,18 @@ default is None is left out while it is None; every other field is always writte
 """
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields, is_dataclass
 from functools import cache
+from itertools import takewhile
+from pathlib import PurePath
 from types import NoneType, UnionType
 from typing import Any, Self, dataclass_transform, get_args, get_origin, get_type_hints
 
 import numpy as np
 
+from dialexp.settings import as_list
 from dialexp.version import __version__
 
 FORMAT = 1
@@ -60,9 +64,14 @@ class Logged(Input):
     read_as: dict[str, Any]  # the format, and the field that has each role
 
     def name(self, run: Run) -> str:
-        """The dataset's name; for dataset=auto, that of the format which was found."""
-        name = run.choices["dataset"]
-        return self.marked(self.read_as.get("format", name) if name == "auto" else name)
+        """The dataset's name. One that only names a format goes by the file or the folder that holds its logs."""
+        name, dataset = run.choices["dataset"], run.config.get("dataset") or {}
+        if name in ("auto", self.read_as.get("format")):
+            paths = [PurePath(str(path)).parts for path in as_list(dataset.get("path"))]
+            common = takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))
+            shared = [part for part, *_ in common if re.search(r"\w", part) and not re.search(r"[*?\[]", part)]
+            name = shared[-1] if shared else self.read_as.get("format", name)
+        return self.marked(name)
 
 
 class RunResult(Record):

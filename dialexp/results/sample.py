@@ -9,6 +9,7 @@ from dialexp.errors import CONTROLS
 
 WholeTranscript = dict[str, Any]
 MOST_DIALOGUES, MOST_BYTES = 5_000, 20_000_000
+STRAIGHT = str.maketrans("‘’ʼ“”", "'''\"\"")
 IN_PAGE = re.compile(r'<script type="application/json" id="sample">(.*?)</script>', re.DOTALL)
 
 
@@ -23,11 +24,15 @@ class Sample:
             A step's `marks` pair the number of each feature that shows in it with its value there, if it has one.
         prompts: the distinct system prompts.
         features: the `name` and the `term` of each feature that is marked.
+        writes: the tools that change something.
+        crashed: the rows whose run crashed.
     """
 
     transcripts: list[WholeTranscript]
     prompts: list[str] = field(default_factory=list)
     features: list[dict[str, str | None]] = field(default_factory=list)
+    writes: list[str] = field(default_factory=list)
+    crashed: list[int] = field(default_factory=list)
 
     @classmethod
     def from_page(cls, page: str) -> Self | None:
@@ -48,6 +53,11 @@ def texts_in(transcript: WholeTranscript) -> list[str]:
     """All that a search for text looks at, apart from the id and the task."""
     steps = [step.get(key) for step in transcript.get("steps", []) for key in ("text", "tool", "arguments", "result")]
     return [text for text in [*transcript.get("texts", {}).values(), *steps] if text]
+
+
+def searchable(text: str) -> str:
+    """The text as a search sees it: in lower case, and with straight quotes."""
+    return text.lower().translate(STRAIGHT)
 
 
 def script_json(content: Any) -> str:

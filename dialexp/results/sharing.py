@@ -19,6 +19,7 @@ from dialexp.results.gaps import Account, Growth, Reason, Reliability, Repeats, 
 from dialexp.results.history import Step
 from dialexp.results.records import Record, RunResult
 from dialexp.results.sample import Sample
+from dialexp.results.setup import SetupChange
 from dialexp.results.standings import ExplainedPair, Solved
 from dialexp.results.statements import NO_MESSAGE, Crash, Described, Difference, Judged, Named, Statement
 from dialexp.results.stored import StoredResult
@@ -99,6 +100,9 @@ class WithoutExamples(Redaction):
                 return replace(record, lost=tasks(record.lost), won=tasks(record.won), kept=kept)
             case Step() if record.lost is not None and record.won is not None:
                 return replace(record, lost=tasks(record.lost), won=tasks(record.won))
+            case SetupChange():
+                old, new = (self._instructions(record, text) for text in (record.baseline, record.alternate))
+                return replace(record, baseline=old, alternate=new)
             case Reliability():
                 return replace(record, flaky=tasks(record.flaky))
             case Repeats():
@@ -112,6 +116,11 @@ class WithoutExamples(Redaction):
 
     def _examples(self, ids: list[str]) -> list[str]:
         return []
+
+    def _instructions(self, change: SetupChange, text: str | None) -> str | None:
+        """A prompt is a whole message, and so may any setting be that has several words."""
+        is_message = text and change.what != "model" and (change.what == "prompt" or WORDS.search(text))
+        return f"(text {self._number('text', text)}, withheld)" if is_message else text
 
     def _crash(self, message: str) -> str:
         return QUOTED.sub("'…'", message)

@@ -110,7 +110,7 @@ class StoredResult(Mapping[str, Any]):
 
     @property
     def name(self) -> str:
-        """Such as `setB (simulated) · jedi`."""
+        """Such as `calls.csv: march → april · jedi`."""
         return self.record.name
 
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -50,7 +50,7 @@ def _answer(content: Json) -> None:
     data, findings = content["data"], content["findings"]
     _fill([data], read_as={}, signature="", design="clustered" if data["groups"] else "independent")
     _fill([data["baseline"], data["alternate"]], broken=0, unread=0)
-    _fill([content], segments=[], faults=[], leads=[], changed_most=[], quotes=[])
+    _fill([content], segments=[], faults=[], leads=[], changed_most=[], quotes=[], setup=[])
     _fill([content], answer=[named for gap in content["gaps"] for named in _largest(findings, gap["outcome"])])
     _fill(content["answer"], quote=None, quoted=None, lost=None, won=None, kept=None)
     for gap in content["gaps"]:
@@ -92,6 +92,7 @@ def _gap(gap: Json) -> None:
 
 
 def _history(content: Json) -> Json:
+    _fill([content], setup=[])
     lower_is_better = {outcome["name"]: outcome["lower_is_better"] for outcome in content["outcomes"]}
     for change in [*content["changes"], *content["mix_changes"]]:
         change |= {"verdict": "worse" if change["worse"] else "better", "same_mix": False}

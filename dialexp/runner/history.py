@@ -34,10 +34,8 @@ def run_history(config: DictConfig, program: list[str]) -> Result:
         # The phrases come from the private result, in which an outcome's name may be masked.
         outcomes = [gap.outcome for gap in found.comparisons[str(change.comparison)].result.gaps]
         shown = results[str(change.comparison)].expect(ComparisonResult)
-        change.causes = [
-            cause_sentences.moved(row) + " (only what changed most)" * (entry.kind == "change")
-            for entry, row in shown.named(shown.gaps[outcomes.index(change.outcome)])
-        ]
+        named = shown.named(shown.gaps[outcomes.index(change.outcome)])
+        change.causes = [cause_sentences.with_doubts(entry, row) for entry, row in named]
     return private(Result(replace(result, run=run), folder))
 
 

@@ -9,13 +9,13 @@ from dialexp.io.folder import Files, RunFolder
 
 
 @contextmanager
-def artifacts(folder: Path, *, whole: bool) -> Iterator[list[Path]]:
-    """The run's own files; unless `whole`, files that are written anew without any dialogue's words."""
+def artifacts(folder: Path, report: str, *, whole: bool) -> Iterator[list[Path]]:
+    """The run's own files with this `report`; unless `whole`, files written anew without any dialogue's words."""
     with TemporaryDirectory() as scratch:
-        source = RunFolder(folder if whole else Path(scratch))
-        if not whole:
-            source.write(_without_examples(folder))
-        yield [source.path / name for name in source.files() if "/" not in name and not name.startswith(".")]
+        RunFolder(Path(scratch)).write({"report.html": report} if whole else _without_examples(folder))
+        sources = [RunFolder(folder)] * whole + [RunFolder(Path(scratch))]
+        files = {name: source.path / name for source in sources for name in source.files()}
+        yield [path for name, path in files.items() if "/" not in name and not name.startswith(".")]
 
 
 def _without_examples(folder: Path) -> Files:

@@ -33,6 +33,7 @@ class Entry:
     tags: dict[str, str] = field(default_factory=dict)
     tables: dict[str, dict[str, Any]] = field(default_factory=dict)
     folder: str | None = None
+    report: str = ""  # report.html without its links, since a click on one empties MLflow's pane
     with_transcripts: bool = False
     status: str = "FINISHED"
     started: float | None = None

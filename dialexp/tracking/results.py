@@ -11,6 +11,7 @@ from typing import Any
 from dialexp.model.corpus import ROLES
 from dialexp.report import sweep
 from dialexp.report.gap_sentences import VERDICTS
+from dialexp.report.views import as_html
 from dialexp.results.campaign import CampaignResult, Participant, Scored
 from dialexp.results.comparison import ComparisonResult
 from dialexp.results.explanation import ExplanationResult
@@ -36,7 +37,7 @@ def entry_of(stored: StoredResult) -> Entry:
         "data.fingerprint": result.data.fingerprint,
         "code.version": result.run.version,
         "mlflow.note.content": describe(result),
-        "mlflow.source.name": result.run.command or "dialexp",
+        "command": result.run.command or "",
     }
     entry = Entry(result.name, params_of(result.run), tags=tags)
     match result:
@@ -50,7 +51,7 @@ def entry_of(stored: StoredResult) -> Entry:
             _add_history(entry, result, stored.folder)
         case CampaignResult():
             _add_campaign(entry, result)
-    return _with_files(entry, stored.folder, result.run.config.get("tracking") or {})
+    return _with_files(entry, stored, result.run.config.get("tracking") or {})
 
 
 def sweep_entry(whole: SweepResult, folder: Path) -> Entry:
@@ -66,18 +67,20 @@ def sweep_entry(whole: SweepResult, folder: Path) -> Entry:
     params = {key(name): values[:6000] for name, values in summary.swept.items()}
     tags = {
         "mlflow.note.content": describe(summary),
-        "mlflow.source.name": summary.command,
+        "command": summary.command,
         "code.version": summary.version,
     }
     entry = Entry(summary.name, params, metrics, tags, status="FAILED" if failed else "FINISHED")
-    return _with_files(entry, folder, whole.tracking)
+    return _with_files(entry, StoredResult(whole, folder), whole.tracking)
 
 
-def _with_files(entry: Entry, folder: Path | None, tracking: dict[str, Any]) -> Entry:
+def _with_files(entry: Entry, stored: StoredResult, tracking: dict[str, Any]) -> Entry:
+    # MLflow shows a source as a file's name, and so only the part of a command after its last slash.
     return replace(
         entry,
-        tags=entry.tags | {FOLDER: str(folder)},
-        folder=str(folder) if folder else None,
+        tags=entry.tags | {FOLDER: str(stored.folder), "mlflow.source.name": "dialexp"},
+        folder=str(stored.folder) if stored.folder else None,
+        report=as_html(stored, in_folder=False),
         with_transcripts=tracking.get("upload_explorer", False),
     )
 
@@ -216,9 +219,6 @@ def _selection_metrics(selection: Selection) -> Iterator[Metric]:
     for model in selection.models:
         if model.selector == selection.selector and model.headline:
             yield key("fold_accuracy", model.task), model.accuracy, model.repeat * selection.folds + model.fold
-    # MLflow shows a stepped metric's last value as its result, so the mean comes after the folds.
-    for task, mean in selection.accuracy.items():
-        yield key("fold_accuracy", task), mean, selection.all_folds
     for point in selection.path:
         if point.selector == selection.selector:
             for name, value in (("accuracy", point.accuracy), ("lambda", point.lambda_), ("size", point.size)):

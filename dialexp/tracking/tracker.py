@@ -19,6 +19,8 @@ from dialexp.tracking.entries import FOLDER, PARENT, Entry
 from dialexp.tracking.local_store import lock, new_artifact_folder, open_client
 
 RUN_LIST = "{}/#/experiments/{}/runs?workflowType=machine_learning"
+COLOUR = "mlflow.runColor"
+COLOURS = ("#3563d8", "#d9822b", "#12805c", "#c8402f", "#8e4ec6", "#0e8fa3", "#8a6d3b", "#c2569b", "#6b8e23", "#5a6575")
 
 
 class Tracker:
@@ -43,8 +45,9 @@ class Tracker:
 
     def start(self, entry: Entry) -> str:
         client, experiment = self.opened
-        with self._talking():
+        with self._talking(), lock(self.store):
             tags = {PARENT: entry.tags[PARENT]} if PARENT in entry.tags else {}
+            tags[COLOUR] = _next_colour(client, experiment)
             run = client.create_run(experiment, _milliseconds(entry.started), tags, _public(entry.name)[:250])
             return str(run.info.run_id)
 
@@ -87,7 +90,9 @@ class Tracker:
                 client.log_text(run, json.dumps(table), f"tables/{name}.json")
             if entry.folder:
                 is_local = self.store.database and not REMOTE.match(client.get_run(run).info.artifact_uri)
-                with artifacts(Path(entry.folder), whole=bool(is_local or entry.with_transcripts)) as files:
+                with artifacts(
+                    Path(entry.folder), entry.report, whole=bool(is_local or entry.with_transcripts)
+                ) as files:
                     for file in files:
                         client.log_artifact(run, str(file))
             client.set_terminated(run, entry.status, _milliseconds(entry.ended))
@@ -144,6 +149,12 @@ class Tracker:
             raise
         except Exception as error:
             raise DialexpError(f"MLflow at {self.store.uri} failed: {explained(error).rstrip('.')}.") from error
+
+
+def _next_colour(client: Any, experiment: str) -> str:
+    """The one that was used longest ago. MLflow's own choice is by lot, and often gives two runs the same."""
+    used = [run.data.tags.get(COLOUR) for run in client.search_runs([experiment], max_results=len(COLOURS))]
+    return max(COLOURS, key=lambda colour: [*used, colour].index(colour))
 
 
 def _public(text: str) -> str:

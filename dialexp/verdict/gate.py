@@ -1,5 +1,6 @@
 """The gate, which fails a pipeline if an outcome got worse or cannot be judged."""
 
+import shlex
 from collections.abc import Iterator
 
 from dialexp.errors import DialexpError, listing, suggestion
@@ -26,7 +27,7 @@ def margins_for(gate: Margins, corpus: Corpus) -> dict[str, float]:
         if name in corpus.undirected and corpus.outcomes[name].nunique() > 1:
             raise DialexpError(
                 f"The gate needs to know whether more {name} is better. If less is, set "
-                f"dataset.lower_is_better={name}; if more is, set 'dataset.lower_is_better=[]'."
+                f"{shlex.quote(f'dataset.lower_is_better={name}')}; if more is, set 'dataset.lower_is_better=[]'."
             )
         if margin >= 1 and corpus.is_binary(name):
             raise DialexpError(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from agent_runs import call, compared, records, reply, user
+from agent_runs import call, compared, record, records, reply, steps, user
 from helpers import planted, quick
 
 import dialexp
@@ -49,7 +49,9 @@ def explore(page, result, narrowed=""):
 
 def test_each_count_in_the_report_leads_to_a_list_of_that_length(result, page):
     page.goto((result.folder / "report.html").as_uri())
-    links = page.locator("a.list").evaluate_all("links => links.map(link => [link.textContent, link.href])")
+    links = page.locator("a.list:not([href*='task='])").evaluate_all(
+        "links => links.map(link => [link.textContent, link.href])"
+    )
     counts = [(count[1], text, link) for text, link in links if (count := re.match(r"(\d+) ", text))]
     for key in ("side", "tasks", "account", "segment", "has", "lacks", "crash"):
         assert any(f"&{key}=" in link for *_, link in counts), key
@@ -76,7 +78,7 @@ def test_filters_combine_as_in_python(result, page):
 
 def test_a_task_is_shown_side_by_side_with_what_differs(result, page):
     explore(page, result, "open=alternate:new-6")
-    assert page.inner_text(".flag") == "First difference: the calls of cancel_order differ in order"
+    assert page.inner_text(".flag") == "Main difference: the calls of cancel_order differ in order"
     assert [text.split() for text in page.locator(".differs").all_inner_texts()] == [
         ["order", "W1006"],
         ["order", "W9999"],
@@ -90,7 +92,7 @@ def test_evidence_is_marked_and_text_stays_text(result, page):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     explore(page, result, "open=alternate:new-3")
-    assert page.inner_text(".flag") == "First difference: get_order fails only in new"
+    assert page.inner_text(".flag") == "Main difference: new lacks a write that old makes: cancel_order"
     assert HOSTILE in page.inner_text(".step.marked .failed")
     assert (page.locator("img").count(), len(requests)) == (0, 1)
     calls = [row.locator(".cell").all_inner_texts() for row in page.locator(".pair:has(.call)").all()]
@@ -112,6 +114,84 @@ def test_it_works_by_keyboard_and_on_a_phone(result, page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     page.keyboard.press("Escape")
     assert page.locator(".entry:focus b").inner_text() == "Task 3"
+
+
+def test_keys_work_inside_a_transcript(result, page):
+    page.set_viewport_size({"width": 1000, "height": 400})
+    explore(page, result, "task=6")
+    page.locator(".entry[aria-current]").press("ArrowRight")
+    page.evaluate("window.cancelled = []; addEventListener('keydown', event => cancelled.push(event.defaultPrevented))")
+    for key in ("Control+c", "Control+f", "PageDown"):
+        page.keyboard.press(key)
+    page.locator("#reading").evaluate("pane => pane.scrollTop || new Promise(done => pane.onscroll = done)")
+    page.keyboard.press("Tab")
+    assert page.locator("#reading :focus").count() == 1
+    assert set(page.evaluate("cancelled")) == {False}
+
+
+def test_back_undoes_one_step_and_a_phone_opens_a_dialogue_at_its_top(result, page):
+    page.set_viewport_size({"width": 390, "height": 700})
+    explore(page, result)
+    page.get_by_label("Task", exact=True).select_option("lost")
+    lost = page.inner_text("#count")
+    page.locator(".entry").nth(20).click()
+    title = page.inner_text("h2")
+    assert page.evaluate("scrollY") == 0
+    page.go_back()
+    assert (page.locator(".entry:focus b").inner_text(), page.inner_text("#count")) == (title, lost)
+    page.go_back()
+    page.get_by_text("180 dialogues of 90 tasks.").wait_for()
+    assert page.locator(".entry").count() == 90
+
+
+@pytest.mark.parametrize(
+    "link", ["task=900", "open=baseline:none", "has=nothing", "colour=red", "of=cost", "constructor=1"]
+)
+def test_a_link_to_something_unknown_says_so(result, page, link):
+    explore(page, result, link)
+    assert link.partition("=")[2] in page.inner_text("#unknown")
+
+
+def test_a_task_is_found_by_its_name_and_from_the_report(result, page):
+    explore(page, result)
+    page.get_by_label("Text").fill("task 7")
+    assert page.inner_text("h2") == "Task 7"
+    assert result.find(text="Task 7")["task"].iloc[0] == "7"
+    for place in (".answer", ".chip"):
+        page.goto((result.folder / "report.html").as_uri())
+        link = page.locator(f"{place} a").first
+        task = link.text_content()
+        page.goto(link.evaluate("link => link.href"))
+        assert (page.inner_text("h2"), page.inner_text("#unknown")) == (f"Task {task}", "")
+
+
+def test_with_several_runs_a_link_restores_both_and_equal_arguments_are_alike(page):
+    def run(version, task, trial):
+        is_lost = version == "new" and task < 4 and trial > 0
+        thought = call("think", thought=f"{version} thinks") + call(
+            "get_order", items={"old": ["1"], "new": "['1']"}[version]
+        )
+        changed = {"look_up": thought, "answer": reply("It\u2019s done.")} | ({"write": []} if is_lost else {})
+        return record(version, task, not is_lost, steps(task) | changed) | {"id": f"{version}-{task}-{trial}"}
+
+    result = compared(
+        [run(version, task, trial) for version in ("old", "new") for task in range(12) for trial in range(3)]
+    )
+    page.set_viewport_size({"width": 1000, "height": 400})
+    explore(page, result, "task=1")
+    assert page.locator(".entry").count() == 12
+    assert "lacks a write" in page.inner_text(".lead")
+    assert all(text.startswith("thought") for text in page.locator(".differs").all_inner_texts())
+    page.get_by_label("Run of old").select_option("baseline:old-1-2")
+    page.get_by_label("Run of new").select_option("alternate:new-1-0")
+    page.reload()
+    assert [menu.input_value() for menu in page.locator(".heading select").all()] == [
+        "baseline:old-1-2",
+        "alternate:new-1-0",
+    ]
+    page.get_by_label("Text").fill("it's done")
+    assert 0 < page.locator("mark").first.bounding_box()["y"] < 400
+    assert len(result.find(text="it's done")) == 72
 
 
 def test_ids_that_differ_in_their_last_digit_differ(page):
@@ -165,14 +245,17 @@ def test_a_findings_examples_are_one_task(result):
 
 @pytest.mark.parametrize(("limit", "size"), [("MOST_DIALOGUES", 100), ("MOST_BYTES", 130_000)])
 @pytest.mark.slow
-def test_a_large_log_is_sampled_with_its_lost_tasks_first(monkeypatch, limit, size):
+def test_a_large_log_is_sampled_with_its_lost_tasks_first(monkeypatch, page, limit, size):
     monkeypatch.setattr(sampling, limit, size)
     result = compared(records(regression))
     sample, table = result.sample, pd.read_csv(result.folder / "dialogues.csv")
     assert len(sample.rows) < len(table) == 180
     assert len(sample.rows if limit == "MOST_DIALOGUES" else json.dumps(sample.transcripts, separators=",:")) <= size
     assert set(result.find(tasks="lost").index) <= set(sample.rows)
-    assert f"holds {len(sample.rows)} of 180" in (result.folder / "explore.html").read_text()
+    left_out = table.drop(sample.rows).iloc[0]
+    explore(page, result, f"open={left_out['side']}:{left_out['id']}")
+    assert f"holds {len(sample.rows)} of 180" in page.inner_text("header")
+    assert "This sample does not hold" in page.inner_text("#unknown")
     with pytest.warns(UserWarning, match="only those were searched"):
         result.find(text="cancel")
     with pytest.raises(dialexp.DialexpError, match="not among the"):
@@ -183,7 +266,7 @@ def test_without_transcripts_there_is_only_the_list(page):
     result = compared(records(lambda task: {"request": user("My secret"), "write": []}), "report.transcripts=false")
     assert not re.search("secret|W10", (result.folder / "explore.html").read_text())
     explore(page, result, "tasks=lost")
-    assert page.locator(".entry").count() == 2 * len(result["gaps"][0]["tasks"]["lost"])
+    assert page.locator(".entry").count() == len(result["gaps"][0]["tasks"]["lost"])
     assert "report.transcripts is false" in page.inner_text("#reading")
 
 

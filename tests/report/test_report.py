@@ -112,7 +112,9 @@ def test_no_number_breaks_on_a_phone(browser, cli):
     cli("-m", "selector=jedi,serena", "tracking=none", "significance=paper", "hydra.sweep.dir=sweep")
     page = browser.new_page(viewport={"width": 390, "height": 800})
     page.goto(Path("sweep/report.html").resolve().as_uri())
-    assert page.locator(".answer").first.inner_text().startswith("setB (simulated). new is worse")
+    selectors, answer = page.locator(".answer").all_inner_texts()
+    assert re.search(r"JEDI is ahead of SERENA by \d+ to \d+ points, which chance could explain", selectors)
+    assert answer.startswith("setB (simulated). new is worse")
     assert "They disagree on" in page.inner_text("main")
     for link in ("Job 1", None):
         page.evaluate("document.querySelectorAll('details').forEach(card => card.open = true)")

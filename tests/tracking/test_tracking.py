@@ -23,7 +23,7 @@ def test_a_run_is_logged_whole(store):
     result = dialexp.run(["dataset=setA", "significance=paper"])
     (run,) = runs_in(store)
     selection, metrics, number = result["selection"], run.data.metrics, run.info.run_id
-    assert (run.info.run_name, run.info.status) == ("setA (simulated) · jedi", "FINISHED")
+    assert (run.info.run_name, run.info.status) == (f"setA (simulated): {result.record.title} · jedi", "FINISHED")
     assert run.data.params.items() >= {"dataset": "setA", "cv.folds": "5", "dataset.seed": "0"}.items()
     assert (
         run.data.tags["data.fingerprint"]
@@ -32,16 +32,19 @@ def test_a_run_is_logged_whole(store):
     )
     assert run.data.tags["code.version"].startswith(dialexp.__version__)
 
-    folds = [fold for fold in store.get_metric_history(number, "fold_accuracy/success") if fold.step < 5]
+    folds = store.get_metric_history(number, "fold_accuracy/success")
     assert sorted(fold.step for fold in folds) == [0, 1, 2, 3, 4]
     mean = pytest.approx(sum(fold.value for fold in folds) / 5)
-    assert metrics["accuracy/success"] == metrics["fold_accuracy/success"] == mean
+    assert metrics["accuracy/success"] == mean
+    assert all(f"| {fold.step}&emsp; |" in run.data.tags["mlflow.note.content"] for fold in folds)
     assert len(store.get_metric_history(number, "path_accuracy/system")) > 5
     assert all(metrics[key("selected", name)] == count for name, count in selection["features"].items())
     assert metrics["p_uncalibrated/system/vs_majority/one_sample_t"] == result["significance"][2]["p"]
 
     files = Path(store.download_artifacts(number, "", "."))
     assert json.loads((files / "results.json").read_text()) == result.to_dict()
+    assert "href=" in (result.folder / "report.html").read_text()
+    assert "href=" not in (files / "report.html").read_text()
     table = json.loads((files / "tables/significance.json").read_text())
     assert [row[4] for row in table["data"]] == pytest.approx([test["p"] for test in result["significance"]], rel=0.01)
     assert {path.name for path in Path().iterdir() if path.is_dir()} == {"mlruns", "outputs", "tables"}
@@ -55,12 +58,20 @@ def test_a_run_can_be_read_at_a_glance(store):
     assert tags["verdict/gap/success"] == "worse"
     assert tags["verdict/system/vs_majority/permutation"] == "better, p = 0.025"
     assert tags["mean_accuracy/system"].startswith(f"jedi {accuracy}")
-    assert all(said in tags["mlflow.note.content"] for said in (accuracy, "| system | majority | better, p = 0.025"))
+    assert all(said in tags["mlflow.note.content"] for said in (accuracy, "majority&emsp; | better, p = 0.025"))
     tests = pd.read_csv(result.folder / "significance.csv", dtype={"p": str})
     assert tests["calibrated"].is_monotonic_decreasing
     assert tests["verdict"].str.contains("not calibrated").any()
     assert tests["p"][tests["p"].str.contains("e")].str.len().max() <= 9
     assert before - 0.001 <= run.info.start_time / 1000 <= (result.folder / ".hydra/config.yaml").stat().st_mtime + 0.02
+
+
+def test_runs_in_a_row_have_different_colours(store):
+    tracker = Tracker(None, "dialexp")
+    for number in range(12):
+        tracker.log(Entry(f"run {number}"))
+    colours = [run.data.tags["mlflow.runColor"] for run in runs_in(store)]
+    assert len(set(colours[:10])) == len(set(colours[2:])) == 10
 
 
 def test_a_long_description_ends_with_a_pointer():

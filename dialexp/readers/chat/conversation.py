@@ -67,6 +67,7 @@ class Conversation:
     unknown: list[str] = field(default_factory=list)  # the parts and fields that were not understood
     lost: int = 0  # how many of those seem to hold words, calls or results
     tools: str | None = None  # those that the model was offered, as `offered` spells them
+    settings: dict[str, Any] = field(default_factory=dict)  # of the first call of a model
     prompt: str = ""  # what the agent was told beforehand
     greeted: bool = False  # the system spoke first; that joins the first turn
     cut: int = 0  # the spans or records that say that they were cut short

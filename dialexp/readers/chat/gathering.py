@@ -53,7 +53,8 @@ class Gathering:
         crashed = bool(index.get("crashed") or not (conversation.turns or index.get("unlogged")))
         self.index.append(index | {"crashed": crashed, "cut": conversation.cut} | unread | rare)
         self.prompts.append(sys.intern(conversation.prompt))  # most have the same long one, which is held once
-        self.fields.append(conversation.totals() | dialogue.fields)
+        settings = {f"request.{name}": value for name, value in conversation.settings.items()}
+        self.fields.append(conversation.totals() | settings | dialogue.fields)
 
     def _extend(self, other: "Gathering") -> None:
         self.turns.extend(len(self.index), other.turns)

@@ -8,6 +8,7 @@ from dialexp.readers.calls import as_json
 from dialexp.readers.chat.dialects import ask, openai
 from dialexp.readers.chat.message import Call, Message, Piece, Raw, Unknown, Usage
 
+READ = (*openai.CONTENT_KEYS, "tool_results")
 USAGE_KEYS = ("usage", "usageMetadata", "usage_metadata")
 
 
@@ -31,6 +32,8 @@ def read_message(raw: Raw) -> Message:
             raise Misfit(f"a message has no role; its keys are {listing(raw)}", fix)
         pieces: list[Piece] = [piece for piece in _pieces([raw]) if not isinstance(piece, str)]
         return Message("assistant" if any(isinstance(piece, Call) for piece in pieces) else "tool", pieces=pieces)
+    if message.role == "assistant" and not is_openais and not message.calls and not isinstance(content, list):
+        message.pieces += [Unknown(key) for key, value in raw.items() if key not in READ and _holds_calls(value)]
     if message.content is None:
         return message
     inner = _pieces(message.content)
@@ -63,6 +66,12 @@ def result_text(content: Any) -> str | None:
     if parts and are_parts and all(isinstance(piece, str) for piece in _pieces(parts)):
         return Message("tool", pieces=_pieces(parts)).text
     return as_json(content)
+
+
+def _holds_calls(value: Any) -> bool:
+    """Whether it lists things with a tool's name and arguments. Tools that are only offered have a description."""
+    keys = value[0].keys() if isinstance(value, list) and value and isinstance(value[0], dict) else set()
+    return bool(keys & set(openai.NAME_KEYS) and keys & set(openai.ARGUMENT_KEYS) and "description" not in keys)
 
 
 def _pieces(content: Any) -> list[Piece]:

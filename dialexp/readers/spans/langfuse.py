@@ -18,7 +18,7 @@ from dialexp.readers.chat.message import Usage
 from dialexp.readers.exported import by_version, facts, gathered, own_records
 from dialexp.readers.files import Format, LogFiles
 from dialexp.readers.logs import Logs
-from dialexp.readers.spans.payloads import fill
+from dialexp.readers.spans.payloads import fill, settings_in
 from dialexp.readers.spans.replay import crash_of, replay
 from dialexp.readers.spans.tree import Span, nested
 from dialexp.settings import FileSettings, as_list
@@ -271,7 +271,7 @@ def _span(trace: str, row: Row) -> Span:
     cost = at(unpacked(row.get("costdetails")), "total") or row.get("calculatedtotalcost") or row.get("totalcost")
     if span.kind == "model":
         given, made = (sum(filter(None, listed)) if listed else None for listed in counts)
-        span.usage = Usage(given, made, cost or None)
+        span.usage, span.settings = Usage(given, made, cost or None), settings_in(row.get("modelparameters"))
     return fill(span, row.get("input"), row.get("output"), tool, at(attributes, "gen_ai.tool.call.id"))
 
 

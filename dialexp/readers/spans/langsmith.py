@@ -19,7 +19,7 @@ from dialexp.readers.chat.parsing import usage_in
 from dialexp.readers.exported import by_version, facts, gathered, own_records
 from dialexp.readers.files import Format, LogFiles
 from dialexp.readers.logs import Logs
-from dialexp.readers.spans.payloads import fill
+from dialexp.readers.spans.payloads import fill, settings_in
 from dialexp.readers.spans.replay import crash_of, replay
 from dialexp.readers.spans.tree import Span, nested
 from dialexp.settings import FileSettings, as_list
@@ -141,6 +141,7 @@ def _span(run: Run) -> Span:
         given = given["input"]
     fill(span, given, returned, run.get("name", ""))
     stated = Usage(run.get("prompt_tokens") or None, run.get("completion_tokens") or None)
+    span.settings |= settings_in(at(unpacked(run.get("extra")), "invocation_params"))
     if span.kind == "model" and stated == Usage():
         stated = usage_in(returned, _metadata(run)) or next((m.usage for m in span.outputs if m.usage), stated)
     span.usage = stated._replace(cost=run.get("total_cost") or None)

@@ -10,6 +10,7 @@ from dialexp.readers.chat.message import Call, Message, Role, ToolResult, flagge
 from dialexp.readers.chat.offered import offered
 from dialexp.readers.chat.parsing import read_message, read_reply
 from dialexp.readers.spans.tree import Span
+from dialexp.settings import dotted
 
 HISTORY_KEYS = ("messages", "input", "contents", "kwargs.messages")
 # The last words of the names that a traced function gives to what was said, the likeliest first.
@@ -20,6 +21,7 @@ TEXT_NAMES = {
 NO_TEXT = re.compile(
     r"(?i)(id|session|version|model|status|locale|language|role|type|headers|metadata|config|system_?(prompt|message)?)$"
 )
+ONE_WORD = re.compile(r"[!-~]{1,80}")
 SAYS_CUT = re.compile(r"(?i)<truncated due to|\[truncated\]")
 STRUCTURED_REPLY = "final_result"  # Pydantic AI has the model give a typed answer as a call, which nothing runs
 
@@ -42,9 +44,22 @@ def fill(span: Span, given: Any, returned: Any, tool: str = "", call_id: Any = N
     )
     span.inputs = _history(given) or _said(given, "user")
     span.tools = offered(given.get("tools")) if isinstance(given, dict) else None
+    span.settings |= settings_in(given) if at(given, "model") else {}
     replies = _replies(returned)
     span.outputs = list(map(_with_structured_reply, replies)) or _said(returned, "assistant")
     return span
+
+
+def settings_in(request: Any) -> dict[str, Any]:
+    """The numbers, flags and single words of a model's request: all but what is said."""
+    stated = dotted(request).items() if isinstance(request := unpacked(request), dict) else ()
+    return {
+        name: value
+        for name, value in stated
+        if isinstance(value, int | float | str)
+        and ONE_WORD.fullmatch(str(value))
+        and name not in (*HISTORY_KEYS, "prompt")
+    }
 
 
 def _as_message(value: Any) -> Message | None:

@@ -19,6 +19,7 @@ def replay(spans: list[Span]) -> Conversation:
     _silence_asides(spans)
     conversation, meter, heard, begun = Conversation(), Meter(), list[str](), set[str]()
     conversation.tools = next((span.tools for span in spans if span.tools), None)
+    conversation.settings = next((span.settings for span in spans if span.settings), {})
     conversation.cut = sum(span.is_cut for span in spans)
     conversation.is_partial = any(span.is_cut and span.kind != "tool" and span.usage == Usage() for span in spans)
     asking = {span.trace for span in spans if _has_input(span)}

@@ -26,6 +26,7 @@ class Span:
     inputs: list[Message] = field(default_factory=list)
     outputs: list[Message] = field(default_factory=list)
     tools: str | None = None  # those that the model was offered
+    settings: dict[str, Any] = field(default_factory=dict)  # of a model's call, such as its temperature
     call: Call | None = None
     result: ToolResult | None = None
     usage: Usage = field(default_factory=Usage)

@@ -2,34 +2,16 @@
 
 const MOST_CELLS = 4e6; // of the alignment's table; longer runs are laid side by side as they come
 
-/** A call's arguments by name, each as text. Null if they are no JSON object. */
-function namedArguments(call) {
-  try {
-    // A long number must not lose digits, since it may be an id.
-    const exact = (_, value, { source } = {}) => (typeof value === "number" && source ? JSON.rawJSON(source) : value);
-    const parsed = JSON.parse(call.arguments, exact);
-    if (!call.arguments.startsWith("{")) return null;
-    return new Map(Object.entries(parsed).map(([name, value]) => [name, JSON.stringify(value, withSortedKeys)]));
-  } catch {
-    return null;
-  }
-}
-
-function withSortedKeys(_, value) {
-  const isPlain = value && Object.getPrototypeOf(value) === Object.prototype;
-  return isPlain ? Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1))) : value;
-}
-
+/** Python gives each call a number that is the `same` for equal calls, and likewise its arguments' `values`. */
 function differingArguments(one, other) {
-  const [first, second] = [one, other].map((call) => namedArguments(call) ?? new Map([["arguments", call.arguments]]));
-  return [...new Set([...first.keys(), ...second.keys()])].filter((name) => first.get(name) !== second.get(name));
+  return Object.keys({ ...one.values, ...other.values }).filter((name) => one.values[name] !== other.values[name]);
 }
 
 /** Calls decide the alignment, and messages fill in between them. */
 function likeness(one, other) {
   if (one.kind !== other.kind) return -Infinity;
   if (one.kind !== "call") return one.text === other.text ? 2 : 1;
-  return one.tool !== other.tool ? 3 : one.arguments === other.arguments ? 200 : 100;
+  return one.tool !== other.tool ? 3 : one.same === other.same ? 200 : 100;
 }
 
 /** Pairs of steps, with null where one run has none. */
@@ -60,7 +42,7 @@ function difference([one, other], names) {
   if (one.kind !== "call") return one.text === other.text ? null : "the words differ";
   if (one.tool !== other.tool) return `${names[0]} calls ${one.tool}, and ${names[1]} calls ${other.tool}`;
   const differing = differingArguments(one, other);
-  if (differing.length) return `the calls of ${one.tool} differ in ${differing.join(", ")}`;
+  if (differing.length) return `the calls of ${one.tool} differ in ${differing.join(", ") || "their arguments"}`;
   return one.failed === other.failed ? null : `${one.tool} fails only in ${names[one.failed ? 0 : 1]}`;
 }
 
@@ -70,5 +52,14 @@ function firstDifference(pairs, names) {
   const pair = pairs.find((pair) => hasCall(pair) && difference(pair, names)) ?? pairs.find((pair) => difference(pair, names));
   if (!pair) return null;
   const sameCalls = !hasCall(pair) && pairs.some(hasCall);
-  return { pair, said: (sameCalls ? "the calls are the same, but " : "") + difference(pair, names) };
+  return { pair, said: `First difference: ${sameCalls ? "the calls do the same, but " : ""}${difference(pair, names)}` };
+}
+
+/** A crash or a difference in the writes, as Python found it; or else the first difference. */
+function leadingDifference(pairs, names, main) {
+  if (!main) return firstDifference(pairs, names);
+  const isShown = (pair) => pair.some((step, k) => main.calls.includes(step?.same) && !step.failed && (pair[1 - k]?.same !== step.same || pair[1 - k].failed));
+  const lastShared = pairs.findLast((pair) => pair.every(Boolean)) ?? pairs[0];
+  const said = main.said.map((part) => (typeof part === "number" ? names[part] : part)).join("");
+  return { pair: pairs.find(isShown) ?? lastShared, said: `Main difference: ${said}` };
 }

@@ -1,63 +1,36 @@
-// The list, its filters, and what is open. The address mirrors the state, so that the report can link to a list.
+// Draws the filters, the list and what is open.
 
-const PAGE = 100; // dialogues that the list grows by
-const byId = (id) => document.getElementById(id);
-const content = JSON.parse(byId("content").textContent);
-const sample = JSON.parse(byId("sample").textContent);
-const versions = new Map(content.versions);
-const natural = new Intl.Collator("en", { numeric: true }).compare;
-const dialogues = content.dialogues.map((facts, position) => ({ ...facts, ...sample.transcripts[position], position }));
-const inOrder = [...dialogues].sort((one, other) => natural(one.task ?? "", other.task ?? ""));
+const PAGE = 100; // entries that the list grows by
+const CLOSED = { open: null, beside: null, task: null };
 const isWide = matchMedia("(min-width: 900px)");
 
-let state, listed, open;
+let listed, open;
 
-const outcome = () => content.outcomes.find(({ name }) => name === state.get("of")) ?? content.outcomes[0];
-const titleOf = ({ id, task }) => (task === null ? id : /\s/.test(task) ? task : `Task ${task}`);
-const placeOf = (dialogue) => [...versions.keys()].indexOf(dialogue.side);
-const colourOf = (dialogue) => (placeOf(dialogue) ? "alternate" : "baseline");
-const address = (dialogue) => `${dialogue.side}:${dialogue.id}`;
-
-function members(key, value) {
-  const option = outcome().filters[key]?.options.find((option) => option.value === value);
-  return option && (option.members ??= new Set(option.dialogues));
-}
-
-function textOf(dialogue) {
-  const steps = (dialogue.steps ?? []).flatMap((step) => [step.text, step.tool, step.arguments, step.result]);
-  return (dialogue.searchable ??= [dialogue.id, dialogue.task, ...Object.values(dialogue.texts ?? {}), ...steps].join("\n").toLowerCase());
-}
-
-function narrowed() {
-  const sets = Object.keys(outcome().filters).map((key) => members(key, state.get(key))).filter(Boolean);
-  const searched = state.get("text")?.toLowerCase();
-  const fitting = inOrder.filter((dialogue) => sets.every((set) => set.has(dialogue.position)) && (!searched || textOf(dialogue).includes(searched)));
-  const first = new Set(outcome().first);
-  return fitting.sort((one, other) => first.has(other.position) - first.has(one.position));
-}
-
-function change(key, value) {
-  if (value) state.set(key, value);
-  else state.delete(key);
-  try {
-    history.replaceState(null, "", `#${state}`);
-  } catch {
-    // MLflow's frame has no address of its own.
-  }
+/** The entry for a dialogue's task, which the list grows to hold; undefined if the filters leave it out. */
+function entryOf(dialogue) {
+  const position = listed.findIndex(([run]) => (run.task ?? run) === (dialogue.task ?? dialogue));
+  grow(position + 1);
+  return byId("list").children[position];
 }
 
 // The filters
 
 function field(title, key, control, redraw = drawList) {
-  control.name = key;
-  control.ariaLabel = title;
-  control.value = state.get(key) ?? control.value;
+  let isTyping = false;
+  Object.assign(control, { name: key, ariaLabel: title, value: state.get(key) ?? control.value });
+  if (control.selectedIndex < 0) control.selectedIndex = 0;
+  // A menu cuts a long name, so the chosen one also stands below it in full.
+  const whole = element("span.chosen");
+  const name = () => whole.replaceChildren(control.value && control.selectedOptions?.[0].text.length > 18 ? control.selectedOptions[0].text : "");
+  name();
+  control.onblur = () => (isTyping = false);
   control.oninput = () => {
-    change(key, control.value);
-    change("open", null);
+    go({ [key]: control.value, ...CLOSED }, { amends: isTyping });
+    isTyping = key === "text";
+    name();
     redraw();
   };
-  return element("label", element("span.soft", title), control);
+  return element("label", element("span.soft", title), control, whole);
 }
 
 function choices(options) {
@@ -80,68 +53,69 @@ function drawAll() {
 
 // The list
 
-function badge(dialogue) {
+function badge(dialogue, label = "") {
   const tone = !outcome().judged ? "" : members("outcome", "good").has(dialogue.position) ? "better" : members("outcome", "bad").has(dialogue.position) ? "worse" : "";
-  return element(`span.badge.${tone}`, `${outcome().name}: ${outcome().values[dialogue.position]}`);
+  return element(`span.badge.${tone}`, label + outcome().values[dialogue.position]);
 }
 
-function labelsOf(dialogue, key) {
-  return (outcome().filters[key]?.options ?? []).filter(({ value }) => members(key, value).has(dialogue.position)).map(({ label }) => label);
-}
-
-function entry(dialogue) {
-  const opening = dialogue.steps?.find((step) => step.kind === "user" && step.text)?.text ?? Object.values(dialogue.texts ?? {})[0];
-  const fate = labelsOf(dialogue, "tasks").filter((label) => label !== "unchanged");
+function entry(runs) {
+  const [first] = runs;
+  const opening = first.steps?.find((step) => step.kind === "user" && step.text)?.text ?? Object.values(first.texts ?? {})[0];
+  const fate = labelsOf(first, "tasks").filter((label) => label !== "unchanged");
+  const sides = [...versions].map(([side, name]) => {
+    const own = runs.filter((run) => run.side === side);
+    return own.length > 0 && element(`span.${colourOf(own[0])}`, element("i.key"), name, own.slice(0, 8).map((run) => badge(run, " ")), own.length > 8 && " …");
+  });
   const made = element(
-    `button.entry.${colourOf(dialogue)}`,
-    element("span.line", element("b", titleOf(dialogue)), fate.map((label) => element("span.tag", label)), badge(dialogue)),
-    element("span.line.soft", element("span", element("i.key"), versions.get(dialogue.side), opening && ` · ${opening.slice(0, 120)}`)),
+    "button.entry",
+    element("span.line", element("b", titleOf(first)), fate.map((label) => element("span.tag", label))),
+    element("span.sides.soft", sides),
+    opening && opening !== titleOf(first) && element("span.line.soft", element("span", opening.slice(0, 120))),
   );
-  made.onclick = () => choose(dialogue, { reading: !isWide.matches });
-  return (dialogue.entry = made);
+  made.onclick = () => choose(runs, { reading: !isWide.matches });
+  return made;
 }
 
-function grow() {
+function grow(length = byId("list").children.length + PAGE) {
   const list = byId("list");
-  list.append(...listed.slice(list.children.length, list.children.length + PAGE).map(entry));
+  list.append(...listed.slice(list.children.length, length).map(entry));
   byId("more").hidden = list.children.length === listed.length;
 }
 
 function drawList() {
   listed = narrowed();
-  const tasks = new Set(listed.map((dialogue) => dialogue.task).filter((task) => task !== null));
-  byId("count").textContent = `${counted(listed.length, "dialogue")}${tasks.size ? ` of ${counted(tasks.size, "task")}` : ""}.`;
-  byId("clear").hidden = listed.length === dialogues.length;
+  const [runs, tasks] = [listed.flat().length, listed.filter(([run]) => run.task !== null).length];
+  byId("count").textContent = `${counted(runs, content.unit)}${tasks ? ` of ${counted(tasks, "task")}` : ""}.`;
+  byId("clear").hidden = runs === dialogues.length;
   byId("list").replaceChildren();
   grow();
-  const asked = dialogues[content.opened] ?? dialogues.find((dialogue) => address(dialogue) === state.get("open"));
-  show(asked ?? listed[0], Boolean(asked));
+  drawOpen();
 }
 
 // What is open
 
-function choose(dialogue, { reading = false } = {}) {
-  change("open", address(dialogue));
-  show(dialogue, true);
-  (reading ? byId("reading") : dialogue.entry).focus();
+function choose(runs, { reading = false, amends = false } = {}) {
+  const dialogue = toRead(runs);
+  go({ ...CLOSED, open: address(dialogue) }, { amends: amends || state.get("open") === address(dialogue) });
+  drawOpen();
+  reading ? byId("reading").focus({ preventScroll: true }) : entryOf(dialogue).focus();
 }
 
-/** On a phone, the transcript takes the list's place only if it was `asked` for. */
-function show(dialogue, asked) {
-  open?.entry?.removeAttribute("aria-current");
-  open = dialogue;
-  dialogue?.entry?.setAttribute("aria-current", "true");
-  byId("panes").classList.toggle("is-reading", asked);
-  if (dialogue) drawReading(dialogue, mates(dialogue)[0]);
-  else byId("reading").replaceChildren(element("p.soft", "No dialogue fits all of these filters."));
-  byId("reading").scrollTop = 0;
-}
-
-/** The other versions' runs of the same task, or a lone version's other runs; first those with another outcome. */
-function mates(dialogue) {
-  const isAlike = (other) => outcome().values[other.position] === outcome().values[dialogue.position];
-  const others = dialogues.filter((other) => other.task !== null && other.task === dialogue.task && (versions.size > 1 ? other.side !== dialogue.side : other !== dialogue));
-  return others.sort((one, other) => isAlike(one) - isAlike(other));
+/** On a phone, the transcript takes the list's place only if it was asked for. */
+function drawOpen() {
+  const asked = dialogues[content.opened] ?? at("open") ?? toRead(runsOf(state.get("task")));
+  byId("unknown").replaceChildren(...unknown().map((said) => element("p.notice", said)));
+  byId("list").querySelector("[aria-current]")?.removeAttribute("aria-current");
+  byId("panes").classList.toggle("is-reading", Boolean(asked));
+  open = asked ?? (state.has("open") || state.has("task") ? undefined : toRead(listed[0] ?? []));
+  if (!open) return byId("reading").replaceChildren(element("p.soft", listed.length ? "Choose a dialogue in the list." : "No dialogue fits all of these filters."));
+  entryOf(open)?.setAttribute("aria-current", "true");
+  drawReading(open, state.get("beside") === ALONE ? undefined : mates(open).find((run) => run === at("beside")) ?? mates(open)[0]);
+  if (!asked && !isWide.matches) return;
+  if (asked && isWide.matches) entryOf(open)?.scrollIntoView({ block: "nearest" });
+  (isWide.matches ? byId("reading") : window).scrollTo(0, 0);
+  const hits = [...byId("reading").querySelectorAll("mark")].filter((mark) => searchable(mark.textContent) === searchable(state.get("text") ?? ""));
+  hits[0]?.scrollIntoView({ block: "center" });
 }
 
 /** The features that the list is narrowed by, or else those that the answer names. */
@@ -152,10 +126,18 @@ function marking() {
   return { searched: state.get("text"), features: new Map(features.filter(([, feature]) => feature.label)) };
 }
 
-function heading(dialogue, runs, onpick) {
-  const picker = runs.length > 1 && choices(runs.map((run) => ({ value: run.position, label: `${versions.size > 2 ? `${versions.get(run.side)}: ` : ""}${run.id} (${outcome().values[run.position]})` })));
-  if (picker) Object.assign(picker, { value: dialogue.position, ariaLabel: "Run", oninput: () => onpick(dialogues[picker.value]) });
-  return element(`div.heading.${colourOf(dialogue)}`, element("b", element("i.key"), versions.get(dialogue.side)), picker || element("code.soft", dialogue.id), badge(dialogue));
+/** Redraws the transcript, and leaves the keyboard on the same control. */
+function adjust(changes, control) {
+  go({ task: null, open: address(open), ...changes });
+  drawOpen();
+  byId("reading").querySelector(control)?.focus();
+}
+
+/** With a menu of the `runs` that could stand in its place, under the address's `key`. */
+function heading(dialogue, runs, key) {
+  const picker = runs.length > 1 && choices(runs.map((run) => ({ value: address(run), label: `${versions.size > 2 ? `${versions.get(run.side)}: ` : ""}${run.id} (${outcome().values[run.position]})` })));
+  if (picker) Object.assign(picker, { name: key, value: address(dialogue), ariaLabel: `Run of ${versions.get(dialogue.side)}`, oninput: () => adjust({ [key]: picker.value }, `[name=${key}]`) });
+  return element(`div.heading.${colourOf(dialogue)}`, element("b", element("i.key"), versions.get(dialogue.side)), picker || element("code.soft", dialogue.id), badge(dialogue, `${outcome().name}: `));
 }
 
 function facts(dialogue) {
@@ -168,51 +150,57 @@ function facts(dialogue) {
 function drawReading(dialogue, mate) {
   const runs = mate ? [mate, dialogue].sort((one, other) => placeOf(one) - placeOf(other)) : [dialogue];
   const about = ["tasks", "account", "segment"].flatMap((key) => labelsOf(dialogue, key).slice(key === "account" ? -1 : 0));
-  const other = mate ? undefined : mates(dialogue)[0];
-  const toggle = (mate || other) && button(mate ? "Show this run alone" : versions.size > 1 ? "Show both versions" : "Show another run beside it", () => {
-    drawReading(dialogue, other);
-    byId("reading").querySelector(".toggle").focus();
-  }, "quiet.toggle");
-  const title = element("h2", titleOf(dialogue));
+  const label = mate ? "Show this run alone" : versions.size > 1 ? "Show both versions" : "Show another run beside it";
+  const toggle = mates(dialogue).length > 0 && button(label, () => adjust({ beside: mate && ALONE }, ".toggle"), "quiet.toggle");
   const columns = (draw) => element(mate ? "div.pair" : "div", runs.map(draw));
-  const headings = columns((run) => heading(run, run === mate ? mates(dialogue) : [], (picked) => drawReading(dialogue, picked)));
+  const own = runsOf(dialogue.task).filter((run) => !mate || versions.size !== 2 || run.side === dialogue.side);
+  const headings = columns((run) => (run === mate ? heading(run, mates(dialogue), "beside") : heading(run, own, "open")));
   headings.classList.add("headings");
+  const names = runs.map((run) => (versions.size > 1 ? versions.get(run.side) : `run ${run.id}`));
   const { rows, lead } = !dialogue.steps
     ? { rows: element("p.soft", "There are no transcripts, since report.transcripts is false.") }
-    : mate ? pairView(runs, runs.map((run) => (versions.size > 1 ? versions.get(run.side) : `run ${run.id}`)), marking())
+    : mate ? pairView(runs, names, marking(), content.differences.main[runs.map((run) => run.writes).join(" ")])
     : { rows: dialogue.steps.map((step) => stepView(step, marking())) };
   const evidence = [rows].flat().map((row) => (row.matches(".marked") ? row : row.querySelector(".marked"))).filter(Boolean);
   const toEvidence = evidence.length > 0 && button("Go to the evidence", () => evidence[0].scrollIntoView({ block: "center" }), "quiet");
-  const top = element("div.top", button("← The list", backToList, "back"), title, about.map((label) => element("span.tag", label)), element("span.actions", toEvidence, toggle));
+  const top = element("div.top", button("← The list", backToList, "back"), element("h2", titleOf(dialogue)), about.map((label) => element("span.tag", label)), element("span.actions", toEvidence, toggle));
   byId("reading").replaceChildren(element(mate ? "div" : "div.single", top, lead, headings, columns(facts), rows));
 }
 
 function backToList() {
-  change("open", null);
+  if (!isWide.matches) go(CLOSED);
   byId("panes").classList.remove("is-reading");
-  (open?.entry?.isConnected ? open.entry : byId("filters").querySelector("input")).focus();
+  ((open && entryOf(open)) ?? byId("filters").querySelector("input")).focus();
 }
 
 // Events
 
-byId("more").onclick = grow;
+byId("more").onclick = () => grow();
 byId("clear").onclick = () => {
-  for (const key of [...state.keys()]) if (key !== "of") change(key, null);
+  go(Object.fromEntries([...state.keys()].filter((key) => key !== "of").map((key) => [key, null])));
   drawAll();
 };
-byId("list").onkeydown = (event) => {
-  const position = listed.findIndex((dialogue) => dialogue.entry === event.target);
-  const next = listed[position + { ArrowDown: 1, ArrowUp: -1 }[event.key]];
-  if (event.key === "ArrowRight") choose(listed[position], { reading: true });
-  if (!next) return;
+byId("list").addEventListener("keydown", (event) => {
+  const position = [...byId("list").children].indexOf(event.target);
+  const next = position + { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (event.key === "ArrowRight" && !event.altKey) choose(listed[position], { reading: true });
+  if (!listed[next]) return;
   event.preventDefault();
-  if (!next.entry?.isConnected) grow();
-  if (isWide.matches) choose(next);
-  else next.entry.focus();
-};
-byId("reading").onkeydown = (event) => event.key === "Escape" && backToList();
-window.onhashchange = () => {
+  grow(next + 1);
+  if (isWide.matches) choose(listed[next], { amends: state.has("open") });
+  else byId("list").children[next].focus();
+});
+byId("reading").addEventListener("keydown", (event) => event.key === "Escape" && backToList());
+
+function restore() {
+  const left = open;
   state = new URLSearchParams(location.hash.slice(1));
   drawAll();
-};
-window.onhashchange();
+  if (left && !isWide.matches && !byId("panes").classList.contains("is-reading")) entryOf(left)?.focus();
+}
+
+history.scrollRestoration = "manual";
+// In a frame, as in MLflow, there is no report beside the page.
+if (window.top !== window) byId("to-report")?.remove();
+window.addEventListener("hashchange", restore);
+restore();

@@ -22,9 +22,14 @@ function counted(number, noun) {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
+/** The text as a search sees it: in lower case, and with straight quotes. */
+function searchable(text) {
+  return text.toLowerCase().replace(/[‘’ʼ]/g, "'").replace(/[“”]/g, '"');
+}
+
 /** A pattern for the text that is searched for, and for the terms of the marked features; "…" stands for anything. */
 function patternOf(searched, terms = []) {
-  const literal = (text) => text.replace(/[.*+?^${}()|[\]\\/]/g, "\\$&");
+  const literal = (text) => text.replace(/[.*+?^${}()|[\]\\/]/g, "\\$&").replace(/['‘’ʼ]/g, "['‘’ʼ]").replace(/["“”]/g, '["“”]');
   const whole = (term) => `(?<![\\p{L}\\d])${term.split("…").map(literal).join(".{0,80}?")}(?![\\p{L}\\d])`;
   const parts = [searched && literal(searched), ...terms.filter((term) => term?.match(/\p{L}/u)).map(whole)].filter(Boolean);
   return parts.length ? new RegExp(`(${parts.join("|")})`, "iu") : null;
@@ -42,7 +47,7 @@ function folded(text, most, pattern, length = text.length) {
   const toggle = button("", () => show(toggle.ariaExpanded !== "true"), "quiet");
   function show(whole) {
     box.replaceChildren(element("span", highlighted(whole ? text : `${start}…`, pattern)));
-    toggle.textContent = whole ? "Fold" : `Show all ${counted(length, "character")}`;
+    toggle.textContent = whole ? "Fold" : length > text.length ? `Show the start and the end of its ${counted(length, "character")}` : `Show all ${counted(length, "character")}`;
     toggle.ariaExpanded = String(whole);
   }
   const matches = pattern ? text.split(pattern).filter((_, k) => k % 2) : [];
@@ -50,10 +55,22 @@ function folded(text, most, pattern, length = text.length) {
   return element("div", box, toggle);
 }
 
+/** A call's arguments by name, each as JSON. Null if they are no JSON object. */
+function namedArguments(call) {
+  try {
+    // A long number must not lose digits, since it may be an id.
+    const exact = (_, value, { source } = {}) => (typeof value === "number" && source ? JSON.rawJSON(source) : value);
+    const parsed = JSON.parse(call.arguments, exact);
+    return call.arguments.startsWith("{") ? new Map(Object.entries(parsed).map(([name, value]) => [name, JSON.stringify(value)])) : null;
+  } catch {
+    return null;
+  }
+}
+
 function argumentsView(call, differing, pattern) {
   const named = namedArguments(call);
   if (!named) return call.arguments && element(`div.argument.${differing.length ? "differs" : ""}`, folded(call.arguments, FOLDED_CHARACTERS.said, pattern));
-  return [...new Set([...named.keys(), ...differing])].map((name) => {
+  return [...new Set([...named.keys(), ...differing.filter(Boolean)])].map((name) => {
     const value = named.get(name) ?? "(not given)";
     const shown = folded(value.startsWith('"') ? JSON.parse(value) || value : value, FOLDED_CHARACTERS.said, pattern);
     return element(`div.argument.${differing.includes(name) ? "differs" : ""}`, element("span.soft", name), shown);
@@ -88,17 +105,17 @@ function prefaceView(transcript, prompt, marking) {
   return element("div", told, texts, !transcript.steps.length && element("p.soft", "No message was logged."));
 }
 
-/** Returns the rows, and a line that leads to the first difference. */
-function pairView(transcripts, names, marking) {
+/** Returns the rows, and a line that leads to the difference which matters most. */
+function pairView(transcripts, names, marking, main) {
   const pairs = align(...transcripts.map((transcript) => transcript.steps));
-  const first = firstDifference(pairs, names);
+  const first = leadingDifference(pairs, names, main);
   const rows = pairs.map((pair) => {
     const cells = pair.map((step, k) => element(`div.cell.${k ? "alternate" : "baseline"}`, step && [element("div.owner", names[k]), stepView(step, marking, pair[1 - k])]));
     const isCall = pair.some((step) => step?.kind === "call");
     const row = element(`div.pair.${isCall && pair[0]?.tool !== pair[1]?.tool ? "unlike" : ""}`, cells);
-    return pair === first?.pair ? element("div.first", element("div.flag", `First difference: ${first.said}`), row) : row;
+    return pair === first?.pair ? element("div.first", element("div.flag", first.said), row) : row;
   });
   const jump = () => rows[pairs.indexOf(first.pair)].scrollIntoView({ block: "center" });
-  const lead = element("p.lead", first ? [`First difference: ${first.said}. `, button("Go there", jump, "quiet")] : "The two runs are the same.");
+  const lead = element("p.lead", first ? [`${first.said}. `, first.pair && button("Go there", jump, "quiet")] : "The two runs are the same.");
   return { rows, lead };
 }

@@ -6,6 +6,7 @@ from typing import Any
 from dialexp.errors import listing
 from dialexp.readers.chat.dialects import ask
 from dialexp.readers.chat.message import Call, Message, Piece, Raw, Role, ToolResult, Usage, error_text, flagged
+from dialexp.readers.failures import exit_code_in
 
 ROLES: dict[str, Role] = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant"}
 ROLES |= {"model": "assistant", "tool": "tool", "function": "tool", "system": "system", "developer": "system"}
@@ -69,7 +70,8 @@ def result(raw: Raw) -> ToolResult:
     kind = str(content.get("type")) if isinstance(content, dict) and content.keys() <= TYPED_OUTPUT_KEYS else ""
     if kind in TYPED_OUTPUTS:
         content, failed = content.get("value", content.get("reason")), failed or TYPED_OUTPUTS[kind]
-    return ToolResult(content, failed, next(filter(None, map(raw.get, ID_KEYS)), None), raw.get("name"))
+    id, code = next(filter(None, map(raw.get, ID_KEYS)), None), None if raw.keys() <= OWN_KEYS else exit_code_in(raw)
+    return ToolResult(content, failed, id, raw.get("name"), code)
 
 
 def _first_in(raw: Raw, keys: tuple[str, ...]) -> Any:
