@@ -43,7 +43,7 @@ def clone(in_scratch_folder):
 @pytest.mark.parametrize("page", ["README.md", *(f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md")))])
 def test_every_command_runs(cli, page):
     for arguments in commands_in(page):
-        brief = [] if "campaign" in arguments else ["significance=none", "cv.folds=2"]
+        brief = [] if {"campaign", "explain", "rerun"} & set(arguments) else ["significance=none", "cv.folds=2"]
         status, _, errors = cli(*arguments, "tracking=none", *brief)
         assert status == 0, (arguments, errors)
 

@@ -153,7 +153,7 @@ def _corpus(
     better, judges = directions(logs, settings, outcomes), read_judges(logs, taken)
     undirected = tuple(name for name in better if not better[name])
     excluded = {first_of([name], logs.fields) for name in as_list(settings.exclude)}
-    setup = read_setup(logs, taken | excluded)
+    setup = read_setup(logs, taken - {version_field} | excluded)
     if settings.segments is None:
         taken |= excluded
     segments, segment_notices = read_segments(logs, settings.segments, taken, units["task"], outcomes)

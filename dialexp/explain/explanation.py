@@ -228,14 +228,18 @@ class Explanation:
     def notices(self) -> Iterator[Notice]:
         """Warnings of giveaways, and of findings for which there was no room."""
         if self.giveaways:
-            given = [self.features.about[j] for j in self.giveaways]
-            first, *alike = dict.fromkeys(f.family if f.family == f.column else f.measure for f in given)
-            names = f"{first} (like {listing(alike, 4)})" if alike else first
+            about = (self.features.about[j] for j in self.giveaways)
+            (name, first), *alike = {f.family if f.family == f.column else f.measure: f for f in about}.items()
+            is_field = first.family == first.column
+            what = name if is_field else f"The measure of {first.description.rstrip(',')}"
+            fields = [name for name, other in alike if other.family == other.column]
+            others = listing(fields, 4) if len(fields) == len(alike) else f"{len(alike):,} more"
             yield warning(
                 "giveaway",
-                f"{names} all but gives away the outcome {self.outcome}. It seems to record the outcome or to follow "
-                "from it, so it gets no share of the gap. dataset.exclude leaves it out.",
-                *(f.measure[:59] for f in given if f.spoken and f.measure[:59] in names),
+                f"{what}{f' (like {others})' * bool(alike)} all but gives away the outcome {self.outcome}. It "
+                "seems to record the outcome or to follow from it, so it gets no share of the gap. dataset.exclude "
+                "leaves it out.",
+                *[first.description.rstrip(",")] * (first.spoken and not is_field),
             )
         if self.search.overflow:
             more = counted(self.search.overflow, "weaker feature")

@@ -77,6 +77,7 @@ def setup_changes(contrast: Contrast) -> list[SetupChange]:
     if min(len(old), len(new)) < FEWEST:
         return []
     found = [change for aspect in aspects(contrast) for change in aspect.changes(old, new, contrast.renamed)]
+    found = [row for row in found if row.what != "setting" or (row.baseline, row.alternate) != contrast.versions]
     called = (
         SetupChange(what="tool", name=name, baseline=former, alternate=name, kind="renamed")
         for former, name in contrast.renamed.items()

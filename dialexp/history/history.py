@@ -169,7 +169,7 @@ def _doubts(found: Findings) -> list[Notice]:
         for said in (said for said in compared.result.warnings if said != CHOSEN):
             results.setdefault(said, []).append(compared.result)
     return [
-        warning("comparison", f"In {listing((row.title for row in own), 2)}: {said}", *own[0].quotes)
+        warning("comparison", f"{said} That holds for {listing((row.title for row in own), 2)}.", *own[0].quotes)
         for said, own in results.items()
     ]
 

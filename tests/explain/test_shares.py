@@ -134,7 +134,7 @@ def test_a_tables_text_column_has_the_features_of_a_reply():
     tasks = np.arange(120)
     old = pd.DataFrame({"system": "old", "task": tasks, "success": tasks % 10 > 0})
     old = old.assign(
-        question=[f"What is the sum of case {k}?" for k in tasks], answer=[f"I make it {k} in all." for k in tasks]
+        case=[f"What is the sum of case {k}?" for k in tasks], answer=[f"I make it {k} in all." for k in tasks]
     )
     is_hit = tasks % 3 == 1
     new = old.assign(

@@ -25,7 +25,7 @@ def names(folder="out"):
 @pytest.mark.slow
 def test_a_failed_run_leaves_only_a_summary_of_that(cli, mistake):
     assert cli(*OUT, "dataset=setC", "gate=0.02")[0] == 0
-    assert "Gate** passed" in Path("out/summary.md").read_text()
+    assert "Gate:** passed" in Path("out/summary.md").read_text()
     write("out/notes.txt", "mine")
     status, _, errors = cli(*OUT, *mistake.split())
     assert (status, names()) == (1, {"summary.md", "notes.txt"})

@@ -118,11 +118,15 @@ def test_the_ui_lists_and_compares_runs_and_explores_one(store, browser):
             link = re.search(r"http://127\.0\.0\.1:\S+", ui.stdout.readline())[0]
             page = browser.new_page(viewport={"width": 1600, "height": 1000})
             page.goto(link)
-            page.get_by_text("setB (simulated) · serena").first.wait_for(timeout=60_000)
+            page.get_by_text("setB (simulated): old → new · serena").first.wait_for(timeout=60_000)
             runs = runs_in(store)
             numbers, experiment = json.dumps([run.info.run_id for run in runs]), runs[0].info.experiment_id
             page.goto(f'{link.partition("#")[0]}#/compare-runs?runs={numbers}&experiments=["{experiment}"]')
             page.get_by_text("accuracy/success", exact=True).first.wait_for(state="attached", timeout=60_000)
+            page.goto(f"{link.partition('#')[0]}#/experiments/{experiment}/runs/{runs[0].info.run_id}")
+            described = page.get_by_text("is worse than old").locator("../..").inner_text(timeout=60_000)
+            assert "p < 0.001" in described
+            assert not re.search(r"[\\>]|&\w+;", described)
             page.goto(f"{link.partition('#')[0]}#/experiments/{experiment}/runs/{runs[0].info.run_id}/artifacts")
             page.get_by_text("explore.html").first.click(timeout=60_000)
             explorer = page.frame_locator("iframe")

@@ -1,6 +1,7 @@
 // Draws the filters, the list and what is open.
 
 const PAGE = 100; // entries that the list grows by
+const HALF_WIDTH = 16; // characters that a menu shows beside another
 const CLOSED = { open: null, beside: null, task: null };
 const isWide = matchMedia("(min-width: 900px)");
 
@@ -19,9 +20,14 @@ function field(title, key, control, redraw = drawList) {
   let isTyping = false;
   Object.assign(control, { name: key, ariaLabel: title, value: state.get(key) ?? control.value });
   if (control.selectedIndex < 0) control.selectedIndex = 0;
-  // A menu cuts a long name, so the chosen one also stands below it in full.
+  // A menu cuts a long name. So it gets the whole width, and a name that is still too long stands below it in full.
   const whole = element("span.chosen");
-  const name = () => whole.replaceChildren(control.value && control.selectedOptions?.[0].text.length > 18 ? control.selectedOptions[0].text : "");
+  const label = element("label", element("span.soft", title), control, whole);
+  function name() {
+    const text = control.selectedOptions?.[0].text ?? "";
+    label.classList.toggle("wide", text.length > HALF_WIDTH);
+    whole.textContent = text.length > 2 * HALF_WIDTH ? text : "";
+  }
   name();
   control.onblur = () => (isTyping = false);
   control.oninput = () => {
@@ -30,7 +36,7 @@ function field(title, key, control, redraw = drawList) {
     name();
     redraw();
   };
-  return element("label", element("span.soft", title), control, whole);
+  return label;
 }
 
 function choices(options) {
