@@ -35,6 +35,8 @@ sealed: false # with step=release: encrypt the dry run's and the test's files, e
 released: null # the folder of step=release, which fixes the phases and the hidden share
 earlier: null # an earlier campaign's folder, for the impact phase
 upstream: null # the folder of a scored campaign on the stage before this one, with the same items
+usage: null # the folder of a campaign in which users rated the same systems
+usable: null # the lowest usable rating, or {criterion: rating}; null is the middle of the scale
 breakdown: null # fields of the items to break the scores down by; null takes `language` if there is one
 capacities: null # {name: {measure, worst, best, marks, weight}}; null makes each measure one
 marks: null # the lowest rating for each mark; null is {good: 0.8, fair: 0.5, poor: 0}

@@ -307,6 +307,7 @@ class RunSettings:
     cv: Any = None
     significance: Any = None
     tracking: Any = None
+    objective: str | None = None
     report: ReportSettings = field(default_factory=ReportSettings)
 
     def __post_init__(self) -> None:
@@ -415,6 +416,7 @@ class RatingsSettings(JudgedSettings):
     rater: str | None = None
     scale: list[float] = field(default_factory=lambda: [1.0, 5.0])
     criteria: Any = None
+    standardise: bool | None = None
     lower_is_better: Any = None
 
     def __post_init__(self) -> None:
@@ -469,6 +471,8 @@ class CampaignSettings(RunSettings):
     sealed: bool = False
     earlier: str | None = None
     upstream: str | None = None
+    usage: str | None = None
+    usable: Any = None
     breakdown: Any = None
     capacities: Any = None
     marks: Any = None
@@ -484,5 +488,9 @@ class CampaignSettings(RunSettings):
         }
         for key, options in choices.items():
             require(getattr(self, key) in options, key, getattr(self, key), " or ".join(filter(None, options)))
+        limits = self.usable.values() if isinstance(self.usable, dict) else [self.usable or 0]
+        require(
+            all(isinstance(limit, int | float) for limit in limits), "usable", self.usable, "like 3.5 or {name: 3.5}"
+        )
         for key in ("received", "capacities", "marks"):
             require(isinstance(getattr(self, key), dict | None), key, getattr(self, key), "like {name: value}")

@@ -68,6 +68,20 @@ def utterances():
     return pd.DataFrame(rows).assign(simulated="yes")
 
 
+def usage(rng):
+    """Six systems that label 30 requests ever worse, and what three users each think of them."""
+    folder, intents = HERE / "usage", rng.choice(["book", "cancel", "ask"], 30)
+    (folder / "intents").mkdir(parents=True, exist_ok=True)
+    pd.DataFrame({"label": intents, "simulated": "yes"}).to_csv(folder / "key.csv", index_label="id")
+    ratings = []
+    for place, system in enumerate("abcdef"):
+        labels = np.where(rng.permutation(30) < 3 * place, "other", intents)
+        pd.DataFrame({"label": labels}).to_csv(folder / "intents" / f"{system}.csv", index_label="id")
+        ease = np.clip(rng.normal(4.6 - 0.5 * place, 0.5, 3).round(), 1, 5).astype(int)
+        ratings += [{"id": k, "system": system, "ease": own, "simulated": "yes"} for k, own in enumerate(ease)]
+    pd.DataFrame(ratings).to_csv(folder / "ratings.csv", index=False)
+
+
 if __name__ == "__main__":
     rng = np.random.default_rng(0)
     for version in ("old", "new"):
@@ -75,3 +89,4 @@ if __name__ == "__main__":
             "".join(json.dumps(chat(task, version, rng)) + "\n" for task in range(60))
         )
     utterances().to_csv(HERE / "calls.csv", index=False, float_format="%g")
+    usage(rng)

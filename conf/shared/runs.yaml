@@ -1,4 +1,5 @@
 # Where runs go, and what Hydra itself does there.
+objective: null # the number in results.json that a sweeper optimises, such as selection.accuracy.success
 hydra:
   run:
     dir: outputs/${now:%Y-%m-%d_%H-%M-%S_%f} # microseconds keep runs that start together apart

@@ -10,4 +10,5 @@ criteria: null # their columns; null takes all that hold numbers
 lower_is_better: null # criteria such as effort
 system: null # the column that names the system, if it has no usual name; or `file`
 rater: null # likewise, the person
-same_items: null # whether an item that a system lacks gets the worst rating; null says so unless no item is shared
+standardise: null # by rater, as NAME_z; null does so if the systems had different raters
+same_items: null # true gives an item that a system has no rating for the worst one

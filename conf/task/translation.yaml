@@ -6,5 +6,5 @@ defaults:
 
 _target_: dialexp.campaign.Translation
 measures:
-  bleu: { _target_: dialexp.campaign.Bleu, tokenize: 13a, lowercase: false } # zh for Chinese; also intl, char, none
+  bleu: { _target_: dialexp.campaign.Bleu, tokenize: null, lowercase: false } # null goes by each item's script; or 13a, zh, intl, char, none
   chrf: { _target_: dialexp.campaign.Chrf, word_order: 0, lowercase: false } # word_order 2 is chrF++

@@ -19,7 +19,7 @@ from dialexp.io.sources import unpacked_name
 from dialexp.results.campaign import Coefficient, Vote
 from dialexp.stats.agreement import Agreement, distances, kappa, krippendorff
 
-RATER_NAMES = ("annotator", "rater", "judge", "listener", "coder")
+RATER_NAMES = ("annotator", "rater", "judge", "listener", "coder", "annotator_id", "rater_id", "worker_id")
 MAX_PAIRS = 45  # of ten raters; with more, alpha says more than kappas would
 MAX_LABELS = 5000
 

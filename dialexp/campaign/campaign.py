@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from dialexp.arrays import Floats
+from dialexp.arrays import Bools, Floats
 from dialexp.campaign import participants as people
 from dialexp.campaign.assessment import assess, capacities_from
 from dialexp.campaign.chain import chain, keep_wrong_items, wrong_items
@@ -24,6 +25,8 @@ from dialexp.campaign.phases import fingerprint
 from dialexp.campaign.scoring import PartScores, Scoreboard, beaten_everywhere
 from dialexp.campaign.tasks.base import ControlTask
 from dialexp.campaign.tasks.dialogue import Dialogue
+from dialexp.campaign.tasks.judgements import JudgedTask
+from dialexp.campaign.usage import usage
 from dialexp.comparison import Comparison
 from dialexp.errors import DialexpError, listing
 from dialexp.io.dates import Calendar
@@ -62,14 +65,17 @@ class Campaign:
     settings: CampaignSettings
     folder: Path
     comparison: Comparison | None = None  # explains how dialogue systems differ
+    scoring: str = "{}"  # the settings that a publication carries
     notices: list[Notice] = field(default_factory=list)  # as its steps return them
     participants: list[Participant] = field(default_factory=list)
+    absent: dict[str, Bools] = field(default_factory=dict)  # by participant, the items of languages it did not enter
     comparisons: dict[str, Compared] = field(default_factory=dict)  # each system against the reference, by page
 
     def run(self) -> CampaignResult:
         """Carry out the step that the settings name."""
         task, settings = self.task, self.settings
         earlier = StoredResult.load(settings.earlier) if settings.earlier else None
+        users = StoredResult.load(settings.usage) if settings.usage else None
         self.upstream = StoredResult.load(settings.upstream) if settings.upstream else None
         with step("Reading the key"):
             self.items = items = Items.of(task, settings)
@@ -83,6 +89,8 @@ class Campaign:
             result = steps[settings.step]()
         if earlier and isinstance(result, Scored):
             result.impact = impact(result, earlier.record, self.aliases.names)
+        if users and isinstance(result, Scored):
+            result.usage = usage(result, users, settings.usable)
         return result
 
     def _common(self, **more: Any) -> dict[str, Any]:
@@ -141,7 +149,7 @@ class Campaign:
         for participant in self.participants:
             participant.missing = 0  # they answered one phase of many
         votes = [row for row in self._vote(ballots) or [] if row.votes]
-        files = publication(self.task, self.items, self.settings, votes, self.folder)
+        files = publication(self.task, self.items, self.settings, votes, self.scoring, self.folder)
         return Published(publication=files, **self._common())
 
     def _vote(self, ballots: list[list[str | None] | None]) -> list[Vote] | None:
@@ -168,8 +176,12 @@ class Campaign:
             self.notices += notices
             participant.errors = list(map(self.aliases.within, participant.errors))
             if answers is not None:
-                participant.missing = sum(item not in answers for item in items.scored)
                 participant.languages = items.languages_in(answers)
+                # Who is judged on what is the organiser's choice.
+                absent = items.outside([] if isinstance(self.task, JudgedTask) else participant.languages)
+                self.absent |= {participant.name: absent} if absent.any() else {}
+                participant.not_entered = items.languages_of(absent)
+                participant.missing = sum(item not in answers for item in compress(items.scored, ~absent))
                 yield participant.name, [answers.get(item, self.task.EMPTY) for item in items.scored]
 
     def _score(self) -> CampaignResult:
@@ -197,19 +209,29 @@ class Campaign:
         by_part.add(baseline, responses)
 
         with step("Testing the differences"):
-            board = Scoreboard(measures, statistics, items.groups, settings.alpha)
+            board = Scoreboard(measures, statistics, items.groups, settings.alpha, self.absent)
             estimates, tests = board.scores(), board.tests()
             ranks = board.ranks(tests)
+        self.notices += [
+            warning(
+                "other_items",
+                f"{test.first} has the better {test.measure}, but on the items that both were judged on, "
+                f"{test.second} is clearly better. Have both judged on the same items.",
+            )
+            for test in tests
+            if test.p == 1 and board.is_reversed(test.measure, test.first, test.second)
+        ]
         found = {(row.participant, row.measure): row.value for row in estimates}
         scores = {
             who: {key: found.get((who, key)) for key in measures}
             for who in dict.fromkeys([*ranks, *sorted(statistics)])
         }
+        complete = {who: achieved for who, achieved in scores.items() if who not in self.absent}
         # Nobody loses marks on a measure that does not apply to them, unless the organiser asked for it.
         common = {
             name: measure
             for name, measure in measures.items()
-            if all(score[name] is not None for score in scores.values())
+            if all(score[name] is not None for score in complete.values())
         }
         capacities = capacities_from(
             settings.capacities, measures if settings.capacities else common or measures, settings.marks
@@ -226,9 +248,9 @@ class Campaign:
             ranks=ranks,
             beaten_by=beaten_everywhere(tests),
             capacities=capacities,
-            assessment={who: assess(achieved, capacities, settings.summary) for who, achieved in scores.items()},
+            assessment={who: assess(achieved, capacities, settings.summary) for who, achieved in complete.items()},
             breakdowns=[row for name, values in breakdowns.items() for row in board.breakdown(name, values)]
-            + by_part.rows(items.groups, settings.alpha),
+            + by_part.rows(items.groups, settings.alpha, self.absent),
             language_rules=self._language_rules(),
             coherence=coherence,
             per_item=board.per_item(list(map(self.aliases.within, items.scored))) if task.LISTS_ITEMS else None,
@@ -252,7 +274,7 @@ class Campaign:
     ) -> Chain | None:
         """Keeps what a later stage needs of this one, and relates this one to the stage before."""
         task, (name, measure) = self.task, next(iter(measures.items()))
-        ranked = {who: tables[name] for who, tables in statistics.items()}
+        ranked = {who: tables[name] for who, tables in statistics.items() if who not in self.absent}
         perfect = measure.table(keys, task.damaged(keys, task.DAMAGES[0], 0, np.random.default_rng(0)))
         items = list(map(self.aliases.within, self.items.scored))
         if task.LISTS_ITEMS:

@@ -70,7 +70,9 @@ def chain(
     before = [entrant.name for entrant in upstream.participants if not entrant.errors]
     named = [entrant.name for entrant in upstream.participants if not entrant.errors and not entrant.anonymous]
     common = before[0] if len(before) == 1 and before[0] not in statistics else None  # one system fed them all
-    feeds = {who: common or who for who in statistics if common or (who in named and who not in anonymous)}
+    feeds = {
+        who: common or who for who in statistics if common or (who in named and who in wrong and who not in anonymous)
+    }
     upstream_measure = next(iter(upstream.measures))
     rows = [
         ChainRow(

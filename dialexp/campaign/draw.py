@@ -23,6 +23,7 @@ class Draw:
     secret: str  # orders each phase's groups, of which the first are scored
     groups: dict[str, str] = field(default_factory=dict)  # of the items that share one
     settings: dict[str, Any] = field(default_factory=dict)  # those that gave the phases
+    share_of: str = "groups"  # what splits.scored counts; a stored draw keeps the rule that it was made with
 
     @classmethod
     def kept_in(cls, folder: Path) -> "Draw | None":
@@ -42,7 +43,7 @@ class Draw:
         if phase not in HIDDEN:
             return [item for item in members if item in keyed]
         units = pd.Series([self.groups.get(item, item) for item in members], members, dtype="str")
-        return hidden_subset(units, share, self.secret, keyed)
+        return hidden_subset(units, share, self.secret, keyed, self.share_of)
 
 
 def read_release(path: str) -> Draw | Released:

@@ -13,6 +13,7 @@ from dialexp.campaign.giveaways import public_columns
 from dialexp.campaign.inputs import checksum
 from dialexp.campaign.items import Items
 from dialexp.campaign.phases import HIDDEN
+from dialexp.campaign.published import SCORING
 from dialexp.campaign.tasks.base import ControlTask
 from dialexp.errors import DialexpError, counted
 from dialexp.io import cells
@@ -38,7 +39,8 @@ def release(
     # Releasing again must not change what is scored, nor a password that has gone out.
     before = Path(settings.released).expanduser() if settings.released else folder
     if not settings.released:
-        draw = replace(draw, secret=kept.secret if (kept := Draw.kept_in(folder)) else secrets.token_hex(16))
+        kept = Draw.kept_in(folder)
+        draw = replace(draw, secret=kept.secret if kept else secrets.token_hex(16), share_of=(kept or draw).share_of)
     private: Files = {DRAW: draw.as_json(), "to_annotate.csv": _scored_table(items, draw, settings, draw.items)}
     files = _key_file(task, items, draw.phases["training"], "training_key")
     for phase, members in draw.phases.items():
@@ -60,14 +62,15 @@ def release(
 
 
 def publication(
-    task: ControlTask, items: Items, settings: CampaignSettings, votes: list[Vote], folder: Path
+    task: ControlTask, items: Items, settings: CampaignSettings, votes: list[Vote], scoring: str, folder: Path
 ) -> dict[str, str]:
     """Writes publication/: all that anyone needs to score again, and the by-products. Gives the files' checksums."""
     draw, key = items.draw, items.key
     assert draw is not None
     if key.written is None and key.rows is None:
         raise DialexpError("There is no key to publish. Set task.gold; task=dialogue has none.")
-    files: Files = {DRAW: draw.as_json(), "scored_items.csv": _scored_table(items, draw, settings, key.answers)}
+    files: Files = {DRAW: draw.as_json(), SCORING: scoring}
+    files["scored_items.csv"] = _scored_table(items, draw, settings, key.answers)
     for prefix, members in {"": draw.items, **{f"{phase}_": part for phase, part in draw.phases.items()}}.items():
         files |= _input_files(task, items, members, prefix, list(items.inputs.fields)) | _key_file(
             task, items, members, f"{prefix}key"

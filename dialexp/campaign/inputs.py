@@ -19,7 +19,7 @@ from dialexp.io.tables import TABLE_ENDINGS, Cells, load_tables
 from dialexp.io.text import read_text
 from dialexp.model.notices import Notice, note, warning
 
-ITEM_NAMES = ("id", "item", "item_id", "utterance_id", "topic", "query_id", "document", "idx")
+ITEM_NAMES = ("id", "item", "item_id", "utterance_id", "topic", "query_id", "document", "idx", "segment_id", "sid")
 KEY_MARKS = {"gold", "ref", "reference", "truth", "true"}
 RESPONSE_MARKS = {"hyp", "hypothesis", "pred", "predicted", "prediction", "predictions", "guess", "output", "response"}
 CHANCE_NAMES = ("probability", "prob", "p")
@@ -84,7 +84,15 @@ def cells_of(path: Path, checking: Checking, expected: Iterable[str]) -> Cells:
     files = (("", source) for source in sources(path, TABLE_ENDINGS))
     table = load_tables(files, checking.options, list(expected))
     checking.take_over(table.notices)
-    return table
+    return _split_at_spaces(table) if len(table.values.columns) == 1 else table
+
+
+def _split_at_spaces(table: Cells) -> Cells:
+    """WMT's tables have spaces between their columns, and so are read as one."""
+    names, rows = str(table.values.columns[0]).split(), cells.text(table.values.iloc[:, 0]).fillna("").str.split()
+    if len(set(names)) != len(names) or len(names) < 2 or (rows.str.len() != len(names)).any():
+        return table
+    return replace(table, values=pd.DataFrame(rows.tolist(), rows.index, names, "str"))
 
 
 @dataclass

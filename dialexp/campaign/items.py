@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dialexp.arrays import Ints
+from dialexp.arrays import Bools, Ints
 from dialexp.campaign.draw import Draw, read_release
 from dialexp.campaign.inputs import checksum
 from dialexp.campaign.phases import HIDDEN, doubt_pooled_files, fingerprint, own_phases, split
@@ -84,7 +84,8 @@ class Items:
         stand_in = checksum(self.key.files, f"hidden {settings.seed}".encode())
         groups = self.units[self.units != self.units.index].to_dict()
         phases = own or split(self.units, settings.splits, settings.seed)
-        self.draw = Draw(self.units.index.tolist(), phases, stand_in, groups, {} if own else chosen_by)
+        share_of = "items" if released is None else "groups"
+        self.draw = Draw(self.units.index.tolist(), phases, stand_in, groups, {} if own else chosen_by, share_of)
         if released is not None and released.data.split != fingerprint(phases):
             raise DialexpError(
                 f"{OTHER_PHASES} Use that release's items, seed, splits and task.group: {released.run.command}"
@@ -151,8 +152,19 @@ class Items:
         """Those in which any item was answered."""
         if self.language_field is None:
             return []
-        answered = [bool(answers.get(item)) for item in self.fields.index.tolist()]
+        answered = [bool(answers.get(item)) or answers.get(item) == 0 for item in self.fields.index.tolist()]
         return sorted(self._languages[answered].dropna().unique())
+
+    def outside(self, languages: list[str]) -> Bools:
+        """For each scored item, whether it is in another language than these, if there are any."""
+        if not languages:
+            return np.zeros(len(self.scored), bool)
+        own = self._languages.loc[self.scored]
+        return np.asarray(own.notna() & ~own.isin(languages))
+
+    def languages_of(self, scored: Bools) -> list[str]:
+        """Those of these scored items."""
+        return sorted(self._languages.loc[self.scored][scored].unique()) if scored.any() else []
 
     def fingerprint(self, checksum: str) -> str:
         """Of the key and the items that are scored."""

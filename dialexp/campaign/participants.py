@@ -76,6 +76,8 @@ def remark_on(participant: Participant) -> list[str]:
         said.append(f"{name} is not scored: {participant.errors[0]}")
     if participant.missing:
         said.append(f"{name} left out {counted(participant.missing, 'item')}; a missing item counts as wrong.")
+    if participant.not_entered:
+        said.append(f"{name} did not enter {listing(participant.not_entered)}, so it has scores by language only.")
     if participant.unknown:
         said.append(f"{name} answered {counted(participant.unknown, 'item')} that the key lacks; those are ignored.")
     if participant.late:

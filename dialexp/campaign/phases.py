@@ -79,12 +79,19 @@ def doubt_pooled_files(key_files: list[Path]) -> list[Notice]:
     return [warning("pooled_phases", said)] if len(named) > 1 else []
 
 
-def hidden_subset(units: pd.Series, share: float, secret: str, keyed: Collection[str]) -> list[str]:
-    """Up to this share of a phase's groups: the first that have a key, in an order that only the secret gives."""
+def hidden_subset(units: pd.Series, share: float, secret: str, keyed: Collection[str], share_of: str) -> list[str]:
+    """The first groups that have a key, in an order that only the secret gives, as far as they fit into this share.
+
+    It is a `share_of` the phase's `items` or of its `groups`.
+    """
     order, with_key = _shuffled(units, secret), units[units.index.isin(keyed)]
-    available = set(with_key)
-    chosen = [unit for unit in order if unit in available][: max(round(share * len(order)), 1)]
-    return list(with_key.index[with_key.isin(chosen)])
+    sizes = units.value_counts().to_dict() if share_of == "items" else dict.fromkeys(order, 1)
+    available, room, chosen = set(with_key), round(share * sum(sizes.values())), []
+    for unit in (order := [unit for unit in order if unit in available]):
+        if sizes[unit] <= room:
+            chosen.append(unit)
+            room -= sizes[unit]
+    return list(with_key.index[with_key.isin(chosen or sorted(order, key=sizes.__getitem__)[:1])])
 
 
 def _shuffled(units: pd.Series, salt: str) -> list[str]:

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dialexp.arrays import Floats, Ints
+from dialexp.arrays import Bools, Floats, Ints
 from dialexp.campaign.measure import Measure
+from dialexp.campaign.tasks.judgements import Mean
 from dialexp.io import cells
 from dialexp.results.campaign import DetailedScore, GroupScore, Score
 from dialexp.results.standings import PairedTest
@@ -28,6 +29,7 @@ class Scoreboard:
     statistics: dict[str, dict[str, Floats]]  # by participant and measure: (items, totals)
     groups: Ints | None  # of items that are not independent
     alpha: float
+    absent: dict[str, Bools] = field(default_factory=dict)  # by participant, the items of languages it did not enter
 
     def __post_init__(self) -> None:
         self.estimates = {name: self._estimates(name, slice(None)) for name in self.measures}
@@ -51,6 +53,7 @@ class Scoreboard:
             pairs = list(combinations(sorted(estimates, key=lambda who: self._order(name, who)), 2))
             tested = {who: _on_its_scale(self.measures[name], estimate) for who, estimate in estimates.items()}
             p = np.array([tested[better].against(tested[worse]) for better, worse in pairs])
+            p[[self.is_reversed(name, *pair) for pair in pairs]] = 1
             for (better, worse), raw, adjusted in zip(pairs, p, holm(p), strict=True):
                 difference = estimates[better].value - estimates[worse].value
                 rows.append(
@@ -65,6 +68,15 @@ class Scoreboard:
                     )
                 )
         return rows
+
+    def is_reversed(self, name: str, better: str, worse: str) -> bool:
+        """Whether two that were judged on partly other items are clearly the other way round on those they share."""
+        measure, tables = self.measures[name], [self.estimates[name][who].statistics for who in (better, worse)]
+        shared = tables[0].any(axis=1) & tables[1].any(axis=1)
+        if not isinstance(measure, Mean) or shared.all():
+            return False
+        one, other = (ScoreEstimate.of(table[shared], measure.value) for table in tables)
+        return (one.value - other.value) * (measure.best - measure.worst) < 0 and one.against(other) < self.alpha
 
     def ranks(self, tests: list[PairedTest]) -> dict[str, dict[str, Sequence[int]]]:
         """The best and the worst place that the significant differences leave open."""
@@ -95,11 +107,14 @@ class Scoreboard:
                 | {name: self.measures[name].value(tables[name][k]) for name in self.measures}
                 for who, tables in sorted(self.statistics.items())
                 for k, item in enumerate(items)
+                if who not in self.absent or not self.absent[who][k]
             ]
 
     def _estimates(self, name: str, rows: Ints | slice) -> dict[str, ScoreEstimate]:
         estimates = {}
         for who, tables in self.statistics.items():
+            if who in self.absent and self.absent[who][rows].any():
+                continue
             table = tables[name][rows]
             if self.groups is not None:
                 table = np.column_stack([np.bincount(self.groups[rows], column) for column in table.T])
@@ -136,11 +151,12 @@ class PartScores:
             for *_, measures in self.parts
         ]
 
-    def rows(self, groups: Ints | None, alpha: float) -> list[GroupScore]:
+    def rows(self, groups: Ints | None, alpha: float, absent: dict[str, Bools]) -> list[GroupScore]:
         """Each participant's scores on each part."""
         rows = []
         for place, (name, value, items, measures) in enumerate(self.parts):
-            board = Scoreboard(measures, {who: parts[place] for who, parts in self.statistics.items()}, groups, alpha)
+            statistics = {who: parts[place] for who, parts in self.statistics.items()}
+            board = Scoreboard(measures, statistics, groups, alpha, absent)
             rows += [GroupScore(field=name, group=value, items=items, **vars(row)) for row in board.scores()]
         return rows
 

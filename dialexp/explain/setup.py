@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, get_args
 
 import pandas as pd
+import regex
 
 from dialexp.arrays import Ints
 from dialexp.dataset.obstacles import JUDGE_NAME
@@ -19,8 +20,17 @@ NEARLY_ALL = 0.95  # of a side's dialogues that log it; a few strays do not make
 FEWEST = 3  # dialogues, below which any field is constant
 MOST_TEXTS = 200  # distinct prompts that are taken apart, where each dialogue has its own
 MODEL_NAME = re.compile(r"(?i)(?:^|[\W_])(?:model|llm)(?:[\W_]?(?:name|id|version))?$")
-SENTENCE = re.compile(r".+?(?:[.!?] +|[。！？]|$)\n*|\n+", re.MULTILINE)
-VARYING = "[…]\n"  # stands for the sentences of a prompt that vary between dialogues
+SENTENCE = regex.compile(r".+?(?:[.!?] +|(?![.!?])\p{Sentence_Terminal} *|$)\n*|\n+", regex.MULTILINE)
+WORD = re.compile(r"\S+\s*")
+MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
+# Many prompts say which day it is.
+DATE = re.compile(
+    r"(?:\w+day,? )?(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}"
+    rf"|\d\d?\w{{0,2}}\.? (?:of )?{MONTH},? \d{{4}}|{MONTH} \d\d?\w{{0,2}},? \d{{4}})"
+    r"(?:(?:T|,? (?:at )?)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?)?"
+)
+UUID = re.compile(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")  # names a run, and says nothing of it
+VARYING = "[…] "  # stands for the parts of a prompt that vary between dialogues
 
 Shares = dict[str, float]  # by part, the share of the dialogues that have it
 
@@ -31,6 +41,7 @@ class Aspect(NamedTuple):
     what: What
     name: str
     values: pd.Series
+    by_word: bool = False  # for a prompt whose sentences are templates
 
     def shares(self, rows: Ints) -> Shares | None:
         """The parts of these dialogues' values, in the order of the commonest value; None unless most log one."""
@@ -39,7 +50,7 @@ class Aspect(NamedTuple):
             return None
         counts, found = counts.sort_index().sort_values(ascending=False, kind="stable"), Counter[str]()
         for value, count in (looked_at := counts.iloc[:: len(counts) // MOST_TEXTS + 1]).items():
-            found.update(dict.fromkeys(map(str.strip, _parts(self.what, value)), count))
+            found.update(dict.fromkeys(map(str.strip, _parts(self.what, value, self.by_word)), count))
         return {part: count / looked_at.sum() for part, count in found.items()}
 
     def changes(self, old: Ints, new: Ints, renamed: Mapping[str, str]) -> list[SetupChange]:
@@ -58,14 +69,16 @@ class Aspect(NamedTuple):
         texts = self._text(old, {*gone, *shared}), self._text(new, {*come, *shared})
         is_reordered = set(before.values()) == set(after.values()) == {1} and texts[0].split() != texts[1].split()
         differs = bool(gone or come or is_reordered) if self.what == "prompt" else bool(gone and come)
-        return [self._change("changed", *texts)] * differs
+        if self.what == "prompt" and not differs and not self.by_word and VARYING.strip() in texts[0]:
+            return self._replace(by_word=True).changes(old, new, renamed)
+        return [self._change("changed", *texts)] * (differs and not all(map(UUID.fullmatch, texts)))
 
     def _text(self, rows: Ints, kept: set[str]) -> str:
         """The commonest value, with only these parts."""
         values = self.values.iloc[rows].dropna()
-        parts = _parts(self.what, str(min(values[values != ""].mode())))
-        text = "".join(part if part.strip() in kept else VARYING for part in parts)
-        return re.sub(f"(?:{re.escape(VARYING)})+", VARYING, text).strip()
+        parts = _parts(self.what, str(min(values[values != ""].mode())), self.by_word)
+        text = "".join(part if part.strip() in kept else VARYING + "\n" * part.endswith("\n") for part in parts)
+        return re.sub(f"(?:{re.escape(VARYING)}\n?)+(?={re.escape(VARYING)})", "", text).strip()
 
     def _change(self, kind: Kind, baseline: str | None, alternate: str | None) -> SetupChange:
         return SetupChange(what=self.what, name=self.name, baseline=baseline, alternate=alternate, kind=kind)
@@ -103,15 +116,17 @@ def steady(shares: Shares) -> list[str]:
 
 def sentences_of(text: str) -> list[str]:
     """The text's sentences and lines, each with the space after it."""
-    return SENTENCE.findall(text)
+    return list(SENTENCE.findall(text))
 
 
 @lru_cache(maxsize=2 * MOST_TEXTS)
-def _parts(what: What, value: str) -> list[str]:
+def _parts(what: What, value: str, by_word: bool) -> list[str]:
     """A prompt is often a template, and tools may come with the task, so those are compared piece by piece."""
     if what == "tool":
         return [json.dumps(tool, sort_keys=True) for tool in json.loads(value).items()]
-    return sentences_of(value) if what == "prompt" else [value]
+    if what != "prompt":
+        return [value]
+    return (WORD if by_word else SENTENCE).findall(DATE.sub("[date]", value))
 
 
 def _only_in(own: Shares, other: Shares) -> list[str]:

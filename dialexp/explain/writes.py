@@ -29,9 +29,14 @@ Writes = tuple[Call, ...] | None  # a run's successful writes, sorted; None if i
 
 def _comparable(value: Any) -> str:
     if not isinstance(value, str):
-        return json.dumps(value, sort_keys=True)
+        return json.dumps(json.loads(json.dumps(value), parse_float=_number), sort_keys=True)
     words = value.split()
     return "" if len(words) >= PROSE and SENTENCE_END.search(value[-100:]) else " ".join(words)
+
+
+def _number(text: str) -> float:
+    """21.0 is 21."""
+    return int(value) if (value := float(text)).is_integer() else value
 
 
 def kind_of(old: Writes, new: Writes) -> str:

@@ -1,7 +1,7 @@
 """A campaign in words and tables, for the terminal, the summary and the report."""
 
 from dialexp.errors import counted, listing, printable
-from dialexp.report import answer, markdown, terminal
+from dialexp.report import answer, markdown, terminal, usage
 from dialexp.report.numbers import plain, rank
 from dialexp.results.campaign import (
     CampaignResult,
@@ -66,7 +66,8 @@ def _scored(result: Scored) -> str:
     ranked = [who for who, ranks in result.ranks.items() if first in ranks and who != baseline]
     wins = {(test.first, test.second) for test in result.tests if test.measure == first and test.significant}
     tied = [who for who in ranked[1:] if (ranked[0], who) not in wins]
-    said = [f"No participant has a score on {first}."]
+    is_partial = any(participant.not_entered for participant in result.participants)
+    said = ["No participant entered every language." if is_partial else f"No participant has a score on {first}."]
     if ranked:
         named = _spelt_out(result, first)
         lead = f"{ranked[0]} has the best {named}, {score(result.scores[ranked[0]][first])}"
@@ -80,21 +81,35 @@ def _scored(result: Scored) -> str:
             if len(ranked) > 1
             else f"{ranked[0]} scores {score(result.scores[ranked[0]][first])} on {named}."
         ]
+    if is_partial:
+        said = [f"Of those who entered every language, {said[0]}" if ranked else said[0], *_by_language(result, first)]
     if weak := [who for who in ranked if (who, baseline) not in wins]:
         said.append(f"Not shown to beat the baseline ({result.baseline.description}): {listing(weak, 6)}.")
     if beaten := [who for who in result.beaten_by if who != baseline]:
         said.append(f"Beaten by another on every measure: {listing(beaten, 6)}.")
-    return " ".join([*said, *_doubts(result, first), *_chained(result)])
+    return " ".join([*said, *_doubts(result, first), *_chained(result), *usage.sentences(result)])
+
+
+def _by_language(result: Scored, measure: str) -> list[str]:
+    """Who has the best score in each language. No test stands behind that."""
+    languages = {language for participant in result.participants for language in participant.languages}
+    rows = [row for row in result.breakdowns if row.measure == measure and row.participant != result.baseline.name]
+    way = -1 if result.measures[measure].lower_is_better else 1
+    best = {row.group: row for row in sorted(rows, key=lambda row: way * row.value) if row.group in languages}
+    said = [f"{language} {score(row.value)} ({row.participant})" for language, row in sorted(best.items())]
+    return [f"The best {measure} in each language, untested: {listing(said, 8)}."] * bool(said)
 
 
 def _doubts(result: Scored, ranking: str) -> list[str]:
     """What is wrong with a measure, or with the marks that the organiser declared."""
-    said = []
-    for name in result.measures:
-        failed = [check for check in result.coherence.checks if check.measure == name and check.counterexample]
-        examples = "; ".join(dict.fromkeys(str(check.counterexample).split("; ")[0] for check in failed))
-        care = f"Read the ranks with care: {name}" if name == ranking else f"Read {name} with care: it"
-        said += [f"{care} fails a check of coherence ({examples})."] * bool(failed)
+    unsound = _unsound(result)
+    said = (
+        [f"Read the ranks with care: {ranking} fails a check of coherence ({unsound[ranking]})."]
+        if ranking in unsound
+        else []
+    )
+    others = [f"{name} ({example.partition('; ')[0]})" for name, example in unsound.items() if name != ranking]
+    said += [f"Unsound when read alone: {'; '.join(others)}."] * bool(others)
     pairs = [pair for pair in result.explanations or [] if isinstance(pair, ExplainedPair)]
     unlike = [pair.participant for pair in pairs if any(gap.verdict != gap.verdict_overall for gap in pair.gaps)]
     if unlike:
@@ -103,6 +118,14 @@ def _doubts(result: Scored, ranking: str) -> list[str]:
         )
     declared = result.run.config.get("capacities")
     return said + _good_baseline(result, [name for name in result.capacities if declared or name == ranking])
+
+
+def _unsound(result: Scored) -> dict[str, str]:
+    """For each measure that fails a check of coherence, the first counterexample to each criterion."""
+    examples: dict[str, dict[str, None]] = {}
+    for check in (check for check in result.coherence.checks if check.counterexample):
+        examples.setdefault(check.measure, {})[str(check.counterexample).partition("; ")[0]] = None
+    return {name: "; ".join(own) for name, own in examples.items()}
 
 
 def _good_baseline(result: Scored, capacities: list[str]) -> list[str]:
@@ -179,9 +202,11 @@ def span(interval: Interval | None) -> str:
 
 
 def label(result: CampaignResult, who: str) -> str:
-    """A participant's name, with a mark if it came late."""
-    late = any(participant.late for participant in result.participants if participant.name == who)
-    return f"{who} (late)" if late else who
+    """A participant's name, with a mark if it came late or did not enter a language."""
+    own = [participant for participant in result.participants if participant.name == who]
+    marks = ["late" for participant in own if participant.late]
+    marks += [f"did not enter {listing(participant.not_entered, 3)}" for participant in own if participant.not_entered]
+    return f"{who} ({'; '.join(marks)})" if marks else who
 
 
 def standings(result: Scored) -> Table:
@@ -200,6 +225,7 @@ def breakdown(result: Scored, field: str, measure: str) -> Table:
     rows = [row for row in result.breakdowns if (row.field, row.measure) == (field, measure)]
     groups = {row.group: row.items for row in rows}
     cells = {(row.participant, row.group): f"{score(row.value)} ({span(row.interval)})" for row in rows}
+    cells |= {(row.name, language): "not entered" for row in result.participants for language in row.not_entered}
     headers = [measure, *(f"{group} ({counted(items, 'item')})" for group, items in groups.items())]
     return headers, [[who, *(cells.get((who, group), "–") for group in groups)] for who in result.scores]
 
@@ -241,6 +267,7 @@ def as_markdown(result: CampaignResult) -> str:
     if isinstance(result, Scored):
         also_good = [line for line in _good_baseline(result, list(result.capacities)) if line not in sentences(result)]
         blocks += [markdown.table(*standings(result)), *map(markdown.text, legend(result) + also_good)]
+        blocks += [markdown.table(*usage.table(result))] if result.usage else []
         blocks += [markdown.table(*chain_table(result.chain))] if result.chain else []
         blocks += [markdown.text(f"{row.reference} → {row.participant}: {said}") for row, said in explanations(result)]
     blocks += [f"**Warning:** {markdown.text(warning)}" for warning in result.warnings + _pairs_warnings(result)]
@@ -266,6 +293,9 @@ def _show_scores(result: Scored) -> None:
     print()
     for line in legend(result):
         print(printable(line))
+    if result.usage:
+        print()
+        terminal.table(*usage.table(result))
     if result.chain:
         print()
         terminal.table(*chain_table(result.chain))

@@ -51,4 +51,7 @@ def _main_difference(old: Writes, new: Writes) -> tuple[Sentence, list[Call]]:
     shown = [call for call in gone if call.tool in lacking] + [call for call in come if call.tool in added]
     if lacking and added:
         return [0, f" writes with {listing(lacking)}, and ", 1, f" with {listing(added)}"], shown
+    fewer, extra = new if lacking else old, lacking or added
+    if {call.tool for call in fewer} >= set(extra):
+        return [int(not lacking), f" writes with {listing(extra)} more often than ", int(bool(lacking))], shown
     return [int(bool(lacking)), " lacks a write that ", int(not lacking), f" makes: {listing(lacking or added)}"], shown

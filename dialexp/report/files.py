@@ -8,7 +8,7 @@ from dialexp.report import defined, explorer, views
 from dialexp.results.comparison import ComparisonResult
 from dialexp.results.explanation import ExplanationResult
 from dialexp.results.spreadsheet import as_csv
-from dialexp.results.stored import Explorable, StoredResult
+from dialexp.results.stored import AnyResult, Explorable, StoredResult
 from dialexp.results.sweep import SweepResult
 
 
@@ -18,7 +18,7 @@ def write_files(result: StoredResult, more: Files | None = None) -> None:
     RunFolder(result.folder).write({**(more or {}), **files_of(result)})
 
 
-def files_of(stored: StoredResult, jobs: Mapping[str, ComparisonResult] | None = None) -> dict[str, str | bytes]:
+def files_of(stored: StoredResult, jobs: Mapping[str, AnyResult] | None = None) -> dict[str, str | bytes]:
     """Each file's content by its name. A sweep's figures need the result of each setting's first job in `jobs`.
 
     The summary comes last, so that it never tells of a run that is cut short.
@@ -37,10 +37,11 @@ def files_of(stored: StoredResult, jobs: Mapping[str, ComparisonResult] | None =
         from dialexp.report import figures  # matplotlib takes a second to import
 
         files |= figures.for_run(result)
-    if isinstance(result, SweepResult) and jobs and any(map(_wants_figures, jobs.values())):
+    compared = {name: job for name, job in (jobs or {}).items() if isinstance(job, ComparisonResult)}
+    if isinstance(result, SweepResult) and any(map(_wants_figures, compared.values())):
         from dialexp.report import figures
 
-        files |= figures.for_sweep(result, jobs)
+        files |= figures.for_sweep(result, compared)
     return files | {SUMMARY: views.as_markdown(result)}
 
 

@@ -170,11 +170,11 @@ def _luck(gap: Gap, tasks: Tasks) -> str:
     if not (lost and gap.binary and gap.judged):
         return ""
     if not gap.repeats:
-        some = "any of the lost ones" if won >= lost else f"about {won:,} of the lost ones" if won else "a loss"
-        return f"With one run a task, {some} may be luck{', though luck won none' * (not won)}."
+        some = "any of the lost ones" if won >= lost else f"about {won:,} of the lost ones" if won else "a single loss"
+        return f"With one run a task, {some} may be luck."
     if broke := gap.repeats.broke:
-        return f"{counted(len(broke), 'task')} broke by more than luck in the runs explains, {such_as(broke)}."
-    return "No single task broke by more than luck in the runs explains."
+        return f"{counted(len(broke), 'task')} broke beyond luck, {such_as(broke)}."
+    return "No single task fell by more than luck could explain."
 
 
 def reach(gap: Gap, unit: str) -> str:

@@ -5,10 +5,11 @@ from difflib import SequenceMatcher
 
 from dialexp.errors import listing
 from dialexp.explain.setup import sentences_of
+from dialexp.report.blocks import joined
 from dialexp.results.comparison import Answer
 from dialexp.results.setup import SetupChange
 
-MOST_TOLD = 5  # differences in the line
+MOST_TOLD = 7  # differences in the line
 SHORT_VALUE = 40  # characters; a longer value is shown as a diff
 AROUND = 1  # unchanged sentences that are shown on each side of a change
 TOOL_CHANGES = {"added": "added", "removed": "removed", "changed": "described anew"}
@@ -19,7 +20,7 @@ def line(result: Answer) -> str:
     said = [f"The set-up differs: {told}."] if (told := in_brief(result.setup)) else []
     for role, side in result.data.sides.items():
         if names := [_name(row) for row in result.setup if row.kind == "one_sided" and getattr(row, role)]:
-            said.append(f"Only {side.name} logs {listing(names, 3)}.")
+            said.append(f"Only {side.name} logs {joined(names[:3] + [f'{len(names) - 3} more'] * (len(names) > 3))}.")
     return " ".join(said)
 
 
@@ -51,7 +52,7 @@ def phrase(row: SetupChange, names: Sequence[str] = ()) -> str:
 
 def is_text(row: SetupChange) -> bool:
     """Whether its values do not fit into a phrase."""
-    is_long = max(len(row.baseline or ""), len(row.alternate or "")) > SHORT_VALUE
+    is_long = any(len(text) > SHORT_VALUE or text.count(" ") > 1 for text in (row.baseline or "", row.alternate or ""))
     return row.kind != "renamed" and (row.what in ("prompt", "tool") or (is_long and row.what != "model"))
 
 

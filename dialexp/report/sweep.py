@@ -1,44 +1,16 @@
 """A sweep's summary, on the terminal and as files."""
 
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from dialexp.errors import listing
-from dialexp.report import answer, markdown, paper, sweep_sentences, terminal
+from dialexp.report import markdown, paper, sweep_sentences, terminal
 from dialexp.report.gap_sentences import VERDICTS
-from dialexp.report.numbers import Units, p_value, percent
-from dialexp.results.comparison import ComparisonResult
-from dialexp.results.sharing import WithoutExamples
-from dialexp.results.stored import StoredResult
+from dialexp.report.numbers import Units, p_value, percent, plain
 from dialexp.results.sweep import SweepResult
 from dialexp.results.tables import winner_of
 
 Table = tuple[list[str], list[list[Any]]]
-
-
-def first_results(summary: SweepResult, folder: Path) -> dict[str, ComparisonResult]:
-    """The result of each setting's first job, by the setting's name."""
-    folders = {job.number: folder / str(job.folder) for job in summary.jobs}
-    return {
-        setting.name: StoredResult.load(folders[setting.jobs[0]]).expect(ComparisonResult)
-        for setting in summary.settings
-        if setting.jobs
-    }
-
-
-def without_examples(summary: SweepResult, folder: Path) -> tuple[SweepResult, dict[str, ComparisonResult]]:
-    """The summary and each setting's first result, for a tracking server."""
-    redaction = WithoutExamples()
-    results = {name: redaction(result) for name, result in first_results(summary, folder).items()}
-    return redaction(with_answers(summary, results)), {redaction.text(name): row for name, row in results.items()}
-
-
-def with_answers(summary: SweepResult, results: dict[str, ComparisonResult]) -> SweepResult:
-    """The summary with the sentences of these first results."""
-    answers = {name: answer.answer(result) for name, result in results.items()}
-    return replace(summary, settings=[replace(row, answer=answers.get(row.name, [])) for row in summary.settings])
 
 
 def gaps(summary: SweepResult) -> Table:
@@ -54,6 +26,17 @@ def gaps(summary: SweepResult) -> Table:
             ]
             rows.append([setting.name, gap.outcome, units.change(gap.difference), ", ".join(verdicts), named or "none"])
     return ["Setting", "Outcome", "Gap", "Verdict", "Findings"], rows
+
+
+def figures(summary: SweepResult) -> Table:
+    """The main figures of the jobs that compare no two versions."""
+    own = {setting.name: setting.figures for setting in summary.settings if setting.figures}
+    names = list(dict.fromkeys(name for values in own.values() for name in values))
+    rows = [
+        [name, *("–" if (value := values.get(key)) is None else plain(value) for key in names)]
+        for name, values in own.items()
+    ]
+    return ["Setting", *names], rows
 
 
 def accuracies(summary: SweepResult) -> Table:
@@ -109,6 +92,7 @@ def _sections(summary: SweepResult) -> list[tuple[str, Table]]:
     found = tests(summary, significant_only=True)
     parts = [
         ("Gaps", gaps(summary)),
+        ("Main figures", figures(summary)),
         ("Accuracy (the paper's Figure 2)", accuracies(summary)),
         *(
             (
@@ -116,6 +100,7 @@ def _sections(summary: SweepResult) -> list[tuple[str, Table]]:
                 paper.counts_of_setting(setting),
             )
             for setting in summary.settings
+            if setting.folds
         ),
         (f"Paired tests: {len(found[1])} of {len(summary.tests)} are significant after Holm's correction", found),
     ]
@@ -127,7 +112,7 @@ def as_markdown(summary: SweepResult) -> str:
     blocks = [f"### dialexp: {markdown.text(summary.name)}", f"{progress(summary)}."]
     blocks += [f"**Gate tripped:** {markdown.text(name)}" for name in summary.tripped]
     blocks += [f"**Failed:** {markdown.text(failure)}" for failure in failures(summary)]
-    blocks += map(markdown.text, sweep_sentences.winners(summary))
+    blocks += map(markdown.text, sweep_sentences.best(summary) + sweep_sentences.winners(summary))
     blocks += [f"**{markdown.text(name)}:** {markdown.text(said)}" for name, said in sweep_sentences.answers(summary)]
     for title, table in _sections(summary):
         blocks.append(f"**{markdown.text(title)}**")
@@ -144,6 +129,10 @@ def show(summary: SweepResult) -> None:
             terminal.table(*table)
     print()
     terminal.say(summary.name.capitalize(), progress(summary))
+    for name, said in sweep_sentences.answers(summary) if figures(summary)[1] else ():
+        terminal.say(name, said)
+    for said in sweep_sentences.best(summary):
+        terminal.say("Objective", said)
     for said in sweep_sentences.winners(summary):
         terminal.say("Accuracy", said)
     for setting in summary.settings:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dialexp.errors import counted, listing
+from dialexp.report.numbers import plain
 from dialexp.results.sweep import OwnTest, SweepResult
 from dialexp.stats.multiplicity import holm
 
@@ -14,6 +15,10 @@ WHY_TESTS_DISAGREE = (
     "The paper's t-test counts the accuracy at each λ as a new sample. All of them come from the same dialogues, so it "
     "mistakes their luck for a difference, and rejects far more often than it should. The calibrated tests allow for "
     "that; where the two disagree, believe the calibrated one."
+)
+FLATTERED = (
+    "A tuned score flatters itself: it is the luckiest of {} on the same data. Measure that setting on other data "
+    "before you report it."
 )
 PAPERS_TESTS = ("one_sample_t", "paired_t")
 
@@ -26,7 +31,21 @@ def answers(summary: SweepResult) -> list[tuple[str, str]]:
             first = f"In the first of {setting.seeds} seeds: " if setting.seeds > 1 else ""
             said.append((setting.name, first + " ".join(setting.answer)))
     more = len(summary.settings[MOST_SETTINGS:])
-    return said + [("Not told here", f"{counted(more, 'more setting')}; see the table of gaps.")] * bool(more)
+    return said + [("Not told here", f"{counted(more, 'more setting')}; see the tables.")] * bool(more)
+
+
+def best(summary: SweepResult) -> list[str]:
+    """The jobs at the ends of the objective, with a warning; nothing without one."""
+    scored = {job.number: job.objective for job in summary.jobs if job.objective is not None}
+    if not scored:
+        return []
+    ends = {"maximize": [("highest", max)], "minimize": [("lowest", min)]}
+    said = []
+    for word, extreme in ends.get(str(summary.direction), ends["maximize"] + ends["minimize"]):
+        job = next(job for job in summary.jobs if job.objective == extreme(scored.values()))
+        values = " ".join(text for text in job.overrides if text.lstrip("+").partition("=")[0] in summary.swept)
+        said.append(f"The {word} {summary.objective} is {plain(scored[job.number])}, in job {job.number} ({values}).")
+    return [" ".join([*said, FLATTERED.format(len(scored))])]
 
 
 class Lead(NamedTuple):

@@ -19,6 +19,7 @@ class Participant(Record):
     missing: int = 0  # scored items without a response
     unknown: int = 0  # responses to items that are unknown
     languages: list[str] = field(default_factory=list)
+    not_entered: list[str] = field(default_factory=list)  # languages; their items do not count as `missing`
 
 
 class CampaignData(Input):
@@ -227,6 +228,22 @@ class Impact(Record):
     gone: list[str]
 
 
+class Prediction(Record):
+    """How well one measure predicts one of the users' criteria, over the systems."""
+
+    measure: str
+    criterion: str
+    systems: int
+    correlation: float | None  # Pearson's; positive if a better score goes with a better rating
+    interval: Interval | None
+    adjusted_p: float  # by Holm's method, over the measures
+    same_order: float | None  # the share of the pairs of systems that both put in the same order
+    usable: float | None  # the rating that counts as usable
+    usable_systems: int | None
+    usable_from: float | None  # every system that scores at least this well is usable; None unless it predicts
+    unusable_at: float | None  # the best score of a system that is not
+
+
 class CampaignResult(RunResult):
     """What a campaign's results.json holds after every step."""
 
@@ -285,4 +302,5 @@ class Scored(CampaignResult):
     vote: list[Vote] | None
     explanations: list[ExplainedPair | Pair] | None
     chain: Chain | None = None  # only with upstream=
+    usage: list[Prediction] | None = None  # only with usage=
     impact: Impact | None = None  # only with earlier=

@@ -17,6 +17,7 @@ class JobSummary(Record):
     reused: bool  # whether an earlier sweep had computed it
     error: str | None
     unlogged: str | None  # why it is not in MLflow
+    objective: float | None = None
 
 
 class MeanScore(Record):
@@ -56,6 +57,7 @@ class Setting(Record):
     warnings: list[str]
     quotes: list[str]
     answer: list[str]  # its first job's, a paragraph per outcome
+    figures: dict[str, float | None] | None = None  # the main ones of a job that compares no two versions
 
 
 class JobsTest(Record):
@@ -87,6 +89,8 @@ class SweepResult(Record):
     command: str
     version: str
     alpha: float
+    objective: str | None = None  # the name of each job's `objective`
+    direction: str | None = None  # minimize or maximize, if the sweeper optimised it
     tracking: dict[str, Any]  # those settings
     swept: dict[str, str]  # the keys that vary, each with its values
     jobs: list[JobSummary]

@@ -210,6 +210,7 @@ def _campaign(result: CampaignResult) -> Tables:
         "vote": votes_table(result.vote or []),
         "disagreements": votes_table([row for row in result.vote or [] if len(row.votes) > 1]),
         "chain": _frame(result.chain.participants if result.chain else []),
+        "usage": _frame(result.usage or []),
         "impact": _frame(
             result.impact.changes if result.impact else [], "participant measure before now change low high"
         ),
@@ -235,6 +236,7 @@ def _sweep(result: SweepResult) -> Tables:
     return {
         "jobs": _frame(result.jobs),
         "accuracy": _frame({"setting": row.name} | _row(score) for row in result.settings for score in row.accuracy),
+        "figures": _frame({"setting": row.name} | row.figures for row in result.settings if row.figures),
         "selected_features": _frame(chosen),
         "paired_tests": _frame(
             _row(test, p=short(test.p), adjusted_p=short(test.adjusted_p), verdict=winner_of(test, result.alpha))

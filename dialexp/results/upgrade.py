@@ -106,6 +106,7 @@ def _history(content: Json) -> Json:
 def _campaign(content: Json) -> Json:
     by_step: dict[str, Json] = {"release": {"private": []}, "validate": {"completeness_checked": True}}
     _fill([content], **by_step.get(content["step"], {}))
+    _fill(content["participants"], not_entered=[])
     for measure in content.get("measures", {}).values():
         _fill([measure], best=0 if measure["lower_is_better"] else 1, title=None, signature=None)
     for pair in (pair for pair in content.get("explanations") or [] if not pair["error"]):

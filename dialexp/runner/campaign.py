@@ -10,6 +10,7 @@ from omegaconf import DictConfig
 
 from dialexp.campaign.campaign import Campaign
 from dialexp.campaign.example import write_example
+from dialexp.campaign.published import as_published, scoring_settings
 from dialexp.campaign.tasks.dialogue import Dialogue
 from dialexp.campaign.tasks.transcription import Transcription
 from dialexp.comparison import Comparison
@@ -22,9 +23,10 @@ from dialexp.progress import warn
 from dialexp.result import Result
 from dialexp.results.records import Run
 from dialexp.results.sharing import rewritten
+from dialexp.runner.checks import plain
 from dialexp.runner.command import own_options
 from dialexp.runner.hydra_internals import current_job
-from dialexp.runner.job import begin, privacy_step, reading
+from dialexp.runner.job import begin, is_rerun, privacy_step, reading
 from dialexp.runner.parts import build, build_comparison
 from dialexp.settings import CampaignSettings, CoherenceSettings, DatasetSettings, SplitSettings
 
@@ -44,12 +46,17 @@ TELLING = (
 def run_campaign(config: DictConfig, program: list[str]) -> Result:
     """Carry out one step of the config's campaign, inside Hydra's job."""
     run, folder = begin(config, program)
+    given = [text.lstrip("+~").partition("=")[0] for text in current_job().overrides.task]
+    own, differing = plain(config), list[str]()
+    if not is_rerun():
+        own, run.choices["task"], differing = as_published(own, run.choices["task"], given)
+    run.config = Masker().data(own)
     nested: dict[str, Any] = {
         "splits": SplitSettings(**run.config["splits"]),
         "coherence": CoherenceSettings(**run.config["coherence"]),
     }
     settings = CampaignSettings(**run.config | nested)
-    task = build(config.task, "task", "entrants")
+    task = build(own["task"], "task", "entrants")
     comparison = None
     for name, measure in task.scoring().items():
         if not hasattr(measure, "merit"):
@@ -69,8 +76,9 @@ def run_campaign(config: DictConfig, program: list[str]) -> Result:
         _withhold(run)
         shutil.rmtree(folder / ".hydra", ignore_errors=True)
 
-    campaign = Campaign(task, settings, folder, comparison)
+    campaign = Campaign(task, settings, folder, comparison, scoring_settings(run.config, run.choices["task"]))
     result = campaign.run()
+    result.warnings += [f"{key} is not as in the publication, so the scores may differ from its." for key in differing]
     result.notes += own_options(current_job())
     private = privacy_step(run, [f for compared in campaign.comparisons.values() for f in compared.spoken])
     for page, compared in campaign.comparisons.items():

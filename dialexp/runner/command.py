@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, field, is_dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -24,10 +24,11 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 # The values of these are names, even where they look like numbers: 1.10 is not 1.1, nor 007 the number 7.
 NAME_KEYS = re.compile(
-    r"\+*(dataset\.(path|join|baseline|alternate|experiment|sheet|where.*)|hydra\.(run|sweep)\.dir|released|earlier|upstream"
+    r"\+*(dataset\.(path|join|baseline|alternate|experiment|sheet|where.*)|hydra\.(run|sweep)\.dir|released|earlier|upstream|usage"
     r"|task\.(gold|submissions|items|annotations|reference|sheet)|tracking\.(uri|experiment))"
 )
 NUMBER_LIKE = re.compile(r"(?:^|(?<=[\[,:]))(\s*)([+-]?\.?\d[\d_.]*(?:[eE][+-]?\d+)?)(?=\s*(?:[,\]}]|$))")
+RERUN = "rerun"  # the name of the config that is made from a folder
 URI_KEYS = ("tracking.uri", "dataset.path", "judge.base_url")
 # The values of these are taken as they are typed: Hydra would read their brackets, commas and question marks.
 TEXT_KEYS = re.compile(r"\+*features\.define\.[^=]+\.(user|reply|arguments|result|sql|ask|description)")
@@ -42,6 +43,8 @@ class Command:
     flags: Any
     overrides: list[str]
     secrets: list[str]
+    again: str | None = None  # the folder that it runs again
+    labels: list[list[str]] = field(default_factory=list)  # the overrides that gave that folder's jobs
 
     @classmethod
     def parse(cls, arguments: Sequence[str]) -> "Command":
@@ -51,6 +54,7 @@ class Command:
         parser = hydra_internals.argument_parser()
         parser.error = refuse  # type: ignore[method-assign]
         flags = parser.parse_intermixed_args(list(arguments))
+        _check_flags(flags)
         more = {"dialexp": CONF} if flags.config_path else {}
         if flags.config_dir:
             more["command-line"] = _users_folder(flags.config_dir)
@@ -99,6 +103,8 @@ class Command:
             raise DialexpError(diagnose(error, loader, self.config_name, overrides)) from None
 
     def is_sweep(self, config: DictConfig) -> bool:
+        if self.flags.run and config.hydra.mode == RunMode.MULTIRUN:
+            raise DialexpError("This config is a sweep, which --run cannot make one run. Leave --run out.")
         return bool(self.flags.multirun or config.hydra.mode == RunMode.MULTIRUN)
 
     def check_single(self) -> None:
@@ -110,7 +116,7 @@ class Command:
                     f"{key}={value} has several values. Add -m to run each, write '{key}=[{value}]' for a list, "
                     f"or \"{key}='{value}'\" for one text with a comma."
                 )
-            if key == "hydra/launcher" and value != "basic":
+            if key in ("hydra/launcher", "hydra/sweeper") and value != "basic":
                 raise DialexpError(f"{key}={value} has no effect on a single run. Add -m.")
 
     def run(self, job: Callable[[DictConfig], Any], folder: Path) -> Any:
@@ -131,9 +137,24 @@ class Command:
     def program(self) -> list[str]:
         """What precedes a job's overrides in the command that runs it again."""
         words = ["python", "-m", "dialexp"]
+        if self.again:
+            return [*words, RERUN, self.again]
         for flag in ("config_name", "config_path", "config_dir"):
             words += [f"--{flag.replace('_', '-')}", getattr(self.flags, flag)] if getattr(self.flags, flag) else []
         return words
+
+
+def _check_flags(flags: Any) -> None:
+    """Refuses those of Hydra's flags that would have no effect."""
+    if flags.experimental_rerun:
+        raise DialexpError("--experimental-rerun is not supported. Write: dialexp rerun FOLDER, with the run's folder.")
+    if (flags.resolve or flags.package) and not flags.cfg:
+        raise DialexpError(f"--{'resolve' if flags.resolve else 'package'} only goes with --cfg. Add --cfg job.")
+    modes = [name for name in ("run", "multirun", "cfg", "info", "shell_completion") if getattr(flags, name)]
+    if len(modes) > 1 and modes != ["multirun", "cfg"]:
+        raise DialexpError(f"--{modes[0]} and --{modes[1].replace('_', '-')} exclude each other. Keep one.")
+    if flags.config_path and not Path(flags.config_path).is_dir():
+        raise DialexpError(f"--config-path: there is no folder '{flags.config_path}'. Correct the path.")
 
 
 def _quoted(override: str, is_sweep: bool) -> str:

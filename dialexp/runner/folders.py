@@ -16,6 +16,7 @@ from dialexp.io.paths import write_whole
 from dialexp.masking.contacts import without_contacts
 from dialexp.runner.checks import plain_tree
 from dialexp.runner.command import Command
+from dialexp.runner.kinds import kind_of
 from dialexp.settings import as_list, dotted
 from dialexp.sweep.job_records import read_records
 
@@ -44,7 +45,7 @@ def one_run(path: Path, command: Command, config: DictConfig) -> Iterator[None]:
             _remove_saved_config(path, named)
             remove_jobs(path, but=read_sweeps(path) if is_sweep and config.get("resume") else ())
             folder.check_free(["report.html", "summary.json" if is_sweep else "results.json"])
-            folder.check_free([] if is_sweep or "task" in config or "events" in config else ["dialogues.csv"])
+            folder.check_free([] if is_sweep or kind_of(config) in ("campaign", "history") else ["dialogues.csv"])
             _check_hydras_files(path)
         yield
     except BaseException as error:
@@ -65,7 +66,7 @@ def noting_mistakes(arguments: Sequence[str]) -> Iterator[None]:
             if given := re.fullmatch(r"\+*hydra\.(?:run|sweep)\.dir=['\"]?(.+?)['\"]?", argument):
                 folder, named = RunFolder(Path(given[1]).resolve()), _named_paths(arguments)
                 if not _ours_among(folder, named) and not re.search(
-                    "(earlier|upstream|released)=", " ".join(arguments)
+                    "(earlier|upstream|usage|released)=", " ".join(arguments)
                 ):
                     _empty(folder, named)
                 note_failure(folder, error, quoting=True)
@@ -97,7 +98,8 @@ def remove_jobs(path: Path, but: Collection[str] = ()) -> None:
                 (path / record.folder).rmdir()
         (path / ".jobs" / f"{record.number}.json").unlink(missing_ok=True)
     if records and not in_use:
-        (path / "multirun.yaml").unlink(missing_ok=True)
+        for name in ("multirun.yaml", "optimization_results.yaml"):  # the second is Optuna's
+            (path / name).unlink(missing_ok=True)
     for cache in path.glob(CACHE):
         shutil.rmtree(cache, ignore_errors=True)
     with suppress(OSError):
@@ -154,7 +156,7 @@ def _named_paths(words: Iterable[str], config: DictConfig | None = None) -> set[
     settings = dotted({key: value for key, value in plain_tree(config).items() if key != "hydra"}) if config else {}
     texts = [piece for word in words for piece in (word, *re.split(r"""[=\[\],'"]""", word))]
     texts += [text for value in settings.values() for text in as_list(value) if isinstance(text, str)]
-    texts += [f"{settings[key]}/results.json" for key in ("earlier", "upstream") if settings.get(key)]
+    texts += [f"{settings[key]}/results.json" for key in ("earlier", "upstream", "usage") if settings.get(key)]
     if (released := settings.get("released")) and not Path(released, "private").is_dir():
         texts.append(f"{released}/results.json")  # the first release kept no draw
     patterns = [text for text in texts if re.search(r"[\w.]", text) and "**" not in text]

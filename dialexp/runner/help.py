@@ -26,6 +26,7 @@ Usage:
   dialexp -m dataset=setA,setB,setC selector=jedi,serena
   dialexp --config-name history dataset.path=calls.csv dataset.time=started
   dialexp --config-name campaign task=retrieval task.gold=qrels 'task.submissions=[run1,run2]'
+  dialexp rerun FOLDER           that run or sweep again, from its saved settings
   dialexp ui                     browse the runs in MLflow
   dialexp log FOLDER             log a run to MLflow later
   dialexp dataset=chat --help    the settings of one option

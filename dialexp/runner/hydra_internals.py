@@ -46,6 +46,11 @@ def new_hydra(main: Path, more: Mapping[str, Path], schemas: Mapping[str, type])
     return Hydra(task_name="dialexp", config_loader=ConfigLoaderImpl(search))
 
 
+def store(name: str, config: Mapping[str, Any], group: str | None = None) -> None:
+    """Lets a config that is in no file be composed. A group's option sets keys at the top."""
+    ConfigStore.instance().store(name=name, node=dict(config), group=group, package="_global_")
+
+
 def parse_overrides(overrides: list[str], loader: ConfigLoader | None = None) -> list[Override]:
     """The overrides, parsed by Hydra's grammar."""
     return OverridesParser.create(loader).parse_overrides(overrides)

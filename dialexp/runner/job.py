@@ -29,7 +29,7 @@ from dialexp.results.comparison import Analysed, Compared
 from dialexp.results.records import Run
 from dialexp.results.sharing import WithoutWords
 from dialexp.runner.checks import plain
-from dialexp.runner.command import importable, own_options, setting
+from dialexp.runner.command import RERUN, importable, own_options, setting
 from dialexp.runner.folders import mask_settings
 from dialexp.runner.hydra_internals import current_job
 from dialexp.runner.parts import build, build_comparison
@@ -64,7 +64,7 @@ def load_sides(config: DictConfig, comparison: Comparison, cache: Path | None = 
 
 def describe(config: DictConfig, choices: Any, command: str | None) -> Run:
     """How a result came about."""
-    chosen = {group: option for group, option in choices.items() if option and not group.startswith("hydra")}
+    chosen = {group: option for group, option in choices.items() if option and not group.startswith(("hydra", "job"))}
     # A config that a run saved has no groups left, only their parts.
     for group in ("dataset", "selector", "task"):
         if group not in chosen and config.get(group):
@@ -118,13 +118,18 @@ def begin(config: DictConfig, program: list[str]) -> tuple[Run, Path]:
     return describe(config, hydra.runtime.choices, command), folder
 
 
+def is_rerun() -> bool:
+    """Whether the job's config is a saved one."""
+    return bool(current_job().job.config_name == RERUN)
+
+
 def run_job(config: DictConfig, program: list[str]) -> Result:
     """Compare the config's versions, inside Hydra's job."""
     run, folder = begin(config, program)
     comparison = build_comparison(config, run.choices["selector"])
     sides, settings = load_sides(config, comparison)
     sides = sides.noting(note("own_option", said) for said in own_options(current_job()))
-    is_auto = config.dataset.get("_target_") == "dialexp.readers.Auto"
+    is_auto = config.dataset.get("_target_") == "dialexp.readers.Auto" and not is_rerun()
     if isinstance(sides, Contrast) and is_auto and settings.answer == config.dataset.get("answer"):
         run.command = masked(shlex.join([*program, *spelled_out(sides, list(current_job().overrides.task))]))
     return compare_sides(sides, comparison, settings, run, folder)

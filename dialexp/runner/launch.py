@@ -23,21 +23,20 @@ KILLED = "It ended without a word, as when killed for lack of memory or time. Gi
 class Launch:
     command: Command
     job: "SweepJob"
-    planned: list[list[str]]
     cluster: Cluster | None = None
+    error: str | None = None  # that stopped the launcher or the sweeper
     interrupted: bool = False  # by the user
     abandoned: list[JobRecord] = field(default_factory=list)  # attempts that were made again
 
     def run(self) -> list[JobRecord]:
         """Every job's record."""
-        error = None
         try:
             with progress.shown(animated=False):
                 self._run_all()
         except KeyboardInterrupt:
             self.interrupted = True
         except Exception as stopped:
-            error = explained(stopped)
+            self.error = explained(stopped)
         finally:
             with suppress(OSError):
                 shutil.rmtree(self.job.cache)
@@ -46,12 +45,13 @@ class Launch:
             if record.status == "running":
                 record.status, record.error = ("interrupted", None) if self.interrupted else ("failed", KILLED)
             elif record.status == "not run":
-                record.error = error
+                record.error = self.error
         return records
 
     def _run_all(self) -> None:
         """When a worker dies, joblib ends all the others. Run alone, the jobs that were under way show whose it was."""
-        waiting = self._records()
+        if not (waiting := self._records()):
+            self._attempt([])
         while waiting:
             try:
                 self._attempt(waiting)
@@ -69,7 +69,9 @@ class Launch:
 
     def _attempt(self, records: list[JobRecord]) -> None:
         job = replace(self.job, only=frozenset(record.number for record in records))
-        overrides = [*self.command.anchored, f"hydra.sweep.dir={quote(str(job.folder))}"]
+        # Optuna would take a swept group's anchor for its only value.
+        given = self.command.anchored if job.planned else self.command.overrides
+        overrides = [*given, f"hydra.sweep.dir={quote(str(job.folder))}"]
         earlier = self.cluster.job_ids() if self.cluster else set()
         try:
             self.command.hydra.multirun(self.command.config_name, job, overrides, with_log_configuration=False)
@@ -83,6 +85,5 @@ class Launch:
     def _records(self) -> list[JobRecord]:
         sweep = self.job.sweep
         reported = {record.number: record for record in read_records(self.job.folder) if record.sweep == sweep}
-        return [
-            reported.get(number, JobRecord(number, overrides, sweep)) for number, overrides in enumerate(self.planned)
-        ]
+        planned = {number: JobRecord(number, overrides, sweep) for number, overrides in enumerate(self.job.planned)}
+        return [record for _, record in sorted((planned | reported).items())]

@@ -16,6 +16,7 @@ from dialexp.runner.checks import check_composed
 from dialexp.runner.command import Command
 from dialexp.runner.folders import one_run
 from dialexp.runner.hydra_internals import as_if_running
+from dialexp.runner.kinds import job_for
 from dialexp.tracking.entries import Entry
 from dialexp.tracking.helper import helper
 from dialexp.tracking.tracker import Tracker
@@ -41,15 +42,7 @@ def run_single(command: Command, config: DictConfig, *, aloud: bool = False) -> 
                 from dialexp.report.files import write_files
                 from dialexp.tracking.results import entry_of
 
-                if "task" in config:
-                    from dialexp.runner.campaign import run_campaign as job
-                elif "events" in config:
-                    from dialexp.runner.history import run_history as job
-                elif "max_patterns" in config:
-                    from dialexp.runner.explain import run_explain as job
-                else:
-                    from dialexp.runner.job import run_job as job
-
+                job = job_for(config)
             result: Result = command.run(lambda composed: job(composed, command.program), folder)
             if aloud:
                 views.show(result.record)

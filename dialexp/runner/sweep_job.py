@@ -17,7 +17,6 @@ from dialexp.errors import DialexpError, explained, printable, without_credentia
 from dialexp.io.folder import RunFolder
 from dialexp.masking.contacts import without_contacts
 from dialexp.model.contrast import Contrast
-from dialexp.model.corpus import Corpus
 from dialexp.report.files import write_files
 from dialexp.result import Result
 from dialexp.results.comparison import ComparisonResult
@@ -26,11 +25,12 @@ from dialexp.results.sharing import Redaction
 from dialexp.runner.checks import check, plain
 from dialexp.runner.folders import note_failure
 from dialexp.runner.hydra_internals import current_job
-from dialexp.runner.job import begin, finished, load_sides
+from dialexp.runner.job import begin, compare_sides, finished, is_rerun, load_sides
+from dialexp.runner.kinds import job_for, kind_of
 from dialexp.runner.parts import build_comparison
 from dialexp.selection.held_out import HeldOut
-from dialexp.settings import DatasetSettings
 from dialexp.sweep.job_records import HELD_OUT, JobRecord
+from dialexp.sweep.objective import number_at
 from dialexp.tracking.entries import PARENT, Entry, job_name, params_of
 from dialexp.tracking.results import entry_of
 from dialexp.tracking.tracker import Tracker
@@ -47,22 +47,25 @@ class SweepJob:
     program: list[str]
     sweep: str
     folder: Path
-    jobs: int
+    planned: list[list[str]]  # each job's overrides; none if the sweeper chooses them as it goes
     swept: dict[str, str]  # the keys that vary, each with its values
     parent: str | None  # the sweep's MLflow run
     finished: dict[str, Path]  # earlier jobs that may be reused, by key
-    only: frozenset[int] = frozenset()  # the numbers of the jobs to run; Hydra always launches all
+    only: frozenset[int] = frozenset()  # the planned jobs to run; Hydra always launches all
 
     @property
     def cache(self) -> Path:
         """The folder in which its jobs share what they read."""
         return self.folder / f".cache-{self.sweep}"
 
-    def __call__(self, config: DictConfig) -> None:
+    def __call__(self, config: DictConfig) -> float | None:
+        """Run the job, and give its objective."""
         hydra = current_job()
-        if int(hydra.job.num) not in self.only:
-            return
-        record = JobRecord(int(hydra.job.num), list(hydra.overrides.task), self.sweep, "running")
+        number = int(hydra.job.num)
+        if self.planned and number not in self.only:
+            return None
+        overrides = self.planned[number] if is_rerun() and self.planned else list(hydra.overrides.task)
+        record = JobRecord(number, overrides, self.sweep, "running")
         record.folder = os.path.relpath(hydra.runtime.output_dir, self.folder)
         varied = record.varied(self.swept)
         tracker = Tracker(config.tracking.uri, config.tracking.experiment)
@@ -73,14 +76,14 @@ class SweepJob:
                 with _noting_failure(record):
                     record.run = tracker.start(Entry(entry.name, tags={PARENT: self.parent}))
             record.save(self.folder)
-            run, folder = begin(config, self.program)
+            run, _ = begin(config, self.program)
             check(config)
             entry.params = params_of(Redaction()(run))
-            result, kept = self._result(config, run, folder, record)
-            home.clear()  # not sooner, since the result may be this folder's earlier one
-            write_files(result, {HELD_OUT: kept[0].as_npz()} if kept else {})
+            result = self._written(config, run, home, record)
+            if objective := config.get("objective"):
+                record.objective = number_at(result, objective)
             entry, record.status = entry_of(result), "finished"
-            entry.name = job_name(record.overrides, self.swept, result.expect(ComparisonResult))
+            entry.name = job_name(record.overrides, self.swept, result)
         except KeyboardInterrupt:
             record.status, entry.status = "interrupted", "KILLED"
             raise
@@ -100,25 +103,36 @@ class SweepJob:
                     record.run = None
                 record.save(self.folder)
             state = "reused" if record.reused else record.status
-            line = f"[{record.number + 1}/{self.jobs}] {' '.join(varied)}: {state}"
+            line = f"[{number + 1}{f'/{len(self.planned)}' * bool(self.planned)}] {' '.join(varied)}: {state}"
             print(printable(without_credentials(line)), file=sys.stderr, flush=True)
+        return record.objective
 
-    def _sides(self, config: DictConfig, comparison: Comparison) -> tuple[Corpus, DatasetSettings]:
-        """The cache holds transcripts, and an error may quote them; a sweep keeps both in files."""
-        if config.report.transcripts:
-            return load_sides(config, comparison, self.cache)
-        try:
-            return load_sides(config, comparison)
-        except DialexpError:
-            raise DialexpError(PRIVATE_ERROR) from None
+    def _written(self, config: DictConfig, run: Run, home: RunFolder, record: JobRecord) -> Result:
+        """The job's result, with its files in place."""
+        kept: list[HeldOut] = []
+        if kind_of(config) == "comparison":
+            comparison = build_comparison(config, run.choices["selector"])
+            with _withholding_errors(config):
+                sides, settings = load_sides(config, comparison, self.cache if config.report.transcripts else None)
+            if isinstance(sides, Contrast):
+                result, kept = self._compared(config, comparison, sides, run, home.path, record)
+            home.clear()  # not sooner, since the result may be this folder's earlier one
+            if not isinstance(sides, Contrast):
+                result = compare_sides(sides, comparison, settings, run, home.path)
+        else:
+            home.clear()
+            with _withholding_errors(config):
+                result = job_for(config)(config, self.program)
+        write_files(result, {HELD_OUT: kept[0].as_npz()} if kept else {})
+        return result
 
-    def _result(self, config: DictConfig, run: Run, folder: Path, record: JobRecord) -> tuple[Result, list[HeldOut]]:
+    def _compared(
+        self, config: DictConfig, comparison: Comparison, contrast: Contrast, run: Run, folder: Path, record: JobRecord
+    ) -> tuple[Result, list[HeldOut]]:
         """The result, and the selector's held-out scores if it was cross-validated."""
-        comparison = build_comparison(config, run.choices["selector"])
-        contrast, _ = self._sides(config, comparison)
-        if not isinstance(contrast, Contrast):
-            raise DialexpError("A sweep's job compares two versions. Set dataset.baseline and dataset.alternate.")
-        settings = {key: value for key, value in plain(config).items() if key not in ("tracking", "resume")}
+        settings = {
+            key: value for key, value in plain(config).items() if key not in ("tracking", "resume", "objective")
+        }
         essence = [settings, run.choices["selector"], run.version, contrast.fingerprint(), repr(contrast.notices)]
         record.key = run.key = hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()[:32]
         if record.key in self.finished:
@@ -131,6 +145,17 @@ class SweepJob:
                     return Result.with_parts(found, folder, earlier.dialogues, earlier.sample), kept
         kept = []
         return finished(comparison.run(contrast, kept.append), run, folder), kept
+
+
+@contextmanager
+def _withholding_errors(config: DictConfig) -> Iterator[None]:
+    """An error may quote the logs, and a sweep keeps it in files."""
+    try:
+        yield
+    except DialexpError:
+        if config.report.transcripts:
+            raise
+        raise DialexpError(PRIVATE_ERROR) from None
 
 
 @contextmanager

@@ -22,6 +22,7 @@ class JobRecord:
     reused: bool = False
     error: str | None = None
     run: str | None = None  # in MLflow, until that run is closed
+    objective: float | None = None
     unlogged: str | None = None  # why it is not in MLflow
 
     @property

@@ -10,10 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dialexp.results.campaign import Scored
 from dialexp.results.comparison import ComparisonResult, of_outcome
+from dialexp.results.explanation import ExplanationResult
 from dialexp.results.gaps import Gap
-from dialexp.results.records import as_json
+from dialexp.results.history import HistoryResult
+from dialexp.results.records import RunResult, as_json
 from dialexp.results.selection import AccuracyKind, Scores, Selection
+from dialexp.results.standings import StandingsResult
 from dialexp.results.stored import StoredResult
 from dialexp.results.sweep import JobsTest, JobSummary, MeanGap, MeanScore, Setting, SweepResult
 from dialexp.selection.held_out import HeldOut
@@ -39,43 +43,78 @@ class Job:
         settings = [f"{key}={value}" for key, value in self.swept.items() if key.startswith("selector.")]
         return " ".join([self.result.run.choices["selector"], *settings])
 
+    @property
+    def data(self) -> str:
+        """The dataset's option; for dataset=auto, the format that was found."""
+        name = self.result.run.choices["dataset"]
+        return str(self.result.data.read_as.get("format", name) if name == "auto" else name)
+
     def label(self, *without: str) -> str:
         """The swept settings other than these. The dataset is always named, and marked if it is simulated."""
         kept = (key for key in self.swept if key != "dataset" and not {key, key.split(".")[0]} & set(without))
-        return " ".join([self.result.data.name(self.result.run), *(f"{key}={self.swept[key]}" for key in kept)])
+        return " ".join([self.result.data.marked(self.data), *(f"{key}={self.swept[key]}" for key in kept)])
 
 
 def summarise(records: list[JobRecord], folder: Path, **about: Any) -> SweepResult:
     """The summary of the jobs in this folder, as yet without its sentences. `about` are its other fields."""
     swept = swept_keys([record.overrides for record in records])
-    jobs = [
-        Job(
-            record.number,
-            {key: as_pairs(record.overrides)[key] for key in swept},
-            StoredResult.load(home).expect(ComparisonResult),
-            HeldOut.load(home / HELD_OUT) if (home / HELD_OUT).is_file() else None,
-        )
-        for record in records
-        if record.status == "finished" and (home := folder / str(record.folder))
-    ]
+    jobs, others = [], []
+    for record in (record for record in records if record.status == "finished"):
+        home, own = folder / str(record.folder), {key: as_pairs(record.overrides)[key] for key in swept}
+        if isinstance(result := StoredResult.load(home).record, ComparisonResult):
+            held_out = HeldOut.load(home / HELD_OUT) if (home / HELD_OUT).is_file() else None
+            jobs.append(Job(record.number, own, result, held_out))
+        elif not isinstance(result, SweepResult):
+            name = " ".join(f"{key}={value}" for key, value in own.items())
+            others.append((result, _alone(result.data.marked(name) if name else result.name, record.number, result)))
     settings: dict[str, list[Job]] = defaultdict(list)
     for job in jobs:
         settings[job.label("selector", *SEEDS)].append(job)
-    simulated = any(job.result.data.simulated for job in jobs)
+    simulated = any(job.result.data.simulated for job in jobs) or any(own.data.simulated for own, _ in others)
     return SweepResult(
         name=f"sweep of {' × '.join(swept) or 'one job'}{' (simulated)' * simulated}",
         **about,
         swept=swept,
         jobs=[JobSummary.from_json(asdict(record)) for record in records],
-        settings=[_setting(name, alike) for name, alike in settings.items()],
+        settings=[_setting(name, alike) for name, alike in settings.items()] + [setting for _, setting in others],
         tests=_paired_tests(jobs),
         significance=[
             {"setting": job.label("selector"), "selector": job.contender, **row}
             for job in jobs
             for row in job.result.significance
         ],
-        tripped=[job.label() for job in jobs if job.result.gate and job.result.gate.tripped],
+        tripped=[job.label() for job in jobs if job.result.gate and job.result.gate.tripped]
+        + [setting.name for own, setting in others if (gate := getattr(own, "gate", None)) and gate.tripped],
     )
+
+
+def _alone(name: str, number: int, result: RunResult) -> Setting:
+    """A job that is no comparison of two versions is a setting of its own."""
+    empty: dict[str, Any] = {
+        "accuracy": [],
+        "gaps": [],
+        "findings": {},
+        "same_task": {},
+        "jedi": {},
+        "other_selectors": {},
+    }
+    remarks: dict[str, Any] = {"warnings": result.warnings, "quotes": result.quotes, "answer": []}
+    return Setting(name=name, jobs=[number], seeds=1, folds=0, figures=_figures(result), **empty, **remarks)
+
+
+def _figures(result: RunResult) -> dict[str, float | None]:
+    match result:
+        case Scored():
+            measure = next(iter(result.measures))
+            return {f"{measure} of {who}": scores[measure] for who, scores in result.scores.items()}
+        case StandingsResult():
+            return {f"{name} of {row.name}": mean for row in result.standings for name, mean in row.outcomes.items()}
+        case ExplanationResult():
+            return {**{level.outcome: level.mean for level in result.outcomes}, "patterns": len(result.patterns)}
+        case HistoryResult():
+            counts = Counter(change.outcome for change in result.changes)
+            return {f"changes of {outcome.name}": counts[outcome.name] for outcome in result.outcomes}
+    return {}
 
 
 def _setting(name: str, jobs: list[Job]) -> Setting:

@@ -19,14 +19,14 @@ def artifacts(folder: Path, report: str, *, whole: bool) -> Iterator[list[Path]]
 
 
 def _without_examples(folder: Path) -> Files:
-    from dialexp.report import files, sweep
+    from dialexp.report import files, sweep_answers
     from dialexp.results.sharing import WithoutExamples
     from dialexp.results.stored import StoredResult
     from dialexp.results.sweep import SweepResult
 
     stored = StoredResult.load(folder)
     if isinstance(stored.record, SweepResult):
-        summary, jobs = sweep.without_examples(stored.record, folder)
+        summary, jobs = sweep_answers.without_examples(stored.record, folder)
         return files.files_of(StoredResult(summary), jobs)
     redaction = WithoutExamples()
     shared = redaction(stored.record)

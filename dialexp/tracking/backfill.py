@@ -11,7 +11,6 @@ from dialexp.io.folder import SUMMARY, RunFolder
 from dialexp.progress import step
 from dialexp.report.files import files_of
 from dialexp.report.terminal import say
-from dialexp.results.comparison import ComparisonResult
 from dialexp.results.stored import StoredResult
 from dialexp.results.sweep import SweepResult
 from dialexp.tracking.entries import Entry, job_name
@@ -68,7 +67,7 @@ def _sweep(summary: SweepResult, folder: Path) -> Entry:
         if job.status == "finished" and job.folder:
             child, result = (
                 _entry(folder / job.folder)[0],
-                StoredResult.load(folder / job.folder).expect(ComparisonResult),
+                StoredResult.load(folder / job.folder),
             )
         entry.children.append(replace(child, name=job_name(job.overrides, summary.swept, result)))
     return entry

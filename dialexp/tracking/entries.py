@@ -13,8 +13,8 @@ from dialexp.settings import dotted
 from dialexp.sweep.job_records import as_pairs
 
 if TYPE_CHECKING:
-    from dialexp.results.comparison import ComparisonResult
     from dialexp.results.records import Run
+    from dialexp.results.stored import StoredResult
 
 PARENT, FOLDER = "mlflow.parentRunId", "dialexp.folder"
 Metric = tuple[str, float | None, int]  # key, value, step
@@ -58,7 +58,7 @@ def readable_keys(names: Iterable[str]) -> dict[str, str]:
     return {name: part if taken[part] == 1 else f"{part}_{k}" for k, (name, part) in enumerate(plain.items(), 1)}
 
 
-def job_name(overrides: list[str], swept: dict[str, str], result: "ComparisonResult | None" = None) -> str:
+def job_name(overrides: list[str], swept: dict[str, str], result: "StoredResult | None" = None) -> str:
     """The name of a sweep's job. What tells it from the others comes first, since MLflow's list cuts long names."""
     words = []
     for name, value in as_pairs(overrides).items():
@@ -72,8 +72,10 @@ def job_name(overrides: list[str], swept: dict[str, str], result: "ComparisonRes
             words.append(label + value.removeprefix(shared))
     if result is None:
         return " ".join(words) or "job"
-    fixed = [result.run.choices[group] for group in ("dataset", "selector") if group not in swept]
-    return result.data.marked(" · ".join(filter(None, [" ".join(words), *fixed])))
+    if result["kind"] != "comparison":
+        return " · ".join(filter(None, [" ".join(words), result.name]))
+    fixed = [result["run"]["choices"][group] for group in ("dataset", "selector") if group not in swept]
+    return " · ".join(filter(None, [" ".join(words), *fixed])) + " (simulated)" * result["data"]["simulated"]
 
 
 def params_of(run: "Run") -> dict[str, str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from dialexp.model.corpus import ROLES
-from dialexp.report import sweep
+from dialexp.report import sweep_answers
 from dialexp.report.gap_sentences import VERDICTS
 from dialexp.report.views import as_html
 from dialexp.results.campaign import CampaignResult, Participant, Scored
@@ -56,7 +56,7 @@ def entry_of(stored: StoredResult) -> Entry:
 
 def sweep_entry(whole: SweepResult, folder: Path) -> Entry:
     """The parent run of a sweep's jobs."""
-    summary, _ = sweep.without_examples(whole, folder)
+    summary, _ = sweep_answers.without_examples(whole, folder)
     failed = sum(job.status != "finished" for job in summary.jobs)
     metrics: list[Metric] = [("jobs", len(summary.jobs), 0), ("failed_jobs", failed, 0)]
     scores = {
@@ -64,6 +64,7 @@ def sweep_entry(whole: SweepResult, folder: Path) -> Entry:
     }
     readable = readable_keys(name for names in scores for name in names)
     metrics += [(key("accuracy", *(readable[name] for name in names)), score, 0) for names, score in scores.items()]
+    metrics += [("objective", job.objective, job.number) for job in summary.jobs]
     params = {key(name): values[:6000] for name, values in summary.swept.items()}
     tags = {
         "mlflow.note.content": describe(summary),

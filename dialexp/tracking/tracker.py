@@ -37,10 +37,7 @@ class Tracker:
 
     def log(self, entry: Entry) -> str:
         """Returns how to find the run."""
-        run = self.start(entry)
-        for child in entry.children:
-            self.log(replace(child, tags=child.tags | {PARENT: run}))
-        self.finish(run, entry)
+        self.finish(self.start(entry), entry)
         return self.directions(entry)
 
     def start(self, entry: Entry) -> str:
@@ -62,6 +59,8 @@ class Tracker:
     def finish(self, run: str, entry: Entry) -> None:
         """The status comes last, so a run that is cut short never reads as finished."""
         client, _ = self.opened
+        for child in entry.children:
+            self.log(replace(child, tags=child.tags | {PARENT: run}))
         with self._talking():
             from mlflow.entities import Metric, Param, RunTag
 
@@ -109,7 +108,7 @@ class Tracker:
         options = [f"tracking.uri={self.uri}"] if self.uri else []
         if self.experiment != "dialexp":
             options.append(f"tracking.experiment={self.experiment}")
-        return f"'{name}'; browse with: {shlex.join(['dialexp', 'ui', *options])}"
+        return f"'{name}' in {self.store.uri}; browse with: {shlex.join(['dialexp', 'ui', *options])}"
 
     @staticmethod
     def later(error: Exception, folder: object) -> DialexpError:

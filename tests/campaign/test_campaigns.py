@@ -86,9 +86,10 @@ def test_a_bad_submission_is_named_by_line_and_stops_nothing(labels, cli):
     ]
     assert ("broken" in result["scores"], result["scores"]["english"]["accuracy"], facts["english"]["missing"]) == (
         False,
-        0.5,
-        200,
+        None,
+        0,
     )
+    assert facts["english"]["not_entered"]
     assert result["language_rules"][0]["breaches"] == ["english"]
     alone = ["--config-name", "campaign", "step=validate", "task=labelling", "task.items=items.csv"]
     assert [cli(*alone, f"task.submissions=runs/{name}.csv")[0] for name in ("ace", "broken")] == [0, 1]

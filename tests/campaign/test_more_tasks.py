@@ -97,6 +97,7 @@ def test_finding_no_entity_wins_at_labelling_which_points_to_entities():
     assert "Even the baseline is marked good on accuracy" in repr(labelled)
     assert [spans["scores"][who]["entity_f1"] for who in ("idle", "eager")] == [0, 0.4]
     assert "coherence" not in repr(spans)
+    assert "Unsound when read alone: entity" in spans.to_markdown()
 
 
 def test_a_sentence_too_few_or_a_token_too_many_is_not_scored():
@@ -142,8 +143,8 @@ def test_bleus_interval_is_as_wide_as_a_bootstraps_and_copying_is_the_baseline()
 def test_text_without_spaces_is_not_scored_by_words_in_silence():
     lines = ["今天的天气非常好", "下一班车五点出发", "请问车站在哪里"]
     files = write("key.txt", *lines), write("x.txt", *lines)
-    assert "tokenize=zh" in scored("translation", *files)["warnings"][0]
-    assert scored("translation", *files, "task.measures.bleu.tokenize=zh")["scores"]["x"]["bleu"] == pytest.approx(100)
+    assert "tokenize=null" in scored("translation", *files, "task.measures.bleu.tokenize=13a")["warnings"][0]
+    assert scored("translation", *files)["scores"]["x"]["bleu"] == pytest.approx(100)
     summaries = scored("summarisation", *files)
     assert (summaries["scores"]["x"]["rouge_l"], "any script" in summaries["notes"][0]) == (1, True)
 

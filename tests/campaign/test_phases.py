@@ -134,7 +134,7 @@ def test_validation_says_what_it_knows_of_completeness(truth):
 def test_a_text_that_only_keyed_items_have_is_not_released():
     write("key.conll", *(line for k in range(10) for line in (f"# sent_id = {k}", "Oslo B-LOC B-CITY", "")))
     write("items.csv", "id,language", *(f"{k},no" for k in range(30)))
-    files = ["task=entities", "task.gold=key.conll"]
+    files = ["task=entities", "task.gold=key.conll", "task.answer=3"]
     with pytest.raises(DialexpError, match="would show participants what is scored"):
         release(*files, "task.items=items.csv")
     write("all.conll", *(line for k in range(30) for line in (f"# sent_id = {k}", "Oslo", "")))

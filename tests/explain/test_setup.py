@@ -84,6 +84,19 @@ def test_a_template_is_compared_without_what_it_is_filled_with():
     ]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "differs"),
+    [
+        ("You help {} and may refund 500 dollars", "You help {} and may refund 50 dollars", True),
+        ("ग्राहक {} है। पहले पुष्टि करें।", "ग्राहक {} है। तुरंत पैसे लौटाएँ।", True),
+        ("Be brief. Today is Monday, 2 March 2026.", "Be brief. Today is Tuesday, 10 March 2026.", False),
+        ("It is 2026-03-02T10:00:00 for {}.", "It is 2026-04-09T11:30:00 for {}.", False),
+    ],
+)
+def test_a_prompt_differs_by_its_words_and_not_by_its_date(old, new, differs):
+    assert bool(changes(*(lambda task, own=own: {"prompt": own.format(f"no{task}")} for own in (old, new)))) == differs
+
+
 def test_what_varies_within_a_side_is_no_set_up():
     def own(start):
         return lambda task: {

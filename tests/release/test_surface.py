@@ -10,6 +10,7 @@ from surface import describe, fields_in
 import dialexp
 
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/surface.json"))
+NEW_DEFAULTS = {"dialexp.campaign.Bleu": ["tokenize"]}  # CHANGELOG.md has the upgrade step for each
 POSITIONAL = "POSITIONAL_OR_KEYWORD"
 
 
@@ -26,6 +27,7 @@ def released(request):
 def test_every_call_that_was_valid_still_is(released, today):
     for name, parameters in released["signatures"].items():
         current = today["signatures"][name]
+        parameters |= {key: current[key] for key in NEW_DEFAULTS.get(name, ())}
         assert {key: current.get(key) for key in parameters} == parameters, name
         in_order = [key for key, (kind, _) in parameters.items() if kind == POSITIONAL]
         assert list(current)[: len(in_order)] == in_order, name

@@ -169,7 +169,7 @@ def test_with_several_runs_a_link_restores_both_and_equal_arguments_are_alike(pa
     def run(version, task, trial):
         is_lost = version == "new" and task < 4 and trial > 0
         thought = call("think", thought=f"{version} thinks") + call(
-            "get_order", items={"old": ["1"], "new": "['1']"}[version]
+            "get_order", items={"old": ["1"], "new": "['1']"}[version], sum=21.0 if version == "new" else 21
         )
         changed = {"look_up": thought, "answer": reply("It\u2019s done.")} | ({"write": []} if is_lost else {})
         return record(version, task, not is_lost, steps(task) | changed) | {"id": f"{version}-{task}-{trial}"}

@@ -58,8 +58,12 @@ def read_sentences(
     sentences = [sentence for sentence in drafts if sentence.tokens]
     ids = [(sentence.id or str(number)).lower() for number, sentence in enumerate(sentences, 1)]
     # Parsers drop the ids that they are given, or number the sentences anew.
-    known = set().union(*key.orders or [list(key.answers)]) if key else set()
-    if key and sentences and (not any(sentence.id for sentence in sentences) or (known and known.isdisjoint(ids))):
+    orders = key.orders or [list(key.answers)] if key else []
+    known = set[str]().union(*orders)
+    is_counted = any(ids == [str(start + k) for k in range(len(ids))] for start in (0, 1))
+    is_shifted = is_counted and not known.issuperset(ids) and len(ids) in map(len, orders)
+    is_unknown = not any(sentence.id for sentence in sentences) or (known and known.isdisjoint(ids))
+    if key and sentences and (is_unknown or is_shifted):
         ids = key.in_order(path, len(sentences), "sentence")
     by_item: dict[str, Sentence] = {}
     for item, sentence in zip(ids, sentences, strict=True):
@@ -95,5 +99,8 @@ def _check_words(place: str, given: tuple[str, ...], expected: tuple[str, ...] |
     if len(given) != len(expected):
         cause = f"this sentence has {len(given)} tokens, but its item has {len(expected)}; keep the tokens as given"
         checking.broken(place, cause)
-    elif len(given) > 2 and all(given + expected) and not {*map(str.lower, given)} & {*map(str.lower, expected)}:
-        checking.broken(place, f"this sentence begins with '{given[0]}', but its item with '{expected[0]}'")
+    elif len(given) > 2 and all(given + expected):
+        others = [(word, known) for word, known in zip(given, expected, strict=True) if word.lower() != known.lower()]
+        # A model's stand-in for unknown words is the same each time.
+        if 2 * len({word for word, _ in others}) > len(given):
+            checking.broken(place, "this sentence has '{}' where its item has '{}'".format(*others[0]))

@@ -1,63 +1,27 @@
 """Named entities and other spans: CoNLL columns, or tables of BIO tags."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dialexp.arrays import Floats
 from dialexp.campaign.inputs import ITEM_NAMES, Checking, ItemTable, cells_of, is_table, parts_of
 from dialexp.campaign.measure import Measure
 from dialexp.campaign.tasks.base import Answers, ControlTask, Key
 from dialexp.campaign.tasks.columns import Sentence, check_all_words, is_harmless, key_of, places_of, read_sentences
-from dialexp.campaign.tasks.spans import OUTSIDE, TAG, Span, spans_of
+from dialexp.campaign.tasks.overlap import Tagged, by_type, types_in
+from dialexp.campaign.tasks.spans import OUTSIDE, TAG, Span, are_span_tags, spans_of
+from dialexp.errors import DialexpError
 from dialexp.io import cells
 from dialexp.io.names import first_of
 from dialexp.settings import require
 
 TAG_NAMES = ("tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "bio", "entity")
 SENTENCE_NAMES = ("sentence_id", "sent_id", "sentence #", "sentence", "sent")
-KINDS = {
-    "f1": "harmonic mean of span precision and recall",
-    "precision": "share of the spans given that are exactly right",
-    "recall": "share of the key's spans that were found exactly",
-}
-
-
-class Tagged(NamedTuple):
-    spans: frozenset[Span]
-    words: tuple[str, ...] = ()  # empty texts where a file has tags only
-
-
-@dataclass
-class SpanMeasure(Measure):
-    """A span is right if its type and both its ends are the key's. `type` counts the spans of one type only."""
-
-    kind: str = "f1"
-    type: str | None = None
-
-    def __post_init__(self) -> None:
-        require(self.kind in KINDS, "A span measure's kind", self.kind, " or ".join(KINDS))
-
-    def title(self) -> str:
-        return KINDS[self.kind]
-
-    def statistics(self, key: Tagged, response: Tagged) -> Sequence[float]:
-        true, given = ({span for span in tagged.spans if self.type in (None, span[0])} for tagged in (key, response))
-        return len(true & given), len(true), len(given)
-
-    def value(self, totals: Floats) -> float:
-        right, true, given = totals
-        whole = {"f1": (true + given) / 2, "precision": given, "recall": true}[self.kind]
-        return float(right / whole) if whole else 0.0 if true or given else np.nan
-
-    def details(self, totals: Floats) -> dict[str, float]:
-        return dict(zip(("right", "in_key", "given"), map(int, totals), strict=True))
 
 
 @dataclass(kw_only=True)
@@ -67,11 +31,13 @@ class Entities(ControlTask):
     EMPTY, ENDING = Tagged(frozenset()), "conll"
     READS_LISTS = True
     DAMAGES = ("giving wrong types", "dropping entities", "moving their ends")
+    layout: tuple[int, int] = field(default=(0, 0), init=False)  # the key's number of columns, and that of its tags
 
     def read_key(self, path: Path, checking: Checking) -> Key:
         if not is_table(path):
             sentences = read_sentences(path, checking, _is_comment, self.listed)
-            answers = {item: _tagged(sentence, checking) for item, sentence in sentences.items()}
+            self.layout = _width(sentences), _tag_column(path, sentences, self.answer)
+            answers = {item: _tagged(sentence, checking, self.layout[1]) for item, sentence in sentences.items()}
             check_all_words(places_of(sentences), answers, self.listed, checking)
             return key_of(sentences, answers)
         table, sentence = self._table(path, checking)
@@ -97,10 +63,16 @@ class Entities(ControlTask):
             places = dict(zip(table.ids[::-1], table.table.origin["place"][::-1], strict=True))
         else:
             sentences = read_sentences(path, checking, _is_comment, key)
-            answers = {item: _tagged(sentence, checking) for item, sentence in sentences.items()}
+            width, column = self.layout
+            column = _numbered(self.response, sentences, "task.response") or (
+                column if _width(sentences) == width else 0
+            )
+            answers = {item: _tagged(sentence, checking, column) for item, sentence in sentences.items()}
             places = places_of(sentences)
         check_all_words(places, answers, key, checking)
-        self.doubt_spelling(path, set(_types(answers.values())), set(_types(key.answers.values())), "types", checking)
+        self.doubt_spelling(
+            path, set(types_in(answers.values())), set(types_in(key.answers.values())), "types", checking
+        )
         return answers
 
     def read_inputs(self, path: Path, checking: Checking) -> Key:
@@ -113,12 +85,10 @@ class Entities(ControlTask):
         return key_of(sentences, {item: _tagged(sentence, checking) for item, sentence in sentences.items()})
 
     def by_part(self, answers: Sequence[Any]) -> Iterator[tuple[str, str, int, dict[str, Measure]]]:
-        whole = {name: measure for name, measure in self.scoring().items() if isinstance(measure, SpanMeasure)}
-        for kind, items in sorted(_types(answers).items()):
-            yield "entity type", kind, items, {name: replace(measure, type=kind) for name, measure in whole.items()}
+        return by_type("entity type", answers, self.scoring())
 
     def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
-        usual = max(sorted(counts := _types(known)), key=counts.__getitem__, default="")
+        usual = max(sorted(counts := types_in(known)), key=counts.__getitem__, default="")
         every = [Tagged(frozenset((usual, k, k) for k in range(len(answer.words)))) for answer in wanted]
         return {"every token an entity of the most common type": every}
 
@@ -139,7 +109,7 @@ class Entities(ControlTask):
         """Without any column of tags, since nested entities have several."""
         lines = [line for line in written.split("\n") if is_harmless(line) or not _is_comment(line)]
         return "\n".join(
-            line if _is_comment(line) else re.sub(r"(?<=\s)(?:[BIESLU][-_]\S+|\S+(?=\s*$))", OUTSIDE, line)
+            line if _is_comment(line) else re.sub(r"(?<=\s)(?:[BIMESLU][-_]\S+|\S+(?=\s*$))", OUTSIDE, line)
             for line in lines
         )
 
@@ -186,11 +156,39 @@ def _checked(tag: str, place: str, checking: Checking) -> str:
     return OUTSIDE
 
 
-def _tagged(sentence: Sentence, checking: Checking) -> Tagged:
-    """The word is in the first column, and the tag in the last."""
+def _tagged(sentence: Sentence, checking: Checking, column: int = 0) -> Tagged:
+    """The tags' `column` counts from 1, and 0 is the last. The word is in the first, unless that numbers the words."""
     rows = [(place, line.split()) for place, line in sentence.tokens]
-    tags = [_checked(columns[-1], place, checking) for place, columns in rows]
-    return Tagged(spans_of(tags), tuple(columns[0] if len(columns) > 1 else "" for _, columns in rows))
+    tags = [_checked(columns[min(column, len(columns)) - 1], place, checking) for place, columns in rows]
+    is_numbered = all(columns[0] == str(k) and len(columns) > 2 for k, (_, columns) in enumerate(rows, 1))
+    return Tagged(spans_of(tags), tuple(columns[is_numbered] if len(columns) > 1 else "" for _, columns in rows))
+
+
+def _width(sentences: dict[str, Sentence]) -> int:
+    return min((len(line.split()) for sentence in sentences.values() for _, line in sentence.tokens), default=0)
+
+
+def _numbered(given: str | None, sentences: dict[str, Sentence], key: str) -> int:
+    """The column that a setting gives by its number; 0 if it gives none, as when it is a table's name."""
+    if given and given.isdecimal():
+        require(1 <= int(given) <= _width(sentences), key, given, f"a column from 1 to {_width(sentences)}")
+        return int(given)
+    return 0
+
+
+def _tag_column(path: Path, sentences: dict[str, Sentence], given: str | None) -> int:
+    """The last, unless the key has several of entities, as for nested ones. CoNLL's own also has one of phrases."""
+    if column := _numbered(given, sentences, "task.answer"):
+        return column
+    rows = [line.split() for sentence in sentences.values() for _, line in sentence.tokens]
+    width = _width(sentences)
+    labels = {k: {row[k - width - 1] for row in rows} for k in range(2, width)}
+    if others := [k for k, own in labels.items() if are_span_tags(own) and not own & {"B-NP", "I-NP"}]:
+        raise DialexpError(
+            f"{path} has tags in the columns {', '.join(map(str, others))} and {width}. "
+            f"Say which to score, as in task.answer={others[0]}."
+        )
+    return 0
 
 
 def _tags_by_item(table: ItemTable, column: str, checking: Checking) -> dict[str, list[str]]:
@@ -222,8 +220,3 @@ def _joined_rows(table: ItemTable) -> pd.DataFrame:
     grouped = pd.DataFrame({name: table.texts(name) for name in table.fields()}).groupby(table.ids, sort=False)
     fields, varying = grouped.first(), (grouped.nunique() > 1).any()
     return fields.assign(**{name: grouped[name].agg(" ".join) for name in varying.index[varying]})
-
-
-def _types(answers: Any) -> Counter[str]:
-    """In how many items each stands."""
-    return Counter(kind for answer in answers if answer for kind in {span[0] for span in answer.spans})

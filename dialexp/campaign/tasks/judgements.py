@@ -20,6 +20,10 @@ class Mean(Measure):
     worst: float
     best: float
     bounded: bool = True
+    called: str | None = None
+
+    def title(self) -> str | None:
+        return self.called
 
     def statistics(self, key: Any, response: Judged | None) -> Sequence[float]:
         return (self.worst * key, key) if response is None else response.get(self.criterion, (0, 0))

@@ -15,6 +15,7 @@ from dialexp.campaign.inputs import Checking, ItemTable, is_table, lines_of, par
 from dialexp.campaign.measure import Measure
 from dialexp.campaign.tasks.base import Answers, ControlTask, Key
 from dialexp.campaign.tasks.labelling import FLOOR
+from dialexp.campaign.tasks.texts import words_of
 from dialexp.errors import DialexpError, counted
 from dialexp.io import cells
 from dialexp.io.names import first_of, squeezed
@@ -75,7 +76,7 @@ class LanguageModel(LanguageModelSettings, ControlTask):
         if not is_table(path):
             lines = [line for _, line in lines_of(path, checking)]
             texts = dict(zip(self.listed.in_order(path, len(lines), "line"), lines, strict=True))
-            answers = {item: Passage(len(text.split()), tuple(text.split())) for item, text in texts.items()}
+            answers = {item: Passage(len(words := _words(text)), words) for item, text in texts.items()}
             return Key(answers, rows=pd.DataFrame({"id": list(texts), "text": texts.values()}, list(texts)))
         table = ItemTable.read(path, checking, self.id, TEXT_NAMES)
         counts = _lengths(table)
@@ -84,7 +85,7 @@ class LanguageModel(LanguageModelSettings, ControlTask):
         column = table.key_column(self.answer, names) if has_text else None
         answers = {}
         for row, (item, text) in enumerate(zip(table.ids, table.texts(column or table.id_column), strict=True)):
-            words = tuple(parts_of(text) if text.startswith(('["', "['")) else text.split()) if column else ()
+            words = tuple(parts_of(text) if text.startswith(('["', "['")) else _words(text)) if column else ()
             length = len(words) if counts is None else int(counts.iloc[row])
             if length < 1:
                 checking.broken(table.table.origin["place"][row], "it has no words")
@@ -150,6 +151,11 @@ class LanguageModel(LanguageModelSettings, ControlTask):
     def damaged(self, answers: Sequence[Any], kind: str, share: float, rng: np.random.Generator) -> list[Any]:
         lots, guesses = rng.random(len(answers)), _by_frequency(self.frequencies, answers)
         return [guess if lot < share else 0.0 for guess, lot in zip(guesses, lots, strict=True)]
+
+
+def _words(text: str) -> tuple[str, ...]:
+    """In a script without spaces, each character counts as one."""
+    return tuple(filter(None, map(str.strip, words_of(text))))
 
 
 def _lengths(table: ItemTable) -> pd.Series | None:

@@ -22,6 +22,9 @@ from dialexp.results.campaign import RaterAgreement
 from dialexp.settings import RatingsSettings, as_list
 
 MAX_LEVELS = 200  # of a scale for which agreement is computed
+STANDARDISED = "_z"
+MOST = 0.9  # of the ratings, whose raters must have rated several systems
+UNEVEN = 0.1  # the sum over the raters of how far their shares of two systems' ratings differ
 
 
 @dataclass(kw_only=True)
@@ -33,14 +36,16 @@ class Ratings(RatingsSettings, JudgedTask):
         ratings, fields, notices = self._all_ratings()
         rated_items = dict.fromkeys(sorted(ratings["item"].unique()), 1)
         key = super().key(alpha, seed) if self.gold else Key(rated_items, fields)
-        if self.same_items is None:
-            apart = ratings["system"].nunique() > 1 == ratings.groupby("item")["system"].nunique().max()
-            self.same_items = not apart
-            if apart:
-                notices.append(note("other_items", "No two systems share an item, so each is scored on its own items."))
+        if not self.same_items and ratings.groupby("item")["system"].nunique().min() < ratings["system"].nunique():
+            said = "Scored each system on the items that it has ratings for; task.same_items changes that."
+            notices.append(note("other_items", said))
+        standardised = self._standardised(ratings)
+        every = pd.concat([ratings, standardised])
         for name, rows in ratings.groupby("system", sort=False):
             first, *more = rows["file"].unique()
-            self.found.append(Entrant(name, first, partial(self._per_item, rows, key), tuple(more)))
+            self.found.append(
+                Entrant(name, first, partial(self._per_item, every[every["system"] == name], key), tuple(more))
+            )
             rated = rows.groupby("criterion")["item"].nunique().reindex(ratings["criterion"].unique(), fill_value=0)
             if len(sparse := rated.index[rated < rows["item"].nunique()]):
                 said = f"Some items of {name} have no rating of {listing(sparse)}; its mean is of the others."
@@ -54,6 +59,7 @@ class Ratings(RatingsSettings, JudgedTask):
             labels = rows.dropna().pivot_table(index=["system", "item"], columns="rater", values="rating")
             if (labels.count(axis=1) > 1).any() and rows["rating"].nunique() <= MAX_LEVELS:
                 coefficients += agreement(labels, name, None, alpha, seed)
+        self._add_standardised(ratings, standardised, notices)
         key.agreement = RaterAgreement(coefficients=coefficients, disputed=[]) if coefficients else None
         key.notices += notices
         return key
@@ -73,6 +79,36 @@ class Ratings(RatingsSettings, JudgedTask):
     def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
         return {"the middle of the scale": self._at(wanted, [0.5] * len(wanted))}
 
+    def _standardised(self, ratings: pd.DataFrame) -> pd.DataFrame:
+        """Each rating in standard deviations from its rater's mean, as in WMT; none unless that helps."""
+        named = ratings.dropna(subset="rater")
+        by_rater = named.groupby(["criterion", "rater"])
+        # A rater who heard one system only would make that one average.
+        compares = len(named) == len(ratings) and (by_rater["system"].transform("nunique") > 1).mean() >= MOST
+        if self.standardise and not compares:
+            raise DialexpError(
+                "task.standardise needs each rating's rater, and raters who rated several systems. Set task.rater."
+            )
+        if not (compares and _are_uneven(named) if self.standardise is None else self.standardise):
+            return ratings.iloc[:0]
+        mean, spread = (by_rater["rating"].transform(how) for how in ("mean", "std"))
+        scores = ((named["rating"] - mean) / spread.where(spread > 0)).fillna(0)
+        return named.assign(criterion=named["criterion"] + STANDARDISED, rating=scores)
+
+    def _add_standardised(self, ratings: pd.DataFrame, standardised: pd.DataFrame, notices: list[Notice]) -> None:
+        """Their measures come first, so that they rank."""
+        if standardised.empty:
+            return
+        added = {}
+        for name, mean in self.means.items():
+            own = ratings[ratings["criterion"] == name]
+            middle, spread = own["rating"].mean(), own.groupby("rater")["rating"].std().mean()
+            worst, best = ((end - middle) / (spread if spread > 0 else 1) for end in (mean.worst, mean.best))
+            added[name + STANDARDISED] = Mean(name + STANDARDISED, worst, best, False, f"{name}, standardised by rater")
+        said = "Ranked by ratings that are standardised by rater; task.standardise=false keeps them as they are."
+        notices += [note("standardised", said)] * (not self.standardise)
+        self.means = added | self.means
+
     def _all_ratings(self) -> tuple[pd.DataFrame, pd.DataFrame, list[Notice]]:
         """The valid files' ratings, and the fields that are the same in all rows of an item."""
         ratings, fields, notices = [], [], []
@@ -91,14 +127,20 @@ class Ratings(RatingsSettings, JudgedTask):
         if not ratings:
             raise DialexpError("There are no ratings. Add 'task.submissions=[FILE,FILE]', or a folder.")
         others = pd.concat(fields)
-        return pd.concat(ratings), constant_fields(others, others.index), notices
+        return pd.concat(ratings, ignore_index=True), constant_fields(others, others.index), notices
 
     def _per_item(self, ratings: pd.DataFrame, key: Key, checking: Checking) -> Answers:
-        """Each item weighs the same, however many people rated it."""
+        """Each item weighs the same, however many people rated it, and however often."""
         answers: Answers = {}
         for (item, criterion), mean in ratings.groupby(["item", "criterion"])["rating"].mean().items():
             answers.setdefault(item, {})[criterion] = (mean, 1)
         return self.completed(answers, key)
+
+
+def _are_uneven(ratings: pd.DataFrame) -> bool:
+    """Whether a harsh rater would cost one system more than another."""
+    shares = pd.crosstab(ratings["rater"].to_numpy(), ratings["system"].to_numpy(), normalize="columns")
+    return bool((shares.max(axis=1) - shares.min(axis=1)).sum() > UNEVEN)
 
 
 def _fail(error: DialexpError, checking: Checking) -> Answers:

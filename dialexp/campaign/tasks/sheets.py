@@ -14,7 +14,7 @@ from dialexp.io.sources import unpacked_name
 from dialexp.settings import RatingsSettings, as_list
 
 SYSTEM_NAMES = ("participant", "model", "condition")
-NO_CRITERIA = ("trial", "order", "position", "block", "round")
+NO_CRITERIA = ("trial", "order", "position", "block", "round", "simulated")
 
 
 @dataclass
@@ -34,13 +34,14 @@ class Sheet:
         for place in places[rows["system"].isna()]:
             checking.broken(place, "it has no system")
         again = rows.assign(criterion=columns[criterion] if criterion else "").duplicated()
-        if rater:
-            for place in places[again & rows["rater"].notna()]:
-                checking.broken(place, "this rater has rated this item before; if for another system, set task.system")
-        elif again.any():
-            rows["rater"] = None
-
         spare = [name for name in columns if name not in (table.id_column, system, rater, criterion)]
+        if not system and task.system != "file" and again.any() and (tellers := _telling_apart(rows, columns[spare])):
+            raise DialexpError(
+                f"In {file}, {listing(tellers, 3)} tells an item's rows apart. If it names the system, set "
+                f"task.system={tellers[0]}; if the file is one system's, task.system=file."
+            )
+        if not rater and again.any():
+            rows["rater"] = None
         values = {name: cells.numbers(columns[name], table.table.decimal, "task") for name in spare}
         if task.criteria and not criterion:
             chosen = [needed(name, spare, "task.criteria") for name in as_list(task.criteria)]
@@ -65,7 +66,11 @@ def _roles(file: Path, columns: list[str], task: RatingsSettings) -> tuple[str |
     rater = needed(task.rater, columns, "task.rater") if task.rater else first_of(RATER_NAMES, columns)
     if task.system == "file":
         return None, rater or first_of(["participant"], columns)
-    system = needed(task.system, columns, "task.system") if task.system else first_of(["system"], columns)
+    system = (
+        needed(task.system, columns, "task.system")
+        if task.system
+        else first_of(["system", "system_id", "system_name", "sys", "sys_id"], columns)
+    )
     if system:
         return system, rater or first_of(["participant"], set(columns) - {system})
     found = [name for name in columns if name != rater and first_of(SYSTEM_NAMES, [name])]
@@ -74,6 +79,17 @@ def _roles(file: Path, columns: list[str], task: RatingsSettings) -> tuple[str |
             f"In {file}, the system could be {' or '.join(found)}, or the file. Set task.system to one, or to file."
         )
     return next(iter(found), None), rater
+
+
+def _telling_apart(rows: pd.DataFrame, others: pd.DataFrame) -> list[str]:
+    """The columns of names that recur, and differ between one rater's rows of an item."""
+    return [
+        name
+        for name, column in others.items()
+        if cells.numbers(column, "point").isna().all()
+        and 1 < column.nunique() <= len(column) / 2
+        and rows.assign(other=column).duplicated().sum() < rows.duplicated().sum() / 2
+    ]
 
 
 def _holds_ratings(column: pd.Series, values: pd.Series) -> bool:

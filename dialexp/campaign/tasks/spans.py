@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 
 Span = tuple[str, int, int]  # its type, and its first and last token
 OUTSIDE = "O"
-TAG = re.compile(r"O|[BIESLU](?:[-_].+)?")
-BEGINS, ENDS = "BSU", "ESLU"  # in BIO, IOBES and BILOU
+TAG = re.compile(r"O|[BIMESLU](?:[-_].+)?")
+BEGINS, ENDS = "BSU", "ESLU"  # in BIO, IOBES, BMES and BILOU
 
 
 def are_span_tags(labels: Collection[str]) -> bool:

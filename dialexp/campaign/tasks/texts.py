@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -28,6 +29,7 @@ SOURCE_NAMES = ("source", "src", "source_text", "article", "document", "dialogue
 
 class References(NamedTuple):
     texts: tuple[str, ...]  # the right answers
+    tokeniser: str = "13a"  # sacreBLEU's for their language
 
 
 @dataclass(kw_only=True)
@@ -51,8 +53,10 @@ class TextTask(ControlTask):
         _leave_out_empty(key, checking)
         if others or key.rows is None:
             rows = [(item, text) for item, answer in key.answers.items() for text in answer.texts]
-            table = pd.DataFrame(rows, columns=["id", "text"]).set_index("id", drop=False)
-            key.rows = table.assign(id=[key.spellings.get(item, item) for item, _ in rows])
+            items = [item for item, _ in rows]
+            table = {self.id or "id": [key.spellings.get(item, item) for item in items]}
+            table[self.answer or "text"] = [text for _, text in rows]
+            key.rows = pd.concat([pd.DataFrame(table, items), key.fields.reindex(items)], axis=1)
         key.files, key.notices = paths, checking.notices
         return key
 
@@ -62,19 +66,21 @@ class TextTask(ControlTask):
             table = ItemTable.read(path, checking, self.id, self.ANSWER_NAMES)
             column = table.without(SOURCE_NAMES).key_column(self.answer, self.ANSWER_NAMES)
             key.fields, key.rows = table.fields(column), table.table.values.set_axis(table.ids)
-            texts = _rows(table, column)
+            texts = rows_of(table, column)
         else:
-            texts = _lines(path, checking, self.listed)
+            texts = numbered_lines(path, checking, self.listed)
         for _, spelled, text in texts:
             item = spelled.lower()
             key.spellings[item] = self.listed.spellings.get(item, spelled)
-            key.answers[item] = References((*key.answers.get(item, References(())).texts, *_several(text)))
+            key.answers[item] = References(
+                (*key.answers.get(item, References(())).texts, *map(_composed, several(text)))
+            )
         return key
 
     def read_inputs(self, path: Path, checking: Checking) -> Key:
         if is_table(path):
             return super().read_inputs(path, checking)
-        lines = list(_lines(path, checking, None))
+        lines = list(numbered_lines(path, checking, None))
         sources = pd.Series({item.lower(): text for _, item, text in lines}, dtype="str", name="source")
         return Key(
             dict.fromkeys(sources.index), sources.to_frame(), spellings={item.lower(): item for _, item, _ in lines}
@@ -83,14 +89,17 @@ class TextTask(ControlTask):
     def read_response(self, path: Path, key: Key, checking: Checking) -> Answers:
         if is_table(path):
             table = ItemTable.read(path, checking, self.id, self.ANSWER_NAMES)
-            texts = _rows(table, self.response_column(table.without(SOURCE_NAMES), key, self.ANSWER_NAMES, checking))
+            texts = rows_of(table, self.response_column(table.without(SOURCE_NAMES), key, self.ANSWER_NAMES, checking))
         else:
-            texts = _lines(path, checking, key)
+            texts = numbered_lines(path, checking, key)
         answers: Answers = {}
         for place, spelled, text in texts:
             if (item := spelled.lower()) in answers:
                 checking.broken(place, f"the id '{item}' stands twice; keep one")
-            answers[item] = text
+            first, *more = several(text) or [""]
+            if more:
+                checking.broken(place, "it lists several answers; keep one")
+            answers[item] = _composed(first)
         return answers
 
     def sources(self, fields: pd.DataFrame) -> list[str] | None:
@@ -98,11 +107,12 @@ class TextTask(ControlTask):
         return None if column is None else list(cells.text(fields[column], blanks=False).fillna(""))
 
     def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
-        texts = [_words(answer.texts[0]) for answer in known]
+        texts = [words_of(answer.texts[0]) for answer in known]
         words = [word for text in texts for word in text] or ["a"]
         usual = "".join(word for word, _ in Counter(words).most_common(round(len(words) / len(texts))))
         drawn = (
-            "".join(words[k] for k in rng.integers(len(words), size=len(_words(answer.texts[0])))) for answer in wanted
+            "".join(words[k] for k in rng.integers(len(words), size=len(words_of(answer.texts[0]))))
+            for answer in wanted
         )
         return {"the most common words, to the usual length": [usual] * len(wanted), "random words": list(drawn)}
 
@@ -114,7 +124,7 @@ class TextTask(ControlTask):
             # In letters, which every scorer counts.
             return [re.sub(r"\S", "q", word) if lot < share else word for word, lot in zip(words, lots, strict=True)]
 
-        return ["".join(damage(_words(answer.texts[0]))) if share else answer.texts[0] for answer in answers]
+        return ["".join(damage(words_of(answer.texts[0]))) if share else answer.texts[0] for answer in answers]
 
     def is_told_by(self, texts: Sequence[str], answers: Sequence[Any]) -> bool:
         told = [tokenise(text) in map(tokenise, answer.texts) for text, answer in zip(texts, answers, strict=True)]
@@ -134,13 +144,18 @@ def _leave_out_empty(key: Key, checking: Checking) -> None:
         checking.warn("empty_references", f"These items have an empty reference, and count: {listing(empty, 5)}.")
 
 
-def _words(text: str) -> list[str]:
+def words_of(text: str) -> list[str]:
     """Each with the space after it. In a script without spaces, each character."""
     return [part for word in text.split() for part in UNSPACED_CHARACTER.split(word + " ") if part]
 
 
-def _several(text: str) -> list[str]:
-    """A record may hold a list of references."""
+def _composed(text: str) -> str:
+    """An accent is the same, whether it is saved with its letter or after it."""
+    return unicodedata.normalize("NFC", text)
+
+
+def several(text: str) -> list[str]:
+    """A cell may hold a list of texts."""
     with suppress(ValueError):
         if text.startswith('["') and all(isinstance(part, str) for part in json.loads(text)):
             return list(json.loads(text))
@@ -151,12 +166,12 @@ def _has_no_ids(path: Path) -> bool:
     return not is_table(path) and unpacked_name(path).suffix.lower() != ".trn"
 
 
-def _rows(table: ItemTable, column: str) -> Iterator[tuple[str, str, str]]:
+def rows_of(table: ItemTable, column: str) -> Iterator[tuple[str, str, str]]:
     """Place, id and text."""
     return zip(table.table.origin["place"], table.texts(table.id_column), table.texts(column), strict=True)
 
 
-def _lines(path: Path, checking: Checking, key: Key | None) -> Iterator[tuple[str, str, str]]:
+def numbered_lines(path: Path, checking: Checking, key: Key | None) -> Iterator[tuple[str, str, str]]:
     """Place, id and text. Lines without ids follow the order of the `key`'s items, or else are numbered."""
     if not _has_no_ids(path):
         return ((place, item, text.strip()) for place, item, text, _ in trn_lines(path, checking))

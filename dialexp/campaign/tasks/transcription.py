@@ -25,6 +25,7 @@ TEXT_NAMES = ("text", "transcript", "transcription", "translation")
 CHOICE = re.compile(r"\{([^{}]*/[^{}]*| [^{}]* )\}")
 NOISE = re.compile(r"\{[^{}/\s]+\}")
 MASK, UNMASK = str.maketrans("{}", "\1\2"), str.maketrans("\1\2", "{}")
+WORD_TAG = re.compile(r"(?<=[^\s;]);\w[^\s{}/]*")  # as in word;TAG, which sclite ignores
 MOST_CHOICES = 1000  # that nested alternatives may spell out
 COMMENTS = (";;", "**")
 MOST_WORDS = 300  # in a response that says everything
@@ -201,6 +202,7 @@ class Transcription(TranscriptionSettings, ControlTask):
         """Place, item, text, and the line as written."""
 
         def normal(text: str) -> str:
+            text = WORD_TAG.sub("", text) if ";" in text and self.null_word else text
             return " ".join(unicodedata.normalize("NFC", text.lower() if self.ignore_case else text).split())
 
         if table and column:
