@@ -111,7 +111,7 @@ def false_finding(name, seed):
 
 
 def false_rejections(name, seed):
-    calibrated = CalibratedTests(max_dialogues=500 if "permutation" in name else 0)
+    calibrated = CalibratedTests(max_dialogues=500 if "permutation" in name else 0, max_values=10**6)
     frame = NO_SIGNAL[name](np.random.default_rng([2, seed]))
     tests = pd.DataFrame(compare(frame, seed, PaperTests(), calibrated)["significance"])
     family = np.where(tests["calibrated"], "calibrated", "the paper's")

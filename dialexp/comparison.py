@@ -23,13 +23,14 @@ from dialexp.results.dialogue_table import dialogue_table
 from dialexp.results.sample import Sample
 from dialexp.results.selection import ChosenFeature, JediChoice
 from dialexp.results.statements import Finding
-from dialexp.selection.experiment import Experiment
+from dialexp.selection.experiment import Experiment, Selected
 from dialexp.selection.held_out import HeldOut
 from dialexp.selection.stability import Choice
 from dialexp.settings import as_list
 from dialexp.verdict import measure
 from dialexp.verdict.costs import costs_per_solved
 from dialexp.verdict.gate import Margins
+from dialexp.verdict.measuring import Measured
 from dialexp.version import __version__
 
 MOST_MARKED = 40  # features whose evidence is marked in the transcripts
@@ -46,15 +47,24 @@ class Comparison:
     gate: Margins = None
     policy: str | None = None
 
-    def run(self, contrast: Contrast, keep: Callable[[HeldOut], None] | None = None) -> Compared:
-        """Compare the two sides. `keep` gets what is needed to test this selector against another run's."""
+    def run(
+        self,
+        contrast: Contrast,
+        keep: Callable[[HeldOut], None] | None = None,
+        answered: Callable[[Compared], None] | None = None,
+    ) -> Compared:
+        """Compare the two sides.
+
+        `answered` gets the result as soon as it has its answer, which is before the paper's experiment.
+        `keep` gets what is needed to test this selector against another run's.
+        """
         policy = policy_for(contrast, self.policy)
         # One thread gives the same sums on every machine, and leaves the other cores to a sweep's jobs.
         with threadpool_limits(1):
             measured = measure(contrast, self.alpha, self.gate)
             with step("Extracting features"):
                 features = self.extract(contrast)
-            selected, of_experiment = self.experiment.run(contrast, features, self.seed)
+            preferred = [] if policy.causes_first else self.experiment.choice(contrast, features, self.seed)
             with step("Explaining the gap"):
                 found = explain(
                     contrast,
@@ -64,12 +74,30 @@ class Comparison:
                     alpha=self.alpha,
                     seed=self.seed,
                     early_only=getattr(self.features, "early_only", False),
-                    preferred=selected.choice.features if selected else (),
+                    preferred=preferred,
                 )
+            unions = [feature._replace(marker=None) for feature, *_ in found.marked.values() if feature.union]
+            with step("Collecting transcripts"):
+                result = self._answer(contrast, features, policy, measured, found)
+                compared = Compared(
+                    result, *self._dialogues(contrast, found), features.spoken + unions, found.behaviours
+                )
+            if answered:
+                answered(compared)
+            selected, notices = self.experiment.run(contrast, features, self.seed)
+        result = replace(
+            result, warnings=result.warnings + texts(notices, "warning"), notes=result.notes + texts(notices, "note")
+        )
         if keep and selected:
             keep(selected.held_out)
-        notices = [*contrast.notices, *of_experiment, *features.notices, *found.notices]
-        result = ComparisonResult(
+        return replace(compared, result=_with_selection(result, selected, features, found) if selected else result)
+
+    def _answer(
+        self, contrast: Contrast, features: Features, policy: Policy, measured: Measured, found: Explained
+    ) -> ComparisonResult:
+        """The result without the paper's experiment."""
+        notices = [*contrast.notices, *features.notices, *found.notices]
+        return ComparisonResult(
             data=_data(contrast, features, policy),
             alpha=self.alpha,
             policy=policy.name,
@@ -77,7 +105,7 @@ class Comparison:
             segments=measured.segments,
             gate=measured.gate,
             answer=found.answer,
-            findings=[_with_stability(row, selected.choice) if selected else row for row in found.findings],
+            findings=found.findings,
             faults=found.faults,
             leads=found.leads,
             changed_most=found.changed_most,
@@ -89,17 +117,14 @@ class Comparison:
             changed_only=found.changed_only,
             outcome_only=found.outcome_only,
             unlisted=found.unlisted,
-            selection=selected.selection if selected else None,
-            jedi=_jedi(selected.choice, features, found) if selected else None,
-            significance=selected.significance if selected else [],
-            features=selected.features if selected else {},
+            selection=None,
+            jedi=None,
+            significance=[],
+            features={},
             warnings=texts(notices, "warning"),
             notes=texts(notices, "note"),
             quotes=quotes_in(notices),
         )
-        unions = [feature._replace(marker=None) for feature, *_ in found.marked.values() if feature.union]
-        with step("Collecting transcripts"):
-            return Compared(result, *self._dialogues(contrast, found), features.spoken + unions, found.behaviours)
 
     def distance(self, contrast: Contrast) -> float | None:
         """How well JEDI tells the two sides apart, without the rest of a comparison. None with too little data."""
@@ -127,6 +152,19 @@ class Comparison:
         order = order_of_interest(contrast, found.gaps, statements, self.seed)
         sample = take_sample(contrast, order, list(marked.values())[:MOST_MARKED])
         return dialogue_table(contrast, {name: own.values for name, own in marked.items()}), sample
+
+
+def _with_selection(
+    result: ComparisonResult, selected: Selected, features: Features, found: Explained
+) -> ComparisonResult:
+    return replace(
+        result,
+        findings=[_with_stability(row, selected.choice) for row in result.findings],
+        selection=selected.selection,
+        jedi=_jedi(selected.choice, features, found),
+        significance=selected.significance,
+        features=selected.features,
+    )
 
 
 def _with_stability(finding: Finding, choice: Choice) -> Finding:

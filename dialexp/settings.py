@@ -268,6 +268,7 @@ class FoldSettings(Part):
 class CalibratedSettings(Part):
     permutations: int = 199
     max_dialogues: int = 500
+    max_values: int = 30_000
 
     def __post_init__(self) -> None:
         require(self.permutations >= 19, "significance.calibrated.permutations", self.permutations, "at least 19")

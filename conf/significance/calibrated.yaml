@@ -7,3 +7,4 @@ calibrated:
   _target_: dialexp.selection.CalibratedTests
   permutations: 199
   max_dialogues: 500 # above this, the corrected t-test stands in for the permutation test
+  max_values: 30000 # likewise, in the table of features

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
-import scipy  # loads scipy.stats on first use, which the workers that read logs are spared
+from scipy import special
 
 from dialexp.dataset.properties import SENTENCE_WORDS
 from dialexp.dataset.segments import AFTERWARDS, MAX_GUESSED_VALUES
@@ -15,6 +15,7 @@ from dialexp.io.dates import looks_like_dates
 from dialexp.io.names import ID_NAME, first_of, squeezed
 from dialexp.model.notices import skipped, warning
 from dialexp.readers.logs import ID_NAMES, Logs
+from dialexp.stats.counts import independence_p
 
 Labels = dict[str, pd.Series]  # by field
 PROMPT = "first_message"  # the name under which a dialogue's first message can be its task
@@ -204,7 +205,7 @@ def _repeats(labels: pd.Series, versions: pd.Series, residuals: pd.Series) -> bo
     if is_nested or not is_spread:  # a version's few set replies are no users
         return bool(is_nested and (is_spread or counts.index.str.count(" ").to_numpy().mean() < SENTENCE_WORDS - 1))
     # A word whose frequency changes with the version, such as a last state, may be the very thing that changed.
-    is_even = counts.index.str.contains(r"\d").all() or scipy.stats.chi2_contingency(table).pvalue > CLEAR_P
+    is_even = counts.index.str.contains(r"\d").all() or independence_p(table) > CLEAR_P
     return bool(is_even and table.mean(axis=None) <= LARGEST_CROSSED)
 
 
@@ -213,4 +214,4 @@ def _neighbours_differ(numbers: pd.Series, residuals: pd.Series) -> bool:
     cells = residuals.groupby(numbers).agg(["mean", "size"])
     variances = residuals.var() * (1 / cells["size"] + 1 / cells["size"].shift())
     jumps = (cells["mean"].diff() ** 2 / variances).dropna().clip(upper=9)  # so that one threshold is no evidence
-    return bool(len(jumps) and jumps.mean() > 1 + scipy.special.ndtri(1 - CLEAR_P) * np.sqrt(3 / len(jumps)))
+    return bool(len(jumps) and jumps.mean() > 1 + special.ndtri(1 - CLEAR_P) * np.sqrt(3 / len(jumps)))

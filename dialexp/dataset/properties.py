@@ -114,7 +114,7 @@ def _typed(column: pd.Series, decimal: str | None) -> pd.Series | str:
 
 def holds_times(column: pd.Series) -> bool:
     """Whether the column holds dates, or numbers that their size or its name shows to be moments."""
-    first = column.iloc[:ROWS_TO_TELL].dropna().tolist()
+    first = column.iloc[:ROWS_TO_TELL].dropna().tolist() or column.dropna().iloc[:ROWS_TO_TELL].tolist()
     if not all(PLAIN_NUMBER.fullmatch(str(value)) for value in first):
         return looks_like_dates(column)
     numbers = pd.to_numeric(pd.Series(first), errors="coerce")

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import scipy  # loads scipy.stats on first use, which the workers that read logs are spared
 
 from dialexp.errors import DialexpError, counted, listing
 from dialexp.model.contrast import Contrast
 from dialexp.model.corpus import Corpus
 from dialexp.model.notices import Notice, note, skip_counts, skipped, warning
+from dialexp.stats.counts import independence_p
 
 # Versions lack an outcome unequally if chance would seldom do that, or if their shares are this far apart.
 SELDOM, FAR_APART = 0.05, 0.05
@@ -83,7 +83,7 @@ def _missing(corpus: Corpus) -> Iterator[Notice]:
             yield skipped("no_outcome", f"dialogues of {version} without the outcome {name}", count)
         if not 0 < missing.sum() < sizes.sum():
             continue
-        p = scipy.stats.chi2_contingency([missing, sizes - missing], correction=False).pvalue
+        p = independence_p([missing, sizes - missing])
         if p < SELDOM or np.ptp(missing / sizes) >= FAR_APART:
             shares = (
                 f"{share:.1%} of {version}" for share, version in zip(missing / sizes, corpus.versions, strict=True)

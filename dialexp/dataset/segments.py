@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import scipy  # loads scipy.stats on first use, which the workers that read logs are spared
 
 from dialexp.arrays import Ints
 from dialexp.errors import DialexpError, listing
@@ -16,6 +15,7 @@ from dialexp.model.corpus import Corpus
 from dialexp.model.notices import Notice, note, warning
 from dialexp.readers.logs import Logs
 from dialexp.settings import as_list
+from dialexp.stats.counts import independence_p
 from dialexp.stats.dependence import on_both_sides
 
 USUAL_NAMES = ("language", "lang", "locale", "channel", "country", "category", "domain", "difficulty")
@@ -105,8 +105,7 @@ def with_even_categories(corpus: Corpus) -> Corpus:
 
 def _mix_p(labels: pd.Series, side: Ints) -> float:
     """The p-value for the claim that the labels' shares differ between the sides."""
-    table = pd.crosstab(labels, side)
-    return float(scipy.stats.chi2_contingency(table, correction=False).pvalue) if min(table.shape) > 1 else 1.0
+    return independence_p(labels.groupby([labels, side]).size().unstack(fill_value=0))
 
 
 def uneven_segments(corpus: Corpus, *, by_task: bool) -> tuple[tuple[str, ...], list[Notice]]:

@@ -25,7 +25,7 @@ WORD = re.compile(r"\S+\s*")
 MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
 # Many prompts say which day it is.
 DATE = re.compile(
-    r"(?:\w+day,? )?(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}"
+    r"(?:\b[A-Z][a-z]+day,? )?(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}"
     rf"|\d\d?\w{{0,2}}\.? (?:of )?{MONTH},? \d{{4}}|{MONTH} \d\d?\w{{0,2}},? \d{{4}})"
     r"(?:(?:T|,? (?:at )?)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?)?"
 )

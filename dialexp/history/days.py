@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from dialexp.arrays import Floats, Ints
 from dialexp.dataset.properties import SIZE_NAMES
@@ -14,7 +14,7 @@ from dialexp.stats.changes import Series
 
 WEEK, FEWEST_WEEKS = 7, 3
 WEEKDAYS_DIFFER = 0.05  # the p-value from which on their effects are taken out
-MEDIAN_SQUARED_STEP = 2 * stats.chi2.median(1)  # between two independent days of variance 1
+MEDIAN_SQUARED_STEP = 2 * scipy.special.chdtri(1, 0.5)  # between two independent days of variance 1
 SHARE_NAME = re.compile("(?i)success|accuracy|pass|correct|solved|rate(?![a-z])|share|ratio|percent")
 ROWS_PER_DAY = 1.5  # on average, up to which rows may be summaries of days
 CLEARLY_BETTER = 6  # twice the log-likelihood that a field must gain as the size
@@ -64,9 +64,9 @@ class Days:
         means = pd.Series(self.means, self.dates)
         by_weekday = (means - means.rolling("7D", center=True).median()).groupby(self.dates.day_of_week)
         ranks = [part for _, part in by_weekday if len(part) >= FEWEST_WEEKS]
-        if len(ranks) < 2 or not np.ptp(np.concatenate(ranks)) or stats.kruskal(*ranks).pvalue > WEEKDAYS_DIFFER:
+        if len(ranks) < 2 or not np.ptp(np.concatenate(ranks)) or scipy.stats.kruskal(*ranks).pvalue > WEEKDAYS_DIFFER:
             return None
-        effects = by_weekday.transform(lambda part: stats.trim_mean(part, 0.2))
+        effects = by_weekday.transform(lambda part: scipy.stats.trim_mean(part, 0.2))
         return np.asarray(effects - effects.mean())
 
 

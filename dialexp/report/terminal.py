@@ -40,19 +40,28 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def remarks(result: RunResult) -> None:
-    """Print what was skipped, the notes and the warnings."""
+    """Print the warnings, what was skipped, and the notes."""
+    warn(result.warnings)
+    _notes(result)
+
+
+def warn(warnings: Iterable[str]) -> None:
+    """Print these warnings."""
+    for warning in warnings:
+        say("Warning", warning, "bold yellow")
+
+
+def _notes(result: RunResult) -> None:
     if skipped := [f"{reason} ({count:,})" for reason, count in result.data.skipped.items()]:
         say("Skipped", "; ".join(skipped))
     if notes := result.notes:
         # A note's first clause says what was assumed, and the rest how to change that.
         brief = (shorten(re.split(r"[;:.] |\.$", note)[0], NOTE_LENGTH, placeholder=" …") for note in notes)
         say("Notes", f"{'. '.join(brief)}. The report has them in full.", "dim")
-    for warning in result.warnings:
-        say("Warning", warning, "bold yellow")
 
 
-def show(summary: Summary, result: RunResult) -> None:
-    """Print a result's summary, with its remarks. The gate comes last."""
+def answer(summary: Summary, result: RunResult) -> None:
+    """Print the first part of a result's summary: the answer and the warnings."""
     for line in summary.head:
         say(*line)
     for block in summary.blocks:
@@ -64,11 +73,16 @@ def show(summary: Summary, result: RunResult) -> None:
             case TextTable() if block.rows:
                 print()
                 table(*block)
-    print()
+    print(flush=True)
+    warn(result.warnings)
+
+
+def closing(summary: Summary, result: RunResult) -> None:
+    """Print the rest. The gate comes last."""
     for line in summary.details:
         if line.text:
             say(line.label, line.text)
-    remarks(result)
+    _notes(result)
     if result.run.choices.get("dataset") == "auto" and result.kind == "comparison":
         say("Command", result.run.command)
     if gate := summary.gate:

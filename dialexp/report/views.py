@@ -62,15 +62,30 @@ def as_sentences(result: AnyResult) -> str:
     return " ".join(str(block) for block in _summary(result).blocks if isinstance(block, Opening))
 
 
-def show(result: AnyResult) -> None:
-    """Print the result."""
-    match result:
-        case CampaignResult():
-            campaign.show(result)
-        case SweepResult():
-            sweep.show(result)
-        case _:
-            terminal.show(_summary(result), result)
+class Screen:
+    """Prints a result, whose answer may come before the rest."""
+
+    def __init__(self) -> None:
+        self.shown: ComparisonResult | None = None
+
+    def show_answer(self, result: ComparisonResult) -> None:
+        """Print what is known before the paper's experiment."""
+        terminal.answer(_summary(result), result)
+        self.shown = result
+
+    def show(self, result: AnyResult) -> None:
+        """Print the finished result, without what was printed before."""
+        match result:
+            case CampaignResult():
+                campaign.show(result)
+            case SweepResult():
+                sweep.show(result)
+            case _:
+                if self.shown:
+                    terminal.warn(result.warnings[len(self.shown.warnings) :])
+                else:
+                    terminal.answer(_summary(result), result)
+                terminal.closing(_summary(result), result)
 
 
 def _summary(result: Explorable | HistoryResult) -> Summary:

@@ -79,11 +79,17 @@ def finished(analysed: Analysed[Any], run: Run, folder: Path | None = None) -> R
 
 
 def compare_sides(
-    sides: Corpus, comparison: Comparison, settings: DatasetSettings, run: Run, folder: Path | None
+    sides: Corpus,
+    comparison: Comparison,
+    settings: DatasetSettings,
+    run: Run,
+    folder: Path | None,
+    answered: Callable[[Result], None] | None = None,
 ) -> Result:
     """The comparison of two versions, or the standings of more. The latter write their comparisons into the folder."""
     if isinstance(sides, Contrast):
-        return finished(comparison.run(sides), run, folder)
+        early = (lambda compared: answered(finished(compared, run))) if answered else None
+        return finished(comparison.run(sides, answered=early), run, folder)
     analysed, comparisons = Standings(sides, comparison, settings).run()
     private = privacy_step(run, analysed.spoken)
     if folder:
@@ -123,8 +129,8 @@ def is_rerun() -> bool:
     return bool(current_job().job.config_name == RERUN)
 
 
-def run_job(config: DictConfig, program: list[str]) -> Result:
-    """Compare the config's versions, inside Hydra's job."""
+def run_job(config: DictConfig, program: list[str], answered: Callable[[Result], None] | None = None) -> Result:
+    """Compare the config's versions, inside Hydra's job. `answered` gets the answer on two of them before the rest."""
     run, folder = begin(config, program)
     comparison = build_comparison(config, run.choices["selector"])
     sides, settings = load_sides(config, comparison)
@@ -132,7 +138,7 @@ def run_job(config: DictConfig, program: list[str]) -> Result:
     is_auto = config.dataset.get("_target_") == "dialexp.readers.Auto" and not is_rerun()
     if isinstance(sides, Contrast) and is_auto and settings.answer == config.dataset.get("answer"):
         run.command = masked(shlex.join([*program, *spelled_out(sides, list(current_job().overrides.task))]))
-    return compare_sides(sides, comparison, settings, run, folder)
+    return compare_sides(sides, comparison, settings, run, folder, answered)
 
 
 def spelled_out(contrast: Contrast, overrides: list[str]) -> list[str]:

@@ -17,8 +17,8 @@ def kind_of(config: Container[str]) -> str:
     return next((kind for kind, key in OWN_KEYS.items() if key in config), "comparison")
 
 
-def job_for(config: DictConfig) -> Callable[[DictConfig, list[str]], "Result"]:
+def job_for(config: DictConfig) -> Callable[..., "Result"]:
     """The function that carries out this config inside Hydra's job. Only that one is imported."""
     name = kind if (kind := kind_of(config)) in OWN_KEYS else "job"
-    job: Callable[[DictConfig, list[str]], Result] = getattr(import_module(f"dialexp.runner.{name}"), f"run_{name}")
+    job: Callable[..., Result] = getattr(import_module(f"dialexp.runner.{name}"), f"run_{name}")
     return job

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ from dialexp.runner.checks import check_composed
 from dialexp.runner.command import Command
 from dialexp.runner.folders import one_run
 from dialexp.runner.hydra_internals import as_if_running
-from dialexp.runner.kinds import job_for
+from dialexp.runner.kinds import job_for, kind_of
 from dialexp.tracking.entries import Entry
 from dialexp.tracking.helper import helper
 from dialexp.tracking.tracker import Tracker
@@ -42,10 +43,12 @@ def run_single(command: Command, config: DictConfig, *, aloud: bool = False) -> 
                 from dialexp.report.files import write_files
                 from dialexp.tracking.results import entry_of
 
-                job = job_for(config)
+                job, screen = job_for(config), views.Screen()
+            if aloud and kind_of(config) == "comparison":
+                job = partial(job, answered=lambda early: screen.show_answer(early.record))
             result: Result = command.run(lambda composed: job(composed, command.program), folder)
             if aloud:
-                views.show(result.record)
+                screen.show(result.record)
             write_files(result)
         if aloud:
             terminal.say("Report", f"{result.folder}/report.html")

@@ -15,11 +15,12 @@ from dialexp.selection.evaluation import Evaluation, Fold, Refits
 from dialexp.selection.selectors import models_of
 from dialexp.selection.significance import row
 from dialexp.settings import CalibratedSettings
+from dialexp.solver.design import Design, plain
 from dialexp.stats.scores import merit
 from dialexp.stats.shuffles import shuffles
 
 ENOUGH = 15  # shuffles that do as well, after which more cannot make the result significant
-MAX_VALUES = 300_000  # in a feature table that is still permuted
+ROUGHLY = 1e-2  # the solver's tolerance. The true labels get the same, so the test keeps its level
 
 
 @dataclass(kw_only=True)
@@ -28,8 +29,8 @@ class CalibratedTests(CalibratedSettings):
 
     def test(self, evaluation: Evaluation) -> Iterator[AccuracyTest]:
         tasks, features = evaluation.tasks, evaluation.features
-        small = len(tasks.Y) <= self.max_dialogues and features.dense.size + features.counts.nnz <= MAX_VALUES
-        folds = list(evaluation.folds(0)) if small else []
+        small = len(tasks.Y) <= self.max_dialogues and features.dense.size + features.counts.nnz <= self.max_values
+        folds = list(map(_for_many_fits, evaluation.folds(0))) if small else []
         subject, *others = map(evaluation.held_out, evaluation.selectors)
         for task, name in enumerate(tasks.names):
             for against, other in zip(list(evaluation.selectors)[1:], others, strict=True):
@@ -57,13 +58,21 @@ class CalibratedTests(CalibratedSettings):
         return (as_good + 1) / (self.permutations + 1)
 
 
+def _for_many_fits(fold: Fold) -> Fold:
+    """With its columns written out once, and a path that stops at the headline model."""
+    every = np.arange(fold.training.design.shape[1])
+    design = Design(plain(fold.training.design.columns(every)), is_standardised=True)
+    training = replace(fold.training, design=design, headline_only=True, tolerance=ROUGHLY)
+    return replace(fold, training=training, test_columns=fold.test_columns(every).__getitem__)
+
+
 def _gain(evaluation: Evaluation, folds: list[Fold], task: int, y: Floats) -> float:
     """The headline models' accuracy with the labels `y`, above that of the more common class."""
     binary, total = evaluation.tasks.binary[task], 0.0
     for fold in folds:
         Y = fold.training.Y.copy()
         Y[:, task] = y[fold.train]
-        training = replace(fold.training, Y=Y, headline_only=True)
+        training = replace(fold.training, Y=Y)
         models = models_of(evaluation.selectors[evaluation.subject], training, task)
         predicted = Refits(fold, training, task).predict(models[fold.headline(models)].columns)
         total += merit(y[fold.test], predicted, binary, Y[:, task].mean()).sum()

@@ -2,7 +2,6 @@
 
 from dialexp.arrays import Floats, Ints
 from dialexp.selection.selectors import Model, Selector, Training, models_of
-from dialexp.solver.ridge import ridge
 
 
 def headline_model(selector: Selector, training: Training, task: int, seed: int) -> Model:
@@ -13,6 +12,8 @@ def headline_model(selector: Selector, training: Training, task: int, seed: int)
 
 def refitted(training: Training, columns: Ints, task: int) -> Floats:
     """Each column's weight per standard deviation: in log-odds, or in the units of a numeric task."""
+    from dialexp.solver.ridge import ridge
+
     chosen = training.design.columns(columns)
     return ridge(chosen, training.Y[:, task], training.binary[task], training.grid.refit)[:-1]
 

@@ -1,7 +1,8 @@
 """Cross-validation of several selectors on the same folds."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -17,7 +18,6 @@ from dialexp.selection.held_out import HeldOut
 from dialexp.selection.scaling import Scaling, standardise
 from dialexp.selection.selectors import REFERENCES, Model, Selector, Training, models_of
 from dialexp.selection.targets import Targets
-from dialexp.solver.ridge import ridge
 from dialexp.stats.scores import SCORES, class_scores, merit
 
 
@@ -28,9 +28,8 @@ class Fold:
     train: Ints
     test: Ints
     training: Training
-    scaling: Scaling
+    test_columns: Callable[[Ints], Floats]  # the design's chosen columns for the test rows
     seed: tuple[int, ...]
-    tested: Ints  # `test`, as rows of the features
 
     def headline(self, models: list[Model]) -> int:
         return self.training.grid.headline([len(model.columns) for model in models], self.seed)
@@ -46,15 +45,15 @@ class Refits:
 
     def predict(self, columns: Ints) -> Floats:
         """For the test rows: log-odds, or the number itself."""
+        from dialexp.solver.ridge import ridge
+
         if columns.tobytes() not in self.known:
             training, keys = self.training, [*columns.tolist(), -1]
             start = np.array([self.weights.get(key, 0.0) for key in keys])
             y, binary = training.Y[:, self.task], training.binary[self.task]
             weights = ridge(training.design.columns(columns), y, binary, training.grid.refit, start)
             self.weights = dict(zip(keys, weights, strict=True))
-            self.known[columns.tobytes()] = (
-                weights[:-1] @ self.fold.scaling.columns(columns, self.fold.tested) + weights[-1]
-            )
+            self.known[columns.tobytes()] = weights[:-1] @ self.fold.test_columns(columns) + weights[-1]
         return self.known[columns.tobytes()]
 
 
@@ -96,7 +95,9 @@ class Evaluation:
 
     def fold(self, repeat: int, number: int) -> Fold:
         train, test = (np.flatnonzero((self.assignment[repeat] == number) == tested) for tested in (False, True))
-        return Fold(train, test, *self.training(train), (self.seed, repeat, number), self.tasks.rows[test])
+        training, scaling = self.training(train)
+        columns = partial(scaling.columns, rows=self.tasks.rows[test])
+        return Fold(train, test, training, columns, (self.seed, repeat, number))
 
     def folds(self, repeat: int) -> Iterator[Fold]:
         return (self.fold(repeat, number) for number in range(self.assignment.max() + 1))

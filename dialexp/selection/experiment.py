@@ -18,7 +18,7 @@ from dialexp.selection.grids import Grid, RelativeGrid
 from dialexp.selection.held_out import HeldOut
 from dialexp.selection.selectors import REFERENCES, Jedi, Selector
 from dialexp.selection.significance import AccuracyTests
-from dialexp.selection.stability import Choice, jedi_choice
+from dialexp.selection.stability import Choice, chosen_on, jedi_choice
 from dialexp.selection.summary import summarise
 from dialexp.selection.targets import Targets, TooLittleData
 from dialexp.solver.path import warm_up
@@ -54,8 +54,7 @@ class Experiment:
                 note("no_selection", f"Skipped the cross-validation, which the answer does not need. {reason}")
             ]
         features = _predictors(features)
-        with step("Loading the solver (the first run compiles it, in 15 to 30 s)"):
-            warm_up()
+        _load_solver()
         with step("Cross-validating"):
             # The run's selector comes first, and wins over a reference of the same name.
             subject = {self.name: self.selector}
@@ -70,6 +69,20 @@ class Experiment:
         meanings = {f.name: Meaning(description=f.description, unit=f.unit) for f in features.about if f.name in used}
         return Selected(selection, significance, meanings, choice, evaluation.held_out(self.name)), notices
 
+    def choice(self, contrast: Contrast, features: Features, seed: int = 0) -> list[str]:
+        """JEDI's features on all dialogues, as `run` gives them. None are chosen from too little data."""
+        try:
+            targets, _ = Targets.of(contrast)
+            assignment, _ = self.folds.assign(targets, seed)
+        except TooLittleData:
+            return []
+        _load_solver()
+        evaluation = Evaluation(_predictors(features), targets, assignment, self._jedi(), self.grid, seed)
+        return chosen_on(evaluation, np.arange(len(targets.Y)))
+
+    def _jedi(self) -> dict[str, Selector]:
+        return {"jedi": self.selector if self.name == "jedi" else Jedi()}
+
     def distance(self, contrast: Contrast, features: Features, seed: int = 0) -> float | None:
         """JEDI's balanced accuracy at telling the sides apart, as `run` gives it. None with too little data."""
         try:
@@ -77,9 +90,13 @@ class Experiment:
             assignment, _ = self.folds.assign(targets, seed)
         except TooLittleData:
             return None
-        jedi = {"jedi": self.selector if self.name == "jedi" else Jedi()}
-        models = Evaluation(_predictors(features), targets, assignment, jedi, self.grid, seed).run().models
+        models = Evaluation(_predictors(features), targets, assignment, self._jedi(), self.grid, seed).run().models
         return float(models.query("headline and task == 'system'")["balanced_accuracy"].mean())
+
+
+def _load_solver() -> None:
+    with step("Loading the solver (the first run compiles it, in 15 to 30 s)"):
+        warm_up()
 
 
 def _predictors(features: Features) -> Features:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import ClassVar
 
 import numpy as np
@@ -24,8 +24,14 @@ class Grid(GridSettings):
     def headline(self, sizes: Sequence[int], seed: Sequence[int]) -> int:
         """The step whose model is nearest the target size, looking no further than the first one above it."""
         last = next((step for step, size in enumerate(sizes) if size > self.target_size), len(sizes) - 1)
-        lots = np.random.default_rng(seed).random(last + 1)
-        return int(np.argmin(abs(np.array(sizes[: last + 1]) - self.target_size) + lots))
+        lots = _lots(tuple(seed), last + 1)
+        return min(range(last + 1), key=lambda step: abs(sizes[step] - self.target_size) + lots[step])
+
+
+@lru_cache(maxsize=1024)
+def _lots(seed: tuple[int, ...], count: int) -> list[float]:
+    """They settle ties, and a permutation test asks for the same ones thousands of times."""
+    return list(np.random.default_rng(seed).random(count).tolist())
 
 
 @dataclass(kw_only=True)

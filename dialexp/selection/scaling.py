@@ -7,7 +7,6 @@ import numpy as np
 from dialexp.arrays import Floats, Ints
 from dialexp.features.matrix import Features
 from dialexp.solver.design import Design, plain
-from dialexp.solver.totals import column_totals
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,8 @@ class Scaling:
 
 def standardise(features: Features, rows: Ints) -> tuple[Design, Scaling]:
     """Without the columns that, on these rows, are constant, too rare, or copies of an earlier one."""
+    from dialexp.solver.totals import column_totals
+
     dense, masks = features.dense[rows], features.masks[:, rows].astype(float)
     observed = np.maximum((~np.isnan(dense)).sum(axis=0), 1)
     dense_mean = np.nansum(dense, axis=0) / observed

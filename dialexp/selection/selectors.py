@@ -37,6 +37,7 @@ class Training:
     binary: Bools
     grid: Grid
     headline_only: bool = False  # lets a path stop just past the target size
+    tolerance: float = 1e-6  # the solver's
     _paths: dict[tuple[float, ...], list[Model]] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -51,7 +52,9 @@ class Training:
         if key not in self._paths:
             Y = on_common_scale(self.Y[:, tasks], self.binary[tasks])
             limit = grid.target_size if self.headline_only else grid.max_features
-            path, _ = trace(self.design, Y, self.binary[tasks], grid.values, limit, norm, relative=grid.relative)
+            path, _ = trace(
+                self.design, Y, self.binary[tasks], grid.values, limit, norm, relative=grid.relative, tol=self.tolerance
+            )
             self._paths[key] = [
                 Model(used, float(lam)) for used, lam in zip(path.supports(), path.lambdas, strict=True)
             ]

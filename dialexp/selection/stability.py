@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -29,16 +30,18 @@ class Choice:
         )
 
 
+def chosen_on(evaluation: Evaluation, rows: Ints) -> list[str]:
+    """The features that JEDI chooses on these rows."""
+    training, _ = evaluation.training(rows, headline_only=True)
+    chosen = headline_model(evaluation.selectors["jedi"], training, 0, evaluation.seed)
+    return [training.names[j] for j in chosen.columns]
+
+
 def jedi_choice(evaluation: Evaluation) -> Choice:
     """Run JEDI on all dialogues, and on random halves of them."""
     tasks = evaluation.tasks
     features = evaluation.features
     rng = np.random.default_rng([evaluation.seed, 1])
-
-    def choose(rows: Ints) -> list[str]:
-        training, _ = evaluation.training(rows, headline_only=True)
-        chosen = headline_model(evaluation.selectors["jedi"], training, 0, evaluation.seed)
-        return [training.names[j] for j in chosen.columns]
 
     groups = np.arange(len(tasks.Y)) if tasks.groups is None else tasks.groups
     count = np.clip(
@@ -47,6 +50,8 @@ def jedi_choice(evaluation: Evaluation) -> Choice:
     halves = (np.flatnonzero(rng.permutation(groups.max() + 1)[groups] % 2 == 0) for _ in range(count))
     samples = [np.arange(len(groups)), *(rows for rows in halves if len(rows) and np.ptp(tasks.Y[rows], axis=0).all())]
     on_all, *on_halves = counting(
-        in_threads(choose, samples, allowed=evaluation.runs_in_threads), len(samples), "resamples"
+        in_threads(partial(chosen_on, evaluation), samples, allowed=evaluation.runs_in_threads),
+        len(samples),
+        "resamples",
     )
     return Choice(on_all, list(map(set, on_halves)))

@@ -1,9 +1,13 @@
-"""The regularisation path of the multi-task problem."""
+"""The regularisation path of the multi-task problem.
+
+Everywhere, the compiled modules are imported on first use, so that an answer need not wait for numba.
+"""
 
 import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,9 +16,6 @@ from scipy import sparse
 from dialexp.arrays import Bools, Floats, Ints, Matrix
 from dialexp.errors import DialexpError, listing
 from dialexp.solver.design import Design
-from dialexp.solver.kernel import solve_path
-from dialexp.solver.ridge import ridge
-from dialexp.solver.totals import column_totals
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,8 @@ class Path:
 
     def supports(self) -> list[Ints]:
         """The features that each model selects."""
-        steps, features, tasks = self.coef.shape
-        is_used = np.zeros(steps * features, bool)
-        is_used[np.flatnonzero(self.coef != 0) // tasks] = True
-        return [row.nonzero()[0] for row in is_used.reshape(steps, features)]
+        is_used = reduce(np.logical_or, (self.coef[:, :, task] != 0 for task in range(self.coef.shape[2])))
+        return [row.nonzero()[0] for row in is_used]
 
 
 def multitask_path(
@@ -89,6 +88,8 @@ def trace(
     tol: float = 1e-6,
 ) -> tuple[Path, Ints]:
     """The path for checked input, up to and with the first model over `limit`, and the models' sizes."""
+    from dialexp.solver.kernel import solve_path
+
     lambdas, steps, tasks = np.array(lambdas, dtype=float), len(lambdas), Y.shape[1]
     coef = np.zeros((steps, X.shape[1], tasks))
     intercept = np.empty((steps, tasks))
@@ -125,6 +126,9 @@ def _logistic_tasks(Y: Floats, losses: str | Sequence[str] | None) -> Bools:
 
 def warm_up() -> None:
     """Compile the kernels, or load them from the cache."""
+    from dialexp.solver.ridge import ridge
+    from dialexp.solver.totals import column_totals
+
     y = np.array([-1.0, 1.0])
     multitask_path(np.eye(2), y, [1.0])
     ridge(np.eye(2), y, True, 1.0)

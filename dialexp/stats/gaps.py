@@ -5,7 +5,8 @@ import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import optimize, special, stats
+import scipy
+from scipy import special
 
 from dialexp.arrays import Floats, Ints, Matrix, numbered
 from dialexp.stats.cautious import shift_fits
@@ -127,7 +128,7 @@ def _exact_test(y: Floats, side: Ints, groups: Ints | None, binary: bool) -> tup
     sizes = np.bincount(side)
     if binary and groups is None and sizes.min() * min(y.mean(), 1 - y.mean()) < FEW:
         successes = np.bincount(side, y).astype(int)
-        return float(stats.fisher_exact([successes, sizes - successes]).pvalue), "fisher"
+        return float(scipy.stats.fisher_exact([successes, sizes - successes]).pvalue), "fisher"
     if groups is None or np.bincount(groups, 2 * side - 1).any():
         return None
     differences = np.bincount(groups, y * (2 * side - 1))
@@ -145,7 +146,7 @@ def _detectable_share(rate: float, sizes: Ints, effect: float, critical: float) 
         null, true = _score_variance(rates, sizes, 0.0), (rates * (1 - rates) / sizes).sum()
         return loss - math.sqrt(effect) * (critical * math.sqrt(null) + power * math.sqrt(true))
 
-    return float(optimize.brentq(excess, 0, rate)) if excess(0) < 0 < excess(rate) else None
+    return float(scipy.optimize.brentq(excess, 0, rate)) if excess(0) < 0 < excess(rate) else None
 
 
 def _fit(y: Floats, side: Ints, groups: Ints | None) -> Slopes:
@@ -167,7 +168,7 @@ def _welch_freedom(y: Floats, side: Ints) -> float:
     if not any(np.ptp(y[side == number]) for number in (0, 1)):
         return len(y) - 2.0
     with warnings.catch_warnings(action="ignore"):  # of one side without any spread
-        return float(stats.ttest_ind(y[side == 0], y[side == 1], equal_var=False).df)
+        return float(scipy.stats.ttest_ind(y[side == 0], y[side == 1], equal_var=False).df)
 
 
 def _score_variance(rates: Floats, sizes: Ints, difference: float) -> float:
@@ -188,7 +189,7 @@ def _score_interval(rates: Floats, sizes: Ints, limit: float) -> tuple[float, fl
     def excess(difference: float) -> float:
         return (observed - difference) ** 2 - limit * _score_variance(rates, sizes, difference) - 1e-18
 
-    low, high = (float(optimize.brentq(excess, observed, end)) if end != observed else end for end in (-1.0, 1.0))
+    low, high = (float(scipy.optimize.brentq(excess, observed, end)) if end != observed else end for end in (-1.0, 1.0))
     return low, high
 
 
@@ -201,6 +202,6 @@ def sign_flip_test(differences: Matrix) -> float:
     chances = np.ones(1)  # of each sum of the positive ones
     for size, count in zip(sizes, counts, strict=True):
         of_this_size = np.zeros(size * count + 1)
-        of_this_size[::size] = stats.binom.pmf(np.arange(count + 1), count, 0.5)
+        of_this_size[::size] = scipy.stats.binom.pmf(np.arange(count + 1), count, 0.5)
         chances = np.convolve(chances, of_this_size)
     return min(1.0, 2 * float(chances[: lesser + 1].sum()))

@@ -1,7 +1,7 @@
 """Tests of whether a mean difference is 0."""
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from dialexp.arrays import Floats, Ints
 
@@ -10,7 +10,8 @@ def t_test(differences: Floats) -> float:
     """The two-sided p-value. Values that are all equal carry no evidence, and give 1."""
     if len(differences) < 2 or np.ptp(differences) < 1e-12:
         return 1.0
-    return float(stats.ttest_1samp(differences, 0).pvalue)
+    t = differences.mean() / differences.std(ddof=1) * np.sqrt(len(differences))
+    return float(2 * special.stdtr(len(differences) - 1, -abs(t)))
 
 
 def corrected_t_test(differences: Floats, fold: Ints, groups: Ints) -> float:

@@ -1,7 +1,6 @@
 """Corrections for testing many things at once."""
 
 import numpy as np
-from scipy import stats
 
 from dialexp.arrays import Floats
 
@@ -15,7 +14,9 @@ def holm(p: Floats) -> Floats:
 
 def benjamini_hochberg(p: Floats) -> Floats:
     """q-values, for the false discovery rate."""
-    return np.asarray(stats.false_discovery_control(p))
+    order, q = np.argsort(p, kind="stable"), np.empty(len(p))
+    q[order] = np.minimum.accumulate((p[order] * len(p) / np.arange(1, len(p) + 1))[::-1])[::-1]
+    return np.minimum(q, 1)
 
 
 def adafilter(first: Floats, second: Floats) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from dialexp.arrays import Ints
 from dialexp.dataset.scoring import worst_result
@@ -181,7 +181,7 @@ def _runs_not_made(unfiltered: Contrast) -> int:
 
 def _clearly_unequal(lost: Ints, expected: Ints) -> bool:
     apart = np.ptp(lost / expected)
-    is_significant = stats.fisher_exact([lost, expected - lost]).pvalue < UNEQUAL_P
-    return bool(
-        (is_significant and apart >= SMALLEST_SHARE_APART) or (apart >= LARGE_SHARE_APART and lost.max() >= FEWEST_LOST)
-    )
+    if apart < SMALLEST_SHARE_APART:
+        return False
+    is_significant = scipy.stats.fisher_exact([lost, expected - lost]).pvalue < UNEQUAL_P
+    return bool(is_significant or (apart >= LARGE_SHARE_APART and lost.max() >= FEWEST_LOST))

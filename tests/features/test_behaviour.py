@@ -1,8 +1,10 @@
 """What each family sees in one changed run among ordinary ones."""
 
+import json
+
 import pandas as pd
 import pytest
-from agent_runs import call, record, reply, steps, user
+from agent_runs import call, compared, record, records, reply, steps, user
 from dialects import write_lines
 from helpers import sides
 
@@ -138,3 +140,9 @@ def test_families_can_be_chosen_and_the_papers_set_has_none_of_them():
     assert behaviours(contrast, paper_only=True) == [set(), set()]
     with pytest.raises(DialexpError, match=r"no family 'groundng'.*grounding"):
         behaviours(contrast, families="groundng")
+
+
+def test_a_long_first_field_hides_no_later_message():
+    result = json.dumps({"detail": "word " * 70, "error": "timed out"})
+    names = compared(records(lambda task: {"look_up": call("get_order", result, order=1)}))["answer"][0]["description"]
+    assert "timed out" in names

@@ -51,7 +51,7 @@ def test_text_from_logs_stays_text_in_a_browser(hostile, browser):
 
 
 def test_text_from_logs_stays_text_in_a_terminal_a_spreadsheet_and_markdown(hostile, capsys):
-    views.show(hostile.record)
+    views.Screen().show(hostile.record)
     printed = capsys.readouterr().out
     assert "[red]" in printed
     assert "\x1b" not in printed

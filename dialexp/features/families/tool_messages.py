@@ -21,13 +21,12 @@ RESULT = behaviour("result", f"with the result “{TERM}”", Stage.MESSAGE, "sp
 EMPTY = behaviour("empty_result", f"in which {TERM} returns nothing", Stage.MESSAGE, "specific", fixed=True)
 CUT_OFF = behaviour("cut_result", f"in which a result of {TERM} is cut off", Stage.MESSAGE, "specific", fixed=True)
 # Data is no message, but may hold one in a field, or have one before or after it.
-# These are several times as fast without Unicode's class of letters and without an upper bound.
-LETTER = r"[A-Za-z\x{80}-\x{10ffff}]"
-MESSAGE_FIELDS = "error|message|msg|warning|notice|note|detail|status|output|stdout|stderr"
-IN_A_FIELD = rf"""(?i)["'](?:{MESSAGE_FIELDS})["']: ?"(?P<found>[^"]{{3,}})\""""
-WORDY_FIELD = rf""": ?"(?P<found>(?:{LETTER}+[ ,.;:']+){{3}}[^"]+)\""""
-AFTER_THE_DATA = rf"[}}\]]\s*(?P<found>{LETTER}[^{{}}\[\]\"]{{10,}})$"
 LONGEST = 300  # characters of such a message
+LETTER, ANY_LETTER = r"\pL", r"[A-Za-z\x{80}-\x{10ffff}]"
+MESSAGE_FIELDS = "error|message|msg|warning|notice|note|detail|status|output|stdout|stderr"
+IN_A_FIELD = rf"""(?i)["'](?:{MESSAGE_FIELDS})["']: ?"(?P<found>[^"]{{3,{LONGEST}}})\""""
+WORDY_FIELD = rf""": ?"(?P<found>(?:{LETTER}+[ ,.;:']+){{3}}[^"]{{1,{LONGEST}}})\""""
+AFTER_THE_DATA = rf"[}}\]]\s*(?P<found>{LETTER}[^{{}}\[\]\"]{{10,{LONGEST}}})$"
 LOOKED_AT = 600  # characters at each end of a result
 MOSTLY = 0.8  # of a message's calls must be of one tool for its description to name that tool
 
@@ -72,8 +71,10 @@ def _messages(head: pd.Series, tail: pd.Series, failed: pd.Series) -> pd.Series:
 
 
 def _found(texts: pd.Series, pattern: str) -> pd.Series:
-    found = extracted(texts, pattern)
-    return found[found.str.len() <= LONGEST]
+    """The pattern is several times as fast without its bound and Unicode's letters, so those come only where needed."""
+    found = extracted(texts, pattern.replace(f",{LONGEST}}}", ",}").replace(LETTER, ANY_LETTER))
+    is_sure = (found.str.len() <= LONGEST) & found.str.isascii()
+    return found if is_sure.all() else pd.concat([found[is_sure], extracted(texts[found.index[~is_sure]], pattern)])
 
 
 def _in_one_spelling(errors: pd.Series) -> pd.Series:
