@@ -5,9 +5,14 @@ import json
 import numpy as np
 import pandas as pd
 
+RARE = "Sorry, your account is locked."
+
 
 def write_chats(file, dialogues):
-    """Simulated: ten turns each, of 10 and 25 words out of 20,000 (Zipf), and a tool call in every other."""
+    """Simulated: ten turns each, of 10 and 25 words out of 20,000 (Zipf), and a tool call in every other.
+
+    The new version has more errors; and one in a hundred of its dialogues ends with RARE, and fails.
+    """
     rng, words = np.random.default_rng(0), np.array([f"w{k}" for k in range(20_000)], object)
     chances = np.cumsum(1 / np.arange(1, 20_001))
     with file.open("w") as out:
@@ -24,6 +29,8 @@ def write_chats(file, dialogues):
                 usage = {"prompt_tokens": int(rng.integers(200, 900)), "completion_tokens": 30}
                 messages.append({"role": "assistant", "content": " ".join(said[10:]), "usage": usage})
             fields = {"id": number, "system": ["old", "new"][new], "success": bool(rng.logistic() < 2 - errors)}
+            if number % 200 == 1:
+                messages[-1]["content"], fields["success"] = RARE, False
             out.write(json.dumps(fields | {"simulated": True, "messages": messages}) + "\n")
 
 

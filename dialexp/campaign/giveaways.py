@@ -7,6 +7,7 @@ import pandas as pd
 
 from dialexp.campaign.items import Items
 from dialexp.campaign.tasks.base import ControlTask
+from dialexp.campaign.tasks.overlap import Tagged
 from dialexp.errors import DialexpError, listing
 from dialexp.features.tokens import tokenise
 from dialexp.io import cells
@@ -50,9 +51,11 @@ def public_columns(task: ControlTask, items: Items) -> tuple[list[str], list[Not
     elif answers and all(hasattr(answer, "texts") for answer in answers.values()):
         references = [answers[item].texts[0] for item in keyed.index]
         telling += [name for name in fields if _holds(keyed[name], references, beside=FEW_WORDS)]
+    elif answers and all(isinstance(answer, Tagged) for answer in answers.values()):
+        telling += [name for name in fields if _names_types(keyed[name], [answers[item] for item in keyed.index])]
     withheld = [name for name in dict.fromkeys(telling) if name not in allowed]
     columns = [name for name in fields if name not in withheld]
-    notices = [note("columns", f"Participants get these columns: {listing(columns, 30)}.")] if columns else []
+    notices = [note("columns", f"Participants get the columns {listing(columns, 30)}.")] if columns else []
     if withheld:
         said = f"Left out of the release, since they seem to give the answers away: {listing(withheld)}."
         notices.append(warning("telling_columns", f"{said} If participants need one, name it in task.public."))
@@ -84,6 +87,20 @@ def _holds(column: pd.Series, answers: list[str], beside: float = math.inf) -> b
             bool(wanted) and len(words) - len(wanted) <= beside and f" {' '.join(wanted)} " in f" {' '.join(words)} "
         )
     return held > ERRORS_AVOIDED * len(answers)
+
+
+def _names_types(column: pd.Series, answers: list[Tagged]) -> bool:
+    """Whether nearly all cells name every slot or type of their item, as "fly to [city: Oslo]" does."""
+
+    def words(text: str) -> set[str]:
+        return set(re.findall(r"[^\W_]+", text.casefold()))
+
+    named = [
+        words(" ".join(span[0] for span in answer.spans)) <= words(cell)
+        for cell, answer in zip(cells.text(column).fillna(""), answers, strict=True)
+        if answer.spans
+    ]
+    return sum(named) > ERRORS_AVOIDED * len(named)
 
 
 def _predicts(values: pd.Series, labels: pd.Series) -> bool:

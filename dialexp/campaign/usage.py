@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from dialexp.campaign.tasks.ratings import STANDARDISED
 from dialexp.errors import DialexpError, listing, suggestion
 from dialexp.results.campaign import Prediction, Scored
 from dialexp.results.stored import StoredResult
@@ -33,9 +34,9 @@ def usage(result: Scored, stored: StoredResult, usable: Any) -> list[Prediction]
             f"usage needs at least {FEWEST} systems with the same name in both campaigns, but has {len(shared)}: "
             f"{listing(own, 5)} against {listing(rated, 5)}."
         )
-    scores, ratings = (pd.DataFrame(side.scores, dtype=float).T.loc[shared] for side in (result, users))
+    scores, ratings = pd.DataFrame(result.scores, dtype=float).T.loc[shared], _ratings(users, rated).loc[shared]
     rows = []
-    for criterion, limit in _limits(users, usable).items():
+    for criterion, limit in _limits(users, list(ratings), usable).items():
         way = -1 if users.measures[criterion].lower_is_better else 1
         found = [
             _prediction(
@@ -54,17 +55,25 @@ def usage(result: Scored, stored: StoredResult, usable: Any) -> list[Prediction]
     return rows
 
 
-def _limits(users: Scored, usable: Any) -> dict[str, float | None]:
-    """By criterion. Unless it is given, the middle of a rating's scale; standardised ratings have none."""
+def _ratings(users: Scored, systems: list[str]) -> pd.DataFrame:
+    """By system and criterion. Where ratings were standardised by rater, those count, put back on the scale."""
+    ratings = pd.DataFrame(users.scores, dtype=float).T.loc[systems]
+    for name in [name for name in users.measures if name + STANDARDISED in users.measures]:
+        plain, standardised = ratings[name], ratings.pop(name + STANDARDISED)
+        best, best_standardised = (users.measures[key].best for key in (name, name + STANDARDISED))
+        spread = (best - plain.mean()) / (best_standardised - standardised.mean())
+        ratings[name] = plain.mean() + (standardised - standardised.mean()) * spread
+    return ratings
+
+
+def _limits(users: Scored, criteria: list[str], usable: Any) -> dict[str, float | None]:
+    """By criterion. Unless it is given, the middle of a rating's scale."""
     scale = users.run.config["task"].get("scale") if users.task == "ratings" else None
     given = usable if isinstance(usable, dict) else {}
-    for name in given.keys() - users.measures.keys():
-        raise DialexpError(f"usable names '{name}', which users did not rate. {suggestion(name, users.measures)}")
+    for name in given.keys() - set(criteria):
+        raise DialexpError(f"usable names '{name}', which users did not rate. {suggestion(name, criteria)}")
     usual = usable if isinstance(usable, int | float) else sum(scale) / 2 if scale else None
-    return {
-        name: given.get(name, None if name.removesuffix("_z") in set(users.measures) - {name} else usual)
-        for name in users.measures
-    }
+    return {name: given.get(name, usual) for name in criteria}
 
 
 def _prediction(

@@ -88,7 +88,7 @@ def _rerun(arguments: Sequence[str]) -> int:
         raise DialexpError("Run again in its own folder, a run would replace its settings. Choose another folder.")
     place.dir = str(folder)
     status = _carry_out(command, config)
-    said, differs = rerun.differences(saved, folder)
+    said, differs = rerun.differences(saved, folder, arguments[1:])
     say("Rerun", said, "bold yellow" if differs else "bold")
     return status
 

@@ -95,7 +95,7 @@ def command_for(arguments: Sequence[str]) -> tuple[Command, list[Saved]]:
     return command, saved
 
 
-def differences(saved: Sequence[Saved], folder: Path) -> tuple[str, bool]:
+def differences(saved: Sequence[Saved], folder: Path, overrides: Sequence[str]) -> tuple[str, bool]:
     """A sentence on how the run in this folder differs from the saved one, and whether its data or code do."""
     jobs = _content(folder / "summary.json").get("jobs")
     results = [_content(folder / str(job["folder"]) / "results.json") for job in jobs or [{"folder": "."}]]
@@ -103,13 +103,20 @@ def differences(saved: Sequence[Saved], folder: Path) -> tuple[str, bool]:
     if not pairs or len(saved) != len(results):
         return "there is no earlier result to compare this one with.", False
     said = []
-    if any(old["data"]["fingerprint"] != new["data"]["fingerprint"] for old, new in pairs):
+    if any(_inputs(old) != _inputs(new) for old, new in pairs):
         said.append("the data differ from the earlier run's, as they were read")
     if (versions := [result["run"]["version"] for result in pairs[0]]) != versions[::-1]:
         said.append("the code differs ({} then, {} now)".format(*versions))
     is_same = all(_numbers(old).items() <= _numbers(new).items() for old, new in pairs)
     numbers = f"the numbers are {'the same' if is_same else 'not the same'}"
-    return f"{'; '.join(said) or 'the data and the code are the same'}; {numbers}.", bool(said)
+    changes = [word for word in overrides if "=" in word and not re.match(rf"\W*(hydra|tracking|{JOB})\b", word)]
+    changed = f", with {listing(changes)}" if changes and not is_same else ""
+    return f"{'; '.join(said) or 'the data and the code are the same'}; {numbers}{changed}.", bool(said)
+
+
+def _inputs(result: Json) -> list[str]:
+    """The checksums of the logs, or of a campaign's key and submissions."""
+    return [result["data"]["fingerprint"], *sorted(str(row["checksum"]) for row in result.get("participants", []))]
 
 
 def _numbers(content: Any, path: tuple[Any, ...] = ()) -> dict[tuple[Any, ...], Any]:

@@ -184,3 +184,32 @@ def test_scores_are_related_to_users_ratings():
     assert "no measure is shown to predict the users' voice" in (result.folder / "summary.md").read_text()
     with pytest.raises(DialexpError, match="at least 4 systems"):
         scored("transcription", "key.trn", "subs/s1.trn", f"usage={users.folder}")
+
+
+def test_wmts_ratings_that_test_the_rater_are_not_the_systems():
+    shown = [
+        ("good", "SYSTEM", 80),
+        ("good", "BAD_REF", 5),
+        ("poor", "SYSTEM", 60),
+        ("poor", "REF", 99),
+        ("human", "REF", 90),
+    ]
+    rows = [["w", 1, system, kind, item, score + item % 3, 300] for item in range(21) for system, kind, score in shown]
+    result = rated(rows, "WorkerId hit sys_id type sid score time", "task.scale=[0,100]")
+    assert {name: result["scores"][name] for name in ("human", "good", "poor")} == {
+        "human": {"score": 91},
+        "good": {"score": 81},
+        "poor": {"score": 61},
+    }
+
+
+def test_a_harsh_rater_does_not_make_the_best_systems_unusable():
+    write("key.trn", *(f"a b c d e f g h i j ({item})" for item in range(20)))
+    rng, rows = np.random.default_rng(0), []
+    for k in range(6):
+        write(f"subs/s{k}.trn", *(f"{'x ' * k}{'a b c d e f g h i j'[2 * k :]} ({item})" for item in range(20)))
+        for item, is_harsh in enumerate(rng.random(200) < (0.9 if k < 3 else 0.1)):
+            rows.append([item, f"s{k}", "harsh" if is_harsh else "kind", 85 - 6 * k - 40 * is_harsh])
+    users = rated(rows, "id system rater ease", "task.scale=[0,100]")
+    found = scored("transcription", "key.trn", "subs", f"usage={users.folder}")["usage"]
+    assert next((row["usable_systems"], row["usable_from"]) for row in found if row["measure"] == "wer") == (3, 0.2)

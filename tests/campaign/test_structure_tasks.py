@@ -133,3 +133,39 @@ def test_slot_and_term_f1_are_scikit_learns():
     assert scores("terminology", ["heart failure", "stent", "artery"], ["Heart  failure", "patient"])[
         "term_f1"
     ] == pytest.approx(0.4)
+
+
+def test_nists_tables_name_a_trial_in_several_columns():
+    trials = [(f"m{model}\tseg{k}\ta", k == model) for model in range(3) for k in range(4)]
+    key = [
+        "modelid\tsegmentid\tside\ttargettype\tgender",
+        *(f"{t}\t{'non' * (not true)}target\tf" for t, true in trials),
+    ]
+    response = ["modelid\tsegmentid\tside\tLLR", *(f"{t}\t{4 * true - 2}" for t, true in trials[::-1])]
+    assert scores("speaker_verification", write("key.tsv", *key), write("a.tsv", *response))["eer"] == 0
+
+
+@pytest.mark.parametrize(("value", "said"), [("YES 0.9", "both a decision and a score"), ("0.3", "probabilities")])
+def test_a_detection_that_would_be_misread_is_refused(value, said):
+    key = [f"topic story{k} {'yes' if k < 4 else 'no'}" for k in range(8)]
+    with pytest.raises(DialexpError, match=said):
+        scores("topic_detection", key, [f"topic story{k} {value}" for k in range(8)])
+
+
+def test_a_list_of_trials_is_released_unless_it_has_the_answers():
+    trials = [f"speaker{k % 7}/a.wav speaker{k}/B.wav" for k in range(40)]
+    key = write("key.txt", *(f"{k % 2} {trial}" for k, trial in enumerate(trials)))
+    release = ["task=speaker_verification", f"task.gold={key}", "step=release"]
+    result = campaign(*release, f"task.items={write('trials.txt', *trials)}")
+    assert set((result.folder / "release/test_items.csv").read_text().splitlines()[1:]) < set(trials)
+    with pytest.raises(DialexpError, match="has the answers"):
+        campaign(*release, f"task.items={key}")
+
+
+def test_a_column_with_the_slots_marked_is_not_released():
+    cities = [f"town{k}" for k in range(30)]
+    write_lines("key.jsonl", [{"id": city, "slots": {"to_city": city}} for city in cities])
+    rows = [{"id": city, "text": f"fly to {city}", "marked": f"fly to [to_city : {city}]"} for city in cities]
+    write_lines("items.jsonl", rows)
+    result = campaign("task=template_filling", "task.gold=key.jsonl", "task.items=items.jsonl", "step=release")
+    assert (result.folder / "release/test_items.csv").read_text().startswith("id,text\n")

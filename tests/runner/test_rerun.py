@@ -45,6 +45,7 @@ def test_a_run_comes_again_from_its_saved_settings_under_the_same_name(cli, stor
     monkeypatch.chdir("elsewhere")
     printed = cli("rerun", "../second", "tracking=none", "alpha=0.01", "hydra.run.dir=third")[1]
     assert "the data differ" in printed
+    assert "not the same, with alpha=0.01." in printed
     assert (Result.load("third")["alpha"], Result.load("third")["selection"]["folds"]) == (0.01, 3)
     assert not Path("mlruns").exists()
 
@@ -67,6 +68,15 @@ def test_every_kind_comes_again(cli, command):
         assert summary_in("second") | {"command": None} == summary_in("first") | {"command": None}
     if "step=release" in command:
         assert Path("first/private/draw.json").read_text() == Path("second/private/draw.json").read_text()
+
+
+def test_a_changed_submission_is_said_to_differ(cli):
+    write("key.trn", "a b (1)", "c d (2)")
+    write("a.trn", "a b (1)", "c x (2)")
+    files = ["task=transcription", "task.gold=key.trn", "task.submissions=a.trn", "coherence.tries=1"]
+    assert cli("--config-name", "campaign", *files, "tracking=none", "hydra.run.dir=first")[0] == 0
+    write("a.trn", "a b (1)", "c d (2)")
+    assert "the data differ" in cli("rerun", "first")[1]
 
 
 def test_a_released_run_comes_again_and_the_code_is_said_to_differ(cli):

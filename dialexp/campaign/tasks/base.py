@@ -78,9 +78,12 @@ class ControlTask(TaskSettings):
     def read_response(self, path: Path, key: Key, checking: Checking) -> Answers:
         raise NotImplementedError
 
+    def table(self, path: Path, checking: Checking) -> ItemTable:
+        return ItemTable.read(path, checking, self.id)
+
     def read_inputs(self, path: Path, checking: Checking) -> Key:
         """A file of task.items, as a key without answers."""
-        table = ItemTable.read(path, checking, self.id)
+        table = self.table(path, checking)
         table.refuse_repeats(checking)
         return Key(dict.fromkeys(table.ids.tolist()), table.fields(), spellings=table.spellings())
 

@@ -2,22 +2,26 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from dialexp.arrays import Floats
-from dialexp.campaign.inputs import Checking, lines_of
+from dialexp.campaign.inputs import Checking, ItemTable, cells_of, is_table, lines_of
 from dialexp.campaign.measure import Measure
-from dialexp.campaign.tasks.base import Key
+from dialexp.campaign.tasks.base import Answers, Key
 from dialexp.campaign.tasks.notation import NotationTask, Written
 from dialexp.errors import DialexpError
+from dialexp.io import cells
+from dialexp.io.names import first_of
 from dialexp.settings import require
 
 DECISIONS = dict.fromkeys(("target", "tgt", "yes", "true"), 1.0)
 DECISIONS |= dict.fromkeys(("nontarget", "non-target", "imp", "impostor", "no", "false"), 0.0)
+TRIAL_NAMES = ("modelid", "segmentid", "side")
 
 
 class _AtThreshold(Measure):
@@ -98,8 +102,37 @@ class DetectionCost(_AtThreshold):
 class Detection(NotationTask):
     """An item is a trial. Its key is 1 for a target, and else 0."""
 
-    EMPTY, DAMAGES, ANSWER_NAMES = None, ("wrong decisions",), ("label", "target", "score", "llr", "decision")
-    LISTS_ITEMS = False
+    EMPTY, DAMAGES, LISTS_ITEMS = None, ("wrong decisions",), False
+    ANSWER_NAMES = ("label", "target", "targettype", "score", "llr", "decision")
+
+    def table(self, path: Path, checking: Checking) -> ItemTable:
+        """NIST's tables name a trial in several columns."""
+        table = cells_of(path, checking, [self.id or "id", *self.ANSWER_NAMES])
+        parts = [name for usual in TRIAL_NAMES if (name := first_of([usual], table.values))]
+        if len(parts) > 1 and not first_of([self.id or "id"], table.values):
+            first, *others = (cells.text(table.values[name], blanks=False) for name in parts)
+            table = replace(table, values=table.values.assign(id=first.str.cat(others, " ")))
+        return ItemTable.of(path, table, checking, self.id)
+
+    def read_inputs(self, path: Path, checking: Checking) -> Key:
+        if is_table(path):
+            return super().read_inputs(path, checking)
+        rows = [line.split() for _, line in lines_of(path, checking)]
+        if any(len(words) > 2 and (_is_decision(words[0]) or _is_decision(words[-1])) for words in rows[:1]):
+            raise DialexpError(f"task.items has the answers in {path}, and participants get its lines. Remove them.")
+        trials = {" ".join(words).lower(): " ".join(words) for words in rows}
+        return Key(dict.fromkeys(trials), pd.DataFrame(index=list(trials)), spellings=trials)
+
+    def read_response(self, path: Path, key: Key, checking: Checking) -> Answers:
+        answers = super().read_response(path, key, checking)
+        are_chances = all(0 <= score <= 1 for score in answers.values()) and not {*answers.values()} <= {0, 1}
+        for name, measure in self.scoring().items():
+            if are_chances and isinstance(measure, DetectionCost) and measure.threshold == 0:
+                raise DialexpError(
+                    f"The scores in {path} seem to be probabilities, and {name} accepts all above 0. "
+                    f"Write yes or no, or log odds; or set task.measures.{name}.threshold=0.5."
+                )
+        return answers
 
     def lines(self, path: Path, checking: Checking, key: Key) -> Written:
         """Two names and a value, which Kaldi writes last and VoxCeleb first."""
@@ -110,6 +143,8 @@ class Detection(NotationTask):
         for place, words in rows:
             if len(words) < 2:
                 checking.broken(place, "it names no trial; write the model, the test and then the value")
+            if len(words) > 3 and not is_first and words[-2].lower() in DECISIONS:
+                checking.broken(place, "it has both a decision and a score; keep one")
             yield (place, " ".join(words[1:]), words[0]) if is_first else (place, " ".join(words[:-1]), words[-1])
 
     def parse(self, text: str, key: Any) -> float:
@@ -130,6 +165,10 @@ class Detection(NotationTask):
     def damaged(self, answers: Sequence[Any], kind: str, share: float, rng: np.random.Generator) -> list[Any]:
         is_accepted = (np.array(answers) > 0) != (rng.random(len(answers)) < share)
         return list(np.where(is_accepted, math.inf, -math.inf).tolist())
+
+
+def _is_decision(word: str) -> bool:
+    return _value(word) in (-1, 0, 1)
 
 
 def _value(text: str) -> float | None:

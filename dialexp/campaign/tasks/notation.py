@@ -26,9 +26,12 @@ class NotationTask(ControlTask):
     def lines(self, path: Path, checking: Checking, key: Key) -> Written:
         return numbered_lines(path, checking, key)
 
+    def table(self, path: Path, checking: Checking) -> ItemTable:
+        return ItemTable.read(path, checking, self.id, self.ANSWER_NAMES)
+
     def read_key(self, path: Path, checking: Checking) -> Key:
         if is_table(path):
-            table = ItemTable.read(path, checking, self.id, self.ANSWER_NAMES)
+            table = self.table(path, checking)
             column = table.key_column(self.answer, self.ANSWER_NAMES)
             answers = self._parsed(rows_of(table, column), Key({}), checking)
             rows = table.table.values.set_axis(table.ids)
@@ -42,7 +45,7 @@ class NotationTask(ControlTask):
     def read_response(self, path: Path, key: Key, checking: Checking) -> Answers:
         if not is_table(path):
             return self._parsed(self.lines(path, checking, key), key, checking)
-        table = ItemTable.read(path, checking, self.id, self.ANSWER_NAMES)
+        table = self.table(path, checking)
         return self._parsed(
             rows_of(table, self.response_column(table, key, self.ANSWER_NAMES, checking)), key, checking
         )

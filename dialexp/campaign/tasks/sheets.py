@@ -11,10 +11,12 @@ from dialexp.errors import DialexpError, listing
 from dialexp.io import cells
 from dialexp.io.names import ID_NAME, first_of, needed
 from dialexp.io.sources import unpacked_name
+from dialexp.model.notices import skipped
 from dialexp.settings import RatingsSettings, as_list
 
 SYSTEM_NAMES = ("participant", "model", "condition")
 NO_CRITERIA = ("trial", "order", "position", "block", "round", "simulated")
+OUTPUTS, CONTROLS = ("SYSTEM", "REPEAT", "TGT", "CHK"), ("REF", "BAD_REF", "BAD")
 
 
 @dataclass
@@ -28,10 +30,13 @@ class Sheet:
         table = ItemTable.read(file, checking, task.id, RATER_NAMES)
         columns, places, stem = table.table.values, table.table.origin["place"], unpacked_name(file).stem
         system, rater = _roles(file, list(columns), task)
-        criterion = first_of(["criterion"], columns)
+        criterion, kind = first_of(["criterion"], columns), _kind_column(columns)
         rows = pd.DataFrame({"item": table.ids, "system": cells.labels(columns[system]) if system else stem})
         rows["rater"] = cells.labels(columns[rater]) if rater else stem if system else None
-        for place in places[rows["system"].isna()]:
+        if kind and (is_control := _are_controls(columns[kind], rows["system"])).any():
+            checking.notices.append(skipped("controls", "ratings that only test the rater", int(is_control.sum())))
+            rows, columns = rows[~is_control], columns[~is_control]
+        for place in places[rows.index[rows["system"].isna()]]:
             checking.broken(place, "it has no system")
         again = rows.assign(criterion=columns[criterion] if criterion else "").duplicated()
         spare = [name for name in columns if name not in (table.id_column, system, rater, criterion)]
@@ -45,6 +50,8 @@ class Sheet:
         values = {name: cells.numbers(columns[name], table.table.decimal, "task") for name in spare}
         if task.criteria and not criterion:
             chosen = [needed(name, spare, "task.criteria") for name in as_list(task.criteria)]
+        elif kind and (score := first_of(["score"], spare)):
+            chosen = [score]  # WMT's other numbers are ids and times
         else:
             chosen = [name for name in spare if _holds_ratings(columns[name], values[name])]
         if not chosen or (criterion and len(chosen) > 1):
@@ -54,11 +61,14 @@ class Sheet:
         ratings = []
         for name in chosen:
             for row in rows.index[cells.filled(columns[name]).notna() & ~values[name].between(*task.scale)]:
-                checking.broken(places[row], f"its {name} is '{columns[name][row]}', outside task.scale={task.scale}")
+                fix = "; if that is no rating, set task.criteria" * (len(chosen) > 1 and not task.criteria)
+                checking.broken(
+                    places[row], f"its {name} is '{columns[name][row]}', outside task.scale={task.scale}{fix}"
+                )
             named = cells.labels(columns[criterion]).str.lower() if criterion else name.lower()
             ratings.append(rows.assign(criterion=named, rating=values[name]).dropna(subset="rating"))
         checking.conclude()
-        return cls(pd.concat(ratings), columns[spare].drop(columns=chosen).set_axis(table.ids.to_numpy()))
+        return cls(pd.concat(ratings), columns[spare].drop(columns=chosen).set_axis(rows["item"].to_numpy()))
 
 
 def _roles(file: Path, columns: list[str], task: RatingsSettings) -> tuple[str | None, str | None]:
@@ -79,6 +89,18 @@ def _roles(file: Path, columns: list[str], task: RatingsSettings) -> tuple[str |
             f"In {file}, the system could be {' or '.join(found)}, or the file. Set task.system to one, or to file."
         )
     return next(iter(found), None), rater
+
+
+def _kind_column(columns: pd.DataFrame) -> str | None:
+    """The column in which WMT's tools say what a rater was shown."""
+    name = first_of(["type", "item_type"], columns)
+    return name if name and cells.text(columns[name]).isin(OUTPUTS + CONTROLS).all() else None
+
+
+def _are_controls(kinds: pd.Series, systems: pd.Series) -> pd.Series:
+    """Spoilt outputs and references that stand under a system's name. A system of references alone is the human's."""
+    is_control = cells.text(kinds).isin(CONTROLS)
+    return is_control & systems.isin(systems[~is_control]) | (is_control & (kinds != "REF"))
 
 
 def _telling_apart(rows: pd.DataFrame, others: pd.DataFrame) -> list[str]:

@@ -69,7 +69,7 @@ class Templates(ControlTask):
 
     def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
         counts = Counter(span for answer in known for span in sorted(answer.spans))
-        usual = {slot: value for (slot, value), _ in reversed(counts.most_common())}
+        usual = {slot: value for (slot, value), count in reversed(counts.most_common()) if count > 1}
         return {"each slot's most common value": [Tagged(frozenset(usual.items()))] * len(wanted)}
 
     def damaged(self, answers: Sequence[Any], kind: str, share: float, rng: np.random.Generator) -> list[Any]:

@@ -67,7 +67,9 @@ class WordAlignment(NotationTask):
         links = {}
         for part in parts_of(text.strip()):
             if not (link := LINK.fullmatch(part)):
-                raise ValueError(f"'{part[:30]}' is no link; write 3-4 for a sure one, and 3?4 for a possible one")
+                raise ValueError(
+                    f"'{part[:30]}' is no link; write a sentence's links in one line, 3-4 if sure and 3?4 if possible"
+                )
             links[int(link[1]), int(link[3])] = link[2] == "-"
         return Links(frozenset(link for link, is_sure in links.items() if is_sure), frozenset(links))
 
