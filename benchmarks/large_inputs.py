@@ -8,10 +8,10 @@ import pandas as pd
 RARE = "Sorry, your account is locked."
 
 
-def write_chats(file, dialogues):
+def write_chats(file, dialogues, more_errors=0.1):
     """Simulated: ten turns each, of 10 and 25 words out of 20,000 (Zipf), and a tool call in every other.
 
-    The new version has more errors; and one in a hundred of its dialogues ends with RARE, and fails.
+    The new version has `more_errors`; and one in a hundred of its dialogues ends with RARE, and fails.
     """
     rng, words = np.random.default_rng(0), np.array([f"w{k}" for k in range(20_000)], object)
     chances = np.cumsum(1 / np.arange(1, 20_001))
@@ -21,7 +21,7 @@ def write_chats(file, dialogues):
             for turn, said in enumerate(words[np.searchsorted(chances, rng.random((10, 35)) * chances[-1])]):
                 messages.append({"role": "user", "content": " ".join(said[:10])})
                 if turn % 2:
-                    failed = rng.random() < 0.1 + 0.1 * new
+                    failed = rng.random() < 0.1 + more_errors * new
                     function = {"name": f"tool{rng.integers(12)}", "arguments": json.dumps({"query": said[0]})}
                     messages.append({"role": "assistant", "tool_calls": [{"id": "c", "function": function}]})
                     messages.append({"role": "tool", "tool_call_id": "c", "content": "Error: no" if failed else "ok"})

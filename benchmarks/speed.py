@@ -1,8 +1,9 @@
 """Wall time and peak memory of whole commands, warm.
 
-    python benchmarks/speed.py [--only start,public,chats,runs,array,wide,files,history,campaign,masking]
+    python benchmarks/speed.py [--only start,public,chats,rare,runs,array,wide,files,history,campaign,masking]
 
-Memory is the largest single process's; logging to MLflow runs in a second one beside it.
+Memory is that of all its processes together, looked at at least five times a second.
+With `--release FOLDER`, a checkout of another commit, that takes turns on the retail pair and on 100,000 chats.
 """
 
 import argparse
@@ -12,23 +13,42 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import large_inputs as inputs
 import numpy as np
+import psutil
 
 DIALEXP = [sys.executable, "-m", "dialexp"]
 ONE_METRIC = "import mlflow; mlflow.set_tracking_uri('sqlite:///plain.db'); mlflow.log_metric('a', 1); mlflow.end_run()"
 
 
 def measure(command, folder, **environment):
-    """Seconds and gigabytes."""
+    """Seconds, gigabytes, and seconds of processor time."""
     start, settings = time.perf_counter(), os.environ | {"MLFLOW_DISABLE_TELEMETRY": "true"} | environment
-    process = subprocess.Popen(command, cwd=folder, env=settings, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
+    process = psutil.Popen(command, cwd=folder, env=settings, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    most = 0
+    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+        with suppress(psutil.Error):
+            most = max(most, sum(own.memory_info().rss for own in [process, *process.children(recursive=True)]))
+        time.sleep(0.2 if time.perf_counter() > start + 20 else 0.05)
+    _, status, usage = ended
     if status:
         raise RuntimeError(f"failed: {command}")
-    return time.perf_counter() - start, usage.ru_maxrss / 2**20
+    return time.perf_counter() - start, max(most, usage.ru_maxrss * 1024) / 1e9, usage.ru_utime + usage.ru_stime
+
+
+def against_release(name, command, folder, options, times):
+    """The runs of today's code. With a release, also prints the ratios to its runs."""
+    turns = [{}, {"PYTHONPATH": str(options.release.resolve())}] if options.release else [{}]
+    runs = np.array([[measure(command, folder, **turn) for turn in turns] for _ in range(times)])
+    report(name, runs[:, 0])
+    if options.release:
+        wall, memory, processor = np.median(runs[:, 0] / runs[:, 1], axis=0)
+        print(f"| against the release | {wall:.2f}x; {processor:.2f}x the processor time | {memory:.2f}x |", flush=True)
+    return runs[:, 0]
 
 
 def report(name, runs):
@@ -54,7 +74,7 @@ def public(folder, options):
         report("dstc2_acoustic", [measure(command, folder) for _ in range(3)])
         pair = [f"{options.data.resolve()}/tau_bench/retail_{name}.json" for name in ("tool_calling", "assertions")]
         command = [*DIALEXP, "compare", *pair, "tracking=none"]
-        report("the retail pair, without tracking", [measure(command, folder) for _ in range(5)])
+        against_release("the retail pair, without tracking", command, folder, options, 5)
 
 
 def made(folder, name, write, size):
@@ -72,10 +92,20 @@ def both(folder, commands, times=1):
 
 
 def chats(folder, options):
-    files = {size: made(folder, f"chats{size}.jsonl", inputs.write_chats, size) for size in (10_000, 100_000)}
-    both(
-        folder, {f"{size:,} simulated chats": ["dataset=chat", f"dataset.path={file}"] for size, file in files.items()}
-    )
+    commands = {
+        size: [*DIALEXP, "compare", made(folder, f"chats{size}.jsonl", inputs.write_chats, size), "tracking=none"]
+        for size in (100_000, 1_000_000)
+    }
+    small = against_release("100,000 simulated chats", commands[100_000], folder, options, 1)[0][0]
+    large = report("1,000,000 simulated chats", [measure(commands[1_000_000], folder)])
+    print(f"| ratio | {large / small:.1f}x | |", flush=True)
+
+
+def rare(folder, options):
+    """Prints the answer on a long log whose only cause is in one of a hundred dialogues of the new version."""
+    path = made(folder, "rare.jsonl", partial(inputs.write_chats, more_errors=0), 100_000)
+    measure([*DIALEXP, "compare", path, "tracking=none", "hydra.run.dir=rare"], folder)
+    print(Path(folder, "rare/summary.md").read_text())
 
 
 def runs(folder, options):
@@ -160,12 +190,14 @@ def masking(folder, options):
 
 def main():
     parts = {
-        part.__name__: part for part in (start, public, chats, runs, array, wide, files, history, campaign, masking)
+        part.__name__: part
+        for part in (start, public, chats, rare, runs, array, wide, files, history, campaign, masking)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default=",".join(parts))
     parser.add_argument("--data", type=Path, default=os.environ.get("DIALEXP_DATA"), help="the public data's folder")
-    parser.add_argument("--folder", help="keeps the simulated files, about 3 GB, for another run")
+    parser.add_argument("--release", type=Path, help="a checkout of the commit to compare with")
+    parser.add_argument("--folder", help="keeps the simulated files, about 7 GB, for another run")
     options = parser.parse_args()
     print("| work | time | memory |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:

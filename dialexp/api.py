@@ -98,7 +98,7 @@ def load(path: Paths, format: str = "auto", **keys: Any) -> Corpus:
     with advising(dataset):
         logs = read(dataset)
         has_outcome = "outcome" in keys or find(dataset.outcome, logs.fields)
-        return resolve_roles(logs, dataset if has_outcome else replace(dataset, outcome=None))
+        return resolve_roles(logs, dataset if has_outcome else replace(dataset, outcome=None)).transcribed()
 
 
 def _composed(function: str, overrides: Sequence[str]) -> tuple[Command, DictConfig]:

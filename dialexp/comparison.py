@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from dialexp.dataset.excerpt import Excerpt
 from dialexp.explain import Explained, explain
 from dialexp.explain.accounting import crashes
 from dialexp.explain.policy import Policy, policy_for
@@ -18,8 +20,9 @@ from dialexp.model.columns import give_back_memory
 from dialexp.model.contrast import Contrast
 from dialexp.model.notices import quotes_in, skip_counts, texts
 from dialexp.progress import step
-from dialexp.results.comparison import Compared, ComparisonResult, Data, Side
+from dialexp.results.comparison import Compared, ComparisonResult, Data, Side, of_outcome
 from dialexp.results.dialogue_table import dialogue_table
+from dialexp.results.gaps import Gap
 from dialexp.results.sample import Sample
 from dialexp.results.selection import ChosenFeature, JediChoice
 from dialexp.results.statements import Finding
@@ -49,7 +52,7 @@ class Comparison:
 
     def run(
         self,
-        contrast: Contrast,
+        whole: Contrast,
         keep: Callable[[HeldOut], None] | None = None,
         answered: Callable[[Compared], None] | None = None,
     ) -> Compared:
@@ -58,10 +61,11 @@ class Comparison:
         `answered` gets the result as soon as it has its answer, which is before the paper's experiment.
         `keep` gets what is needed to test this selector against another run's.
         """
-        policy = policy_for(contrast, self.policy)
+        excerpt = Excerpt.of(whole, self.seed)
+        contrast, policy = excerpt.contrast, policy_for(excerpt.contrast, self.policy)
         # One thread gives the same sums on every machine, and leaves the other cores to a sweep's jobs.
         with threadpool_limits(1):
-            measured = measure(contrast, self.alpha, self.gate)
+            measured = measure(whole, self.alpha, self.gate)
             with step("Extracting features"):
                 features = self.extract(contrast)
             preferred = [] if policy.causes_first else self.experiment.choice(contrast, features, self.seed)
@@ -69,18 +73,21 @@ class Comparison:
                 found = explain(
                     contrast,
                     features,
-                    measured.gaps,
+                    # A sample cannot say in how many of all lost tasks something shows.
+                    [replace(gap, tasks=None) for gap in measured.gaps] if excerpt.sampled else measured.gaps,
                     policy,
                     alpha=self.alpha,
                     seed=self.seed,
                     early_only=getattr(self.features, "early_only", False),
                     preferred=preferred,
                 )
+            if excerpt.sampled:
+                found.gaps = list(map(_with_parts, measured.gaps, found.gaps, repeat(found)))
             unions = [feature._replace(marker=None) for feature, *_ in found.marked.values() if feature.union]
             with step("Collecting transcripts"):
-                result = self._answer(contrast, features, policy, measured, found)
+                result = self._answer(whole, excerpt, features, policy, measured, found)
                 compared = Compared(
-                    result, *self._dialogues(contrast, found), features.spoken + unions, found.behaviours
+                    result, *self._dialogues(whole, excerpt, found), features.spoken + unions, found.behaviours
                 )
             if answered:
                 answered(compared)
@@ -93,12 +100,19 @@ class Comparison:
         return replace(compared, result=_with_selection(result, selected, features, found) if selected else result)
 
     def _answer(
-        self, contrast: Contrast, features: Features, policy: Policy, measured: Measured, found: Explained
+        self,
+        whole: Contrast,
+        excerpt: Excerpt,
+        features: Features,
+        policy: Policy,
+        measured: Measured,
+        found: Explained,
     ) -> ComparisonResult:
         """The result without the paper's experiment."""
+        contrast = excerpt.contrast
         notices = [*contrast.notices, *features.notices, *found.notices]
         return ComparisonResult(
-            data=_data(contrast, features, policy),
+            data=replace(_data(whole, features, policy), sampled=excerpt.sampled),
             alpha=self.alpha,
             policy=policy.name,
             gaps=found.gaps,
@@ -110,10 +124,10 @@ class Comparison:
             leads=found.leads,
             changed_most=found.changed_most,
             setup=setup_changes(contrast),
-            costs=costs_per_solved(contrast),
+            costs=costs_per_solved(whole),
             variance=variance_explained(contrast, found.findings, found.marked),
             defined=found.defined,
-            crashes=crashes(contrast),
+            crashes=crashes(whole),
             changed_only=found.changed_only,
             outcome_only=found.outcome_only,
             unlisted=found.unlisted,
@@ -129,6 +143,7 @@ class Comparison:
     def distance(self, contrast: Contrast) -> float | None:
         """How well JEDI tells the two sides apart, without the rest of a comparison. None with too little data."""
         unproposed = replace(self, features=replace(self.defines, propose=0)) if self.defines else self
+        contrast = Excerpt.of(contrast, self.seed).contrast
         with threadpool_limits(1):
             return self.experiment.distance(contrast, unproposed.extract(contrast), self.seed)
 
@@ -146,12 +161,23 @@ class Comparison:
         give_back_memory()
         return features
 
-    def _dialogues(self, contrast: Contrast, found: Explained) -> tuple[pd.DataFrame, Sample]:
+    def _dialogues(self, whole: Contrast, excerpt: Excerpt, found: Explained) -> tuple[pd.DataFrame, Sample]:
         """The table of all dialogues, and the transcripts in which the evidence is marked."""
         statements, marked = [*found.faults, *found.leads, *found.findings, *found.changed_most], found.marked
-        order = order_of_interest(contrast, found.gaps, statements, self.seed)
-        sample = take_sample(contrast, order, list(marked.values())[:MOST_MARKED])
-        return dialogue_table(contrast, {name: own.values for name, own in marked.items()}), sample
+        order = order_of_interest(excerpt.contrast, found.gaps, statements, self.seed)
+        sample = take_sample(excerpt.contrast, order, list(marked.values())[:MOST_MARKED])
+        values = {name: excerpt.spread(own.values) for name, own in marked.items()}
+        return dialogue_table(whole, values), excerpt.placed(sample)
+
+
+def _with_parts(gap: Gap, in_sample: Gap, found: Explained) -> Gap:
+    """The gap of all dialogues, less the parts that the sample gives its findings."""
+    parts = [row.contribution for row in of_outcome(found.findings, gap) if row.contribution]
+    if not parts:
+        return gap
+    rest = gap.difference - sum(parts)
+    # The sample's interval is the wider, and so errs on the safe side.
+    return gap.leaving(rest, [end + rest - in_sample.unexplained for end in in_sample.unexplained_interval])
 
 
 def _with_selection(

@@ -39,7 +39,7 @@ def with_derived_outcomes(
     measures = [name for name in wanted if name in OWN_MEASURES and name not in defined and not find(name, logs.fields)]
     if not defined and not (measures and len(logs.turns)):
         return logs
-    corpus = unscored()
+    corpus = unscored().transcribed() if defined else unscored()
     fields = corpus.own_measures()[measures].assign(**defines.values_of(corpus, defined) if defines else {})
     if lacking := [name for name in measures if fields[name].isna().all()]:
         raise DialexpError(f"dataset.outcome: the logs have no times from which {lacking[0]} would follow.")

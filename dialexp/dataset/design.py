@@ -14,6 +14,7 @@ from dialexp.io import cells
 from dialexp.io.dates import looks_like_dates
 from dialexp.io.names import ID_NAME, first_of, squeezed
 from dialexp.model.notices import skipped, warning
+from dialexp.model.shelf import CALLS, TURNS
 from dialexp.readers.logs import ID_NAMES, Logs
 from dialexp.stats.counts import independence_p
 
@@ -88,7 +89,7 @@ def without_copies(logs: Logs) -> Logs:
     for table in (logs.turns, logs.calls):
         rows = table.assign(dialogue=table.groupby("dialogue").cumcount())
         np.add.at(content, table["dialogue"].to_numpy(), pd.util.hash_pandas_object(rows, index=False).to_numpy())
-    is_copy = logs.index.filter(["version", "time"]).assign(content=content).duplicated()
+    is_copy = logs.index.filter(["version", "time", TURNS, CALLS]).assign(content=content).duplicated()
     if (name := next((name for name, again in repeats.items() if again.equals(is_copy)), None)) is None:
         return logs
     said = f"{is_copy.sum():,} rows repeat an earlier one's {name} and everything else, so each counts once."

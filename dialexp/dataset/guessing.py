@@ -91,7 +91,7 @@ def guess_outcome(logs: Logs) -> tuple[str, list[Notice]]:
         kinds = {name: cells.labels(column).nunique() for name, column in logs.fields.items()}
         possible = [name for name in kinds if kinds[name] == 2]
         possible += [name for name in kinds if kinds[name] > 2 and is_numeric(logs.fields[name])]
-        possible += ["turns"] * (len(logs.turns) > len(logs.index)) + ["tool_calls"] * bool(len(logs.calls))
+        possible += ["turns"] * int(logs.sizes[0] > len(logs.index)) + ["tool_calls"] * bool(logs.tools)
         choice = f"Add dataset.outcome with one of: {listing(possible, 20)}; or" if possible else "Give"
         raise DialexpError(
             f"No field has the usual name of an outcome, such as success or reward. {choice} a table of outcomes by id "

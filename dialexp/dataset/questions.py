@@ -66,7 +66,7 @@ def with_questions(logs: Logs, settings: DatasetSettings) -> Logs:
 
 def check_scored_once(logs: Logs) -> None:
     """Stop if every answer is logged once for each way of scoring it. Their mean would be no score at all."""
-    if len(logs.turns) != len(logs.index) or not {"text", "system_text"} <= set(logs.turns) or len(logs.calls):
+    if logs.shelf or logs.sizes != (len(logs.index), 0) or not {"text", "system_text"} <= set(logs.turns):
         return
     answers = logs.turns.groupby([logs.index["version"], "text", "system_text"], dropna=False).ngroup()
     if not answers.duplicated(keep=False).all() or answers.nunique() < FEWEST_ANSWERS:

@@ -31,6 +31,7 @@ from dialexp.io.dates import Calendar
 from dialexp.io.names import find, first_of
 from dialexp.model.corpus import LABELS, Corpus
 from dialexp.model.notices import skipped
+from dialexp.model.shelf import CALLS, NUMBER, TURNS
 from dialexp.readers.logs import Logs
 from dialexp.settings import DatasetSettings, as_list
 
@@ -157,7 +158,7 @@ def _corpus(
     if settings.segments is None:
         taken |= excluded
     segments, segment_notices = read_segments(logs, settings.segments, taken, units["task"], outcomes)
-    writes, write_notices = read_writes(logs.calls["tool"], settings.writes)
+    writes, write_notices = read_writes(logs.tools, settings.writes)
     no_time = pd.Series(pd.NaT, logs.index.index, f"datetime64[us, {settings.timezone}]")
     dialogues = pd.concat([logs.index[["id", "version"]].astype("str"), units], axis=1)
     patterns = [str(pattern) for pattern in as_list(settings.exclude) if not first_of([pattern], logs.candidates)]
@@ -172,7 +173,7 @@ def _corpus(
         details=logs.index.filter(["prompt", "tools", "crash"])
         .assign(void=void, **expected_answers(logs, settings))
         .astype("category")
-        .assign(unread=logs.count("unread"), **labels),
+        .assign(unread=logs.count("unread"), **labels, **logs.index.filter([NUMBER, TURNS, CALLS])),
         categories=read_categories(
             logs, {*taken, *segments} if settings.segments is None else set(logs.fields), outcomes
         ),
@@ -189,6 +190,7 @@ def _corpus(
         segments_named=settings.segments is not None,
         numbered=bool(logs.flag("numbered").any()),
         broken=broken,
+        shelf=logs.shelf,
         read_as={
             "format": logs.format,
             "system": version_field,

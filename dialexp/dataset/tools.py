@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import product
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,10 @@ from dialexp.readers.calls import json_object
 
 COMPARED_CALLS = 200  # of each tool
 MOST_RENAMED = 50  # tools of each side, the most used ones
+AnyCorpus = TypeVar("AnyCorpus", bound=Corpus)
 
 
-def with_one_name_per_tool(corpus: Corpus) -> Corpus:
+def with_one_name_per_tool(corpus: AnyCorpus) -> AnyCorpus:
     """With the alternate's name for each tool that the baseline knows by another.
 
     Two tools are one if each side has only its own, they take the same arguments, and they give the same answers.
@@ -55,7 +57,7 @@ def _are_alike(one: tuple[set[str], pd.Series], other: tuple[set[str], pd.Series
     return one[0] == other[0] and len(other[1]) > 0 and bool(other[1].isin(one[1]).mean() >= 0.5)
 
 
-def with_failed_writes(corpus: Corpus) -> Corpus:
+def with_failed_writes(corpus: AnyCorpus) -> AnyCorpus:
     """A write that answers "Label: message" has failed, in any language, if in that version it otherwise gives data."""
     calls = corpus.calls
     writes = calls.loc[calls["tool"].isin(corpus.writes) & ~calls["failed"], ["dialogue", "tool", "result"]]

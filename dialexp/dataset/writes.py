@@ -1,9 +1,8 @@
 """Which tools change something. A call of one is a write."""
 
 import re
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
-
-import pandas as pd
 
 from dialexp.errors import DialexpError, listing, suggestion
 from dialexp.model.notices import Notice, note
@@ -22,9 +21,9 @@ GENERAL = re.compile(
 CHANGES = re.compile("add|book|cancel|change|create|delete|edit|modify|pay|refund|remove|return|send|set|update|write")
 
 
-def read_writes(tools: pd.Series, given: object) -> tuple[frozenset[str], list[Notice]]:
+def read_writes(tools: Iterable[str], given: object) -> tuple[frozenset[str], list[Notice]]:
     """The tools that the setting names or matches, or else those whose names do not say that they only look."""
-    names = sorted(tools.unique())
+    names = sorted(tools)
     if given is None:
         writes = [name for name in names if _seems_to_write(name)]
         said = f"Guessed which tools change something (or set dataset.writes): {listing(writes, 20) or 'none'}."

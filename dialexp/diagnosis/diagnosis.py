@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from dialexp.arrays import Bools
 from dialexp.comparison import MOST_MARKED, Comparison, signature
+from dialexp.dataset.excerpt import Excerpt
 from dialexp.diagnosis.describing import EXAMPLES, PatternDescriber
 from dialexp.diagnosis.patterns import PatternSearch
 from dialexp.diagnosis.performance import performance_function
@@ -41,19 +42,23 @@ class Diagnosis:
 
     def run(self) -> Analysed[ExplanationResult]:
         """The result, with its table of dialogues and their transcripts."""
-        contrast, alpha, seed = self.contrast, self.comparison.alpha, self.comparison.seed
+        whole, alpha, seed = self.contrast, self.comparison.alpha, self.comparison.seed
+        excerpt = Excerpt.of(whole, seed)
+        contrast = excerpt.contrast
         policy, early_only = (
             policy_for(contrast, self.comparison.policy),
             getattr(self.comparison.features, "early_only", False),
         )
         # Nothing tells whether a category was fixed beforehand, so it is both a feature and a segment.
-        segmented = replace(contrast, segments=pd.concat([contrast.segments, contrast.categories], axis=1))
+        segmented = replace(whole, segments=pd.concat([whole.segments, whole.categories], axis=1))
         with step("Extracting features"):
             features = self.comparison.extract(contrast)
         notices, marked = [*contrast.notices, *features.notices], dict[str, Marked]()
         result, failures = self._empty(len(features), signature(contrast, policy)), list[Bools]()
+        result.data.sampled = excerpt.sampled
         for outcome in contrast.outcomes:
             level, failed = self._level(outcome)
+            failed = failed[excerpt.rows]
             search = PatternSearch(contrast, features, outcome, 1 if level.above else -1, policy, early_only)
             with threadpool_limits(1), step(f"Looking for patterns in {outcome}"):
                 found = search.patterns(alpha, self.most_patterns)
@@ -68,7 +73,8 @@ class Diagnosis:
                     else performance_function(contrast, features, outcome, search.giveaways, alpha, seed)
                 )
             examples = contrast.dialogues["id"][uncovered].head(EXAMPLES).tolist()
-            result.outcomes.append(replace(level, uncovered=uncovered.sum(), examples=examples))
+            in_sample = failed.sum() if excerpt.sampled else None
+            result.outcomes.append(replace(level, uncovered=uncovered.sum(), examples=examples, sampled=in_sample))
             result.patterns += rows[: len(found)]
             result.leads += rows[len(found) :]
             result.segments += segment_levels(segmented, outcome, search.way, alpha)
@@ -80,10 +86,10 @@ class Diagnosis:
         )
         shown = [example.id for row in [*result.patterns, *result.leads] for example in row.transcripts]
         order = in_order(contrast, [contrast.dialogues["id"].isin(shown), *failures], seed)
-        table = dialogue_table(segmented, {name: own.values for name, own in marked.items()})
+        table = dialogue_table(segmented, {name: excerpt.spread(own.values) for name, own in marked.items()})
         reworded = [own.feature._replace(marker=None) for own in marked.values() if own.feature.spoken]
         sample = take_sample(contrast, order, list(marked.values())[:MOST_MARKED])
-        return Analysed(result, table, sample, features.spoken + reworded)
+        return Analysed(result, table, excerpt.placed(sample), features.spoken + reworded)
 
     def _empty(self, features: int, read_and_tested: str) -> ExplanationResult:
         contrast = self.contrast

@@ -90,13 +90,7 @@ class Explanation:
     def gap(self) -> Gap:
         """The measured gap, with its accounting and the part that stays unexplained."""
         gap, split = replace(self.measured, accounting=accounting(self.contrast, self.measured)), self.shares.split
-        if split is None:
-            return gap
-        rest, ends = split.unexplained, list(split.unexplained_interval)
-        if same := gap.same_mix:
-            of_mix = gap.difference - same.difference
-            same = replace(same, unexplained=rest - of_mix, unexplained_interval=[end - of_mix for end in ends])
-        return replace(gap, unexplained=rest, unexplained_interval=ends, same_mix=same)
+        return gap.leaving(split.unexplained, split.unexplained_interval) if split else gap
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -54,8 +54,9 @@ class FeatureSet(FeatureSettings):
         return {column.feature.name: column.values for column in columns}
 
     def doubts(self, corpus: Corpus) -> list[Notice]:
-        """Warnings of the definitions that match nothing. The judge is not asked for this."""
-        return separate(computed(corpus, [own for own in self.definitions.values() if not own.ask], None))[1]
+        """Warnings of the definitions that match nothing. Neither the judge nor a shelf is asked for this."""
+        unasked = [own for own in self.definitions.values() if not own.ask]
+        return separate(computed(corpus, unasked, None))[1] if not corpus.shelf else []
 
     def extract(self, corpus: Contrast) -> Features:
         if self.early_only and corpus.turns.empty:

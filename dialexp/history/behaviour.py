@@ -24,16 +24,21 @@ TIMES_AS_COMMON, MORE_COMMON = 3, 0.03
 SAME_MOMENT, AT_ONE_MOMENT = 2, 3  # days; and the things that are told of one
 
 
+def of_each_day(corpus: Corpus, dates: pd.Series, seed: int) -> tuple[Corpus, pd.Series]:
+    """Some dialogues of each day, in order and with their transcripts; and their dates."""
+    lots = pd.Series(np.random.default_rng(seed).random(len(dates)))
+    rows = np.flatnonzero(lots.groupby(dates).rank() <= PER_DAY)
+    rows = rows[np.argsort(dates.iloc[rows], kind="stable")]
+    return corpus.take(rows).transcribed(), dates.iloc[rows].reset_index(drop=True)
+
+
 def new_behaviour(
     corpus: Corpus, dates: pd.Series, changes: list[Change], comparison: Comparison
 ) -> tuple[list[NewBehaviour], list[Feature]]:
-    """What began or ceased, and the features among that whose names hold what somebody said."""
+    """What began or ceased in these dialogues, which are in order; and the features that hold what somebody said."""
     if dates.nunique() < 2 * FEWEST_DAYS:
         return [], []
-    lots = pd.Series(np.random.default_rng(comparison.seed).random(len(dates)))
-    rows = np.flatnonzero(lots.groupby(dates).rank() <= PER_DAY)
-    rows = rows[np.argsort(dates.iloc[rows], kind="stable")]
-    features, dates = _features(corpus, rows, comparison), dates.iloc[rows].reset_index(drop=True)
+    features = _features(corpus, comparison)
     eligible = [j for j, feature in enumerate(features.about) if _is_fixed(feature)]
     moved = {j: _movement(features.values([j])[:, 0]) for j in eligible}
     found: list[tuple[int, NewBehaviour]] = []
@@ -56,9 +61,10 @@ def new_behaviour(
     return _distinct(features, found, changes), features.spoken
 
 
-def _features(corpus: Corpus, rows: np.ndarray, comparison: Comparison) -> Features:
+def _features(corpus: Corpus, comparison: Comparison) -> Features:
     """Families expect two sides, so the halves stand in."""
-    halves = Contrast.of(corpus.regrouped(dict(zip(("earlier", "later"), np.array_split(rows, 2), strict=True))))
+    earlier, later = np.array_split(np.arange(len(corpus)), 2)
+    halves = Contrast.of(corpus.regrouped({"earlier": earlier, "later": later}))
     own = comparison.defines or FeatureSet()
     return replace(comparison, features=FeatureSet(families=FAMILIES, define=own.define, judge=own.judge)).extract(
         halves

@@ -11,7 +11,7 @@ from dialexp.arrays import Floats
 from dialexp.comparison import Comparison
 from dialexp.dataset.sides import contrast
 from dialexp.errors import DialexpError, counted
-from dialexp.history.behaviour import new_behaviour
+from dialexp.history.behaviour import new_behaviour, of_each_day
 from dialexp.history.days import Days, due_to_mix, is_share
 from dialexp.history.findings import Findings
 from dialexp.history.setup import setup_by_day
@@ -49,12 +49,12 @@ class Timeline:
         self.recent_from = self.dates.drop_duplicates().nlargest(self.window).min()
 
     def run(self) -> Findings:
-        found = Findings(setup=setup_by_day(self.corpus, self.dates))
+        found = Findings()
         with step("Searching for changes"):
             for name in self.corpus.outcomes:
                 self._search(name, found)
         with step("Searching for new behaviour"):
-            found.behaviour, found.spoken = new_behaviour(self.corpus, self.dates, found.changes, self.comparison)
+            self._look_inside(found)
         largest = sorted(found.changes, key=lambda change: (not change.recent, change.kind == "recovery", change.p))
         for change in sorted(largest[:MOST_COMPARISONS], key=lambda change: change.at):
             self._explain(change, found)
@@ -64,6 +64,11 @@ class Timeline:
             )
         found.changes.sort(key=lambda change: change.at)
         return found
+
+    def _look_inside(self, found: Findings) -> None:
+        corpus, dates = of_each_day(self.corpus, self.dates, self.comparison.seed)
+        found.setup = setup_by_day(corpus, dates)
+        found.behaviour, found.spoken = new_behaviour(corpus, dates, found.changes, self.comparison)
 
     def _search(self, name: str, found: Findings) -> None:
         values = self.corpus.outcomes[name]

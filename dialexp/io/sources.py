@@ -17,7 +17,7 @@ from typing import IO, Any, AnyStr
 import pyarrow as pa
 
 from dialexp.errors import DialexpError
-from dialexp.io.paths import files_in, hidden, natural
+from dialexp.io.paths import files_in, hidden, natural, shown
 from dialexp.progress import reached
 
 MB = 2**20
@@ -77,7 +77,7 @@ def too_large(place: str, limit: int, fix: str) -> DialexpError:
 
 def unpacked_name(name: str | PurePath) -> PurePosixPath:
     """The file's name without folders or the endings of its compression and rotation."""
-    path = PurePosixPath(Path(name).name)
+    path = PurePosixPath(Path(str(name)).name)
     path = path.with_suffix("") if path.suffix.lower() in PACKED else path
     unrotated = PurePosixPath(ROTATED.sub("", path.name))
     return unrotated if unrotated.suffix else path
@@ -95,15 +95,17 @@ def sources(path: Path, endings: tuple[str, ...]) -> Generator[Source, None, Non
     total = sum(file.stat().st_size for file in files)
     for file in files:
         try:
-            with io.BufferedReader(_Watched(file, done, total)) as stream:
-                for source in _members(str(file), stream, endings, size := file.stat().st_size):
+            with file.open("rb") as opened, io.BufferedReader(_Watched(opened, done, total)) as stream:
+                for source in _members(file, stream, endings, size := file.stat().st_size):
                     found = True
                     yield source
             done += size
         except DAMAGE as error:
-            raise _damaged(str(file), error) from error
+            raise _damaged(shown(file), error) from error
     if not found:
-        raise DialexpError(f"{path} holds no file ending in {', '.join(endings)}. Check the path and the format.")
+        raise DialexpError(
+            f"{shown(path)} holds no file ending in {', '.join(endings)}. Check the path and the format."
+        )
 
 
 class Budget:
@@ -122,15 +124,23 @@ class Budget:
         return DialexpError(f"{self.file} unpacks to over {limit}. Unpack it yourself, or save it as CSV.")
 
 
-class _Watched(io.FileIO):
+class _Watched(io.RawIOBase):
     """Tells how far the reading of a path has come."""
 
-    def __init__(self, file: Path, before: int, total: int) -> None:
-        super().__init__(file)
-        self.done, self.total = before, total
+    def __init__(self, file: "io.BufferedReader[Any]", before: int, total: int) -> None:
+        self.file, self.done, self.total = file, before, total
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return self.file.seekable()
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return self.file.seek(offset, whence)
 
     def readinto(self, buffer: Any) -> int | None:
-        count = super().readinto(buffer)
+        count = self.file.readinto(buffer)
         self.done = min(self.done + (count or 0), self.total)
         if self.total > MB:
             reached(self.done / MB, self.total / MB, "MB")
@@ -163,7 +173,8 @@ class _Metered(io.RawIOBase):
         return len(chunk)
 
 
-def _members(name: str, file: "io.BufferedReader[Any]", endings: tuple[str, ...], size: int) -> Iterator[Source]:
+def _members(path: Path, file: "io.BufferedReader[Any]", endings: tuple[str, ...], size: int) -> Iterator[Source]:
+    name = shown(path)
     budget = Budget(name, size)
     if file.peek(4).startswith(b"PK\x03\x04") and not _ends(name, (".xlsx", ".xlsm", ".xlsb", ".ods")):
         with zipfile.ZipFile(file) as archive:
@@ -177,8 +188,8 @@ def _members(name: str, file: "io.BufferedReader[Any]", endings: tuple[str, ...]
                 yield _unpacked(f"{name}/{entry.filename}", _member(archive, entry), budget, entry.file_size)
         return
     source = _unpacked(name, file, budget, size)
-    if len(source.stream.peek(HEAD)) == HEAD and source.stream.raw.outpaces and Path(name).is_file():
-        _try_unpacking(name, size)
+    if len(source.stream.peek(HEAD)) == HEAD and source.stream.raw.outpaces and path.is_file():
+        _try_unpacking(path, size)
     if source.stream.peek(512)[257:262] != b"ustar":
         yield source
         return
@@ -212,10 +223,10 @@ def _unpacked(name: str, stream: Any, budget: Budget, size: int) -> Source:
     return Source(name, buffered, size or None)
 
 
-def _try_unpacking(name: str, size: int) -> None:
+def _try_unpacking(path: Path, size: int) -> None:
     """Keeps and parses nothing, and so finds at once whether the file unpacks too far."""
-    with Path(name).open("rb") as file:
-        stream = _unpacked(name, file, Budget(name, size), size).stream
+    with path.open("rb") as file:
+        stream = _unpacked(shown(path), file, Budget(shown(path), size), size).stream
         while stream.read(HEAD):
             pass
 

@@ -1,6 +1,7 @@
 """Columns of long texts, worked on without a copy of them all."""
 
 import ctypes
+import hashlib
 import platform
 from collections.abc import Callable, Iterator
 
@@ -12,6 +13,7 @@ import pyarrow.compute as pc
 from dialexp.arrays import Ints
 
 LARGE = 5_000_000  # bytes of a column, from which it is worth not copying
+JOINED = 50_000  # texts in a row, for the fingerprint; another number would give other fingerprints
 
 
 def take_rows(table: pd.DataFrame, rows: Ints) -> pd.DataFrame:
@@ -82,3 +84,29 @@ def give_back_memory() -> None:
     pa.default_memory_pool().release_unused()
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
+
+
+def content_of(column: pd.Series) -> bytes:
+    """Bytes that differ whenever the values do."""
+    if column.dtype.kind in "fiub":
+        return bytes(column.to_numpy(dtype=float, na_value=-np.inf).tobytes())
+    digest = hashlib.sha256()
+    for start in range(0, len(column), JOINED):
+        for number, batch in enumerate(in_batches(column.iloc[start : start + JOINED])):
+            texts = batch.astype("str").fillna("\1").tolist()
+            digest.update(b"\0" * (number > 0))
+            digest.update("\0".join(texts).encode(errors="replace"))
+    return digest.digest()
+
+
+def rows_within(table: pd.DataFrame, dialogues: Ints, total: int) -> pd.DataFrame:
+    """The turns or calls of these dialogues, out of `total`. `dialogue` becomes a position in `dialogues`."""
+    position = np.full(total, -1)
+    position[dialogues] = np.arange(len(dialogues))
+    owner = position[table["dialogue"].to_numpy(dtype=np.int64)]
+    unchanged = len(owner) and owner[0] >= 0 and (np.diff(owner) >= 0).all()
+    if not unchanged:
+        kept = np.flatnonzero(owner >= 0)
+        kept = kept[np.argsort(owner[kept], kind="stable")]
+        table, owner = take_rows(table, kept), owner[kept]
+    return table.assign(dialogue=owner).reset_index(drop=True)

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from dialexp.arrays import Bools, Ints
-from dialexp.model.columns import in_batches, take_rows
+from dialexp.model.columns import content_of, rows_within
 from dialexp.model.notices import Notice
+from dialexp.model.shelf import CALLS, NUMBER, TURNS, Shelf
 
 ROLES = ("baseline", "alternate")
 TEXTS = ("text", "system_text", "state")
@@ -32,7 +33,6 @@ CALL_TYPES = {
 }
 OWN_MEASURES = ("turns", "duration", "tool_calls")
 LABELS = "labels:"  # before a field's name, for its column in `Corpus.details`
-JOINED = 50_000  # texts in a row, for the fingerprint; another number would give other fingerprints
 
 
 def no_turns() -> pd.DataFrame:
@@ -83,6 +83,7 @@ class Corpus:
         broken: how many records were skipped, by version; under None, those that tell none.
         read_as: the `format`, the fields that were taken as `system`, `outcome`, `task` and `group`, and `missing`.
         notices: what reading left out, assumed or doubts.
+        shelf: a long log's turns, calls and prompts. With one, `turns` is only an outline; see `transcribed`.
     """
 
     versions: tuple[str, ...]
@@ -111,6 +112,7 @@ class Corpus:
     broken: Mapping[str | None, int] = field(default_factory=dict)
     read_as: Mapping[str, Any] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
+    shelf: Shelf | None = None
 
     def __len__(self) -> int:
         return len(self.dialogues)
@@ -152,19 +154,32 @@ class Corpus:
         """Each dialogue's `task` or `group`. One that has none gets a label that no other shares."""
         return self.dialogues[column].fillna("\n" + self.dialogues.index.to_series().astype("str"))
 
+    def sizes(self) -> tuple[Ints, Ints]:
+        """Each dialogue's number of turns, and of tool calls."""
+        if self.shelf:
+            return self.details[TURNS].to_numpy(), self.details[CALLS].to_numpy()
+        owner, stated = self.turns["dialogue"], self.turns.get("tool_calls")
+        made = self.calls["dialogue"] if stated is None else owner
+        calls = np.bincount(made, None if stated is None else stated.fillna(0), len(self))
+        return np.bincount(owner, minlength=len(self)), calls
+
     def own_measures(self) -> pd.DataFrame:
         """Each dialogue's number of turns, its seconds and its number of tool calls. One without turns has none."""
-        owner = self.turns["dialogue"]
-        times = self.turns.filter(TIMES).groupby(owner)
-        turns = owner.value_counts().reindex(range(len(self)))
-        made = np.bincount(self.calls["dialogue"], minlength=len(self))
-        stated = self.turns["tool_calls"].groupby(owner).sum() if "tool_calls" in self.turns else None
+        times, (turns, calls) = self.turns.filter(TIMES).groupby(self.turns["dialogue"]), self.sizes()
         measures = {
-            "turns": turns,
+            "turns": np.where(turns, turns, np.nan),
             "duration": (times.max().max(axis=1) - times.min().min(axis=1)).astype(float).round(4),
-            "tool_calls": turns * 0 + made if stated is None else stated,
+            "tool_calls": np.where(turns, calls, np.nan),
         }
         return pd.DataFrame(measures, index=range(len(self)), dtype=float)
+
+    def transcribed(self) -> Self:
+        """With all its turns, calls and prompts in memory."""
+        if not self.shelf:
+            return self
+        turns, calls, prompts = self.shelf.take(self.details[NUMBER].to_numpy())
+        details = self.details.drop(columns=[NUMBER, TURNS, CALLS]).assign(prompt=prompts)
+        return replace(self, turns=turns, calls=calls, details=details, shelf=None)
 
     def is_judged(self, outcome: str) -> bool:
         """Whether a change in this outcome can be called better or worse."""
@@ -218,33 +233,8 @@ class Corpus:
         dialogues = self.dialogues[["id", *known, *crashed]].assign(system=self.version_numbers)
         segments = self.segments.drop(columns=self.properties.columns, errors="ignore")
         calls = self.calls if len(self.calls) else {}
-        digest = hashlib.sha256(repr(self.versions).encode())
+        digest = hashlib.sha256(repr(self.versions).encode() + (self.shelf.digest if self.shelf else b""))
         for table in (dialogues, self.outcomes, self.properties, self.turns, calls, segments):
             for name in sorted(table):
-                digest.update(name.encode() + _content(table[name]))
+                digest.update(name.encode() + content_of(table[name]))
         return digest.hexdigest()[:32]
-
-
-def _content(column: pd.Series) -> bytes:
-    if column.dtype.kind in "fiub":
-        return bytes(column.to_numpy(dtype=float, na_value=-np.inf).tobytes())
-    digest = hashlib.sha256()
-    for start in range(0, len(column), JOINED):
-        for number, batch in enumerate(in_batches(column.iloc[start : start + JOINED])):
-            texts = batch.astype("str").fillna("\1").tolist()
-            digest.update(b"\0" * (number > 0))
-            digest.update("\0".join(texts).encode(errors="replace"))
-    return digest.digest()
-
-
-def rows_within(table: pd.DataFrame, dialogues: Ints, total: int) -> pd.DataFrame:
-    """The turns or calls of these dialogues, out of `total`. `dialogue` becomes a position in `dialogues`."""
-    position = np.full(total, -1)
-    position[dialogues] = np.arange(len(dialogues))
-    owner = position[table["dialogue"].to_numpy(dtype=np.int64)]
-    unchanged = len(owner) and owner[0] >= 0 and (np.diff(owner) >= 0).all()
-    if not unchanged:
-        kept = np.flatnonzero(owner >= 0)
-        kept = kept[np.argsort(owner[kept], kind="stable")]
-        table, owner = take_rows(table, kept), owner[kept]
-    return table.assign(dialogue=owner).reset_index(drop=True)

@@ -55,5 +55,5 @@ def _key(settings: FileSettings) -> str:
     paths = [] if format == "mlflow_traces" else expand(settings.path, "dataset.path")
     for file in (file for path in paths + expand(settings.join, "dataset.join") for file in files_in(path)):
         with file.open("rb") as stream:
-            digest.update(bytes(file) + hashlib.file_digest(stream, "sha256").digest())
+            digest.update(str(file).encode(errors="replace") + hashlib.file_digest(stream, "sha256").digest())
     return digest.hexdigest()

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 from dialexp.errors import DialexpError
 from dialexp.io.dates import Calendar
 from dialexp.io.options import ReadOptions
-from dialexp.io.paths import expand
+from dialexp.io.paths import expand, shown
 from dialexp.io.sources import Source, sources, unpacked_name
 from dialexp.readers.logs import ID_NAMES, Logs
 from dialexp.settings import FileSettings, as_list
@@ -62,9 +62,11 @@ class LogFiles(Generic[Settings]):
         entries = [str(entry) for entry in as_list(self.settings.path)]
         found = [expand(entry, "dataset.path") for entry in entries]
         if len(entries) == 1:
-            entries = [str(path) for path in found[0]]
+            entries = [shown(path) for path in found[0]]
             found = [[path] for path in found[0]]
-        named = [(name, path) for name, paths in zip(_short_names(entries), found, strict=True) for path in paths]
+        named = [
+            (name, path) for name, paths in zip(_short_names(entries, found), found, strict=True) for path in paths
+        ]
         if twice := [path for path, count in Counter(path.resolve() for _, path in named).items() if count > 1]:
             raise DialexpError(f"dataset.path names {twice[0]} twice. Give each file once.")
         return named
@@ -82,9 +84,12 @@ class LogFiles(Generic[Settings]):
         return [*(str(name) for name in named if name), *ID_NAMES]
 
 
-def _short_names(paths: list[str]) -> list[str]:
+def _short_names(paths: list[str], found: list[list[Path]]) -> list[str]:
     """The files' stems, or their folders or whole paths where those do not tell them apart."""
-    stems = [unpacked_name(path).stem if Path(path).is_file() else Path(path).name for path in paths]
+    stems = [
+        unpacked_name(path).stem if first.name == Path(path).name and first.is_file() else Path(path).name
+        for path, (first, *_) in zip(paths, found, strict=True)
+    ]
     for names in (stems, [Path(path).parent.name for path in paths]):
         if all(names) and len(set(names)) == len(paths):
             return names

@@ -1,5 +1,6 @@
 """What a reader found, before any setting has given a field its role."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,8 +9,10 @@ import pandas as pd
 
 from dialexp.arrays import Ints
 from dialexp.io.names import needed
-from dialexp.model.corpus import no_calls, no_turns, rows_within
+from dialexp.model.columns import rows_within
+from dialexp.model.corpus import no_calls, no_turns
 from dialexp.model.notices import Notice
+from dialexp.model.shelf import CALLS, TURNS, Shelf
 
 ID_NAMES = ("dialogue_id", "dialog_id", "conversation_id", "session_id", "call_id", "chat_id", "thread_id", "id")
 NOT_UNDERSTOOD = "not_understood"  # the code of a notice on calls or messages that belong to no dialogue that was read
@@ -37,6 +40,7 @@ class Logs:
         text_fields: those that are free text, however short their values.
         oldest_first: whether the version that comes first is the baseline, whatever it is called.
         decimal: the decimal mark that the kind of file suggests.
+        shelf: as in `Corpus`. The index then says where each dialogue is on it.
     """
 
     fields: pd.DataFrame
@@ -58,6 +62,19 @@ class Logs:
     simulated: bool = False
     decimal: str | None = None
     notices: tuple[Notice, ...] = ()
+    shelf: Shelf | None = None
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        """The number of turns, and of tool calls."""
+        if self.shelf:
+            return self.index[TURNS].sum(), self.index[CALLS].sum()
+        return len(self.turns), len(self.calls)
+
+    @property
+    def tools(self) -> Counter[str]:
+        """How often each was called."""
+        return self.shelf.tools if self.shelf else Counter(self.calls["tool"].value_counts().to_dict())
 
     @cached_property
     def some_fields(self) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from dialexp.masking.names import is_secret, kind_of_field, names_in
 from dialexp.masking.secrets import HINT, Masker
 from dialexp.model.columns import in_batches, matching
 from dialexp.model.notices import Notice, note
+from dialexp.model.shelf import Transcripts
 from dialexp.readers.logs import Logs
 
 # Gives a column's new values by their old ones. It takes the column's name and its texts.
@@ -25,12 +26,28 @@ LONGEST_ANSWER, QUESTION = 64, 40  # characters; the second at the end of what t
 def without_credentials(logs: Logs) -> Logs:
     """First those that their form or their name gives away, and then the same ones wherever else they stand."""
     masker = Masker()
-    logs = _rewritten(logs, partial(_found, masker), masker.text)
-    logs = _without_answers(logs, masker)
+
+    def first(part: Logs) -> Logs:
+        return _without_answers(_rewritten(part, partial(_found, masker), masker.text), masker)
+
+    logs = _everywhere(logs, first)
     if remove := masker.echo_remover():
-        logs = _rewritten(logs, lambda _, texts: _changes(texts, remove), remove)
+        logs = _everywhere(logs, partial(_rewritten, changes=lambda _, texts: _changes(texts, remove), change=remove))
     said = f"Masked {counted(len(masker.placeholders), 'credential')} as REDACTED_…; the logs themselves are unchanged."
     return logs.noting([note("masked", said)] if masker.placeholders else [])
+
+
+def _everywhere(logs: Logs, change: Callable[[Logs], Logs]) -> Logs:
+    """The changed logs. Their shelf is changed where it is."""
+
+    def on_shelf(batch: Transcripts) -> Transcripts:
+        changed = change(Logs(pd.DataFrame(), batch.prompts.to_frame("prompt"), batch.turns, batch.calls))
+        return Transcripts(changed.turns, changed.calls, changed.index["prompt"])
+
+    logs = change(logs)
+    if logs.shelf:
+        logs.shelf.rewrite(on_shelf)
+    return logs
 
 
 def _without_answers(logs: Logs, masker: Masker) -> Logs:
@@ -113,8 +130,10 @@ def _column(column: pd.Series, changes: Changes) -> pd.Series | None:
     if isinstance(column.dtype, pd.CategoricalDtype):
         labels = _column(pd.Series(column.cat.categories, name=name), changes)
         return None if labels is None else column.map(dict(zip(column.cat.categories, labels, strict=True)))
-    if (texts := _as_texts(column)) is None or not (new := changes(name, texts)):
+    distinct = column.drop_duplicates() if column.dtype.kind in "iuf" else column  # numbers are slow to spell
+    if (texts := _as_texts(distinct)) is None or not (new := changes(name, texts)):
         return None
+    texts = texts if distinct is column else column.map(dict(zip(distinct, texts, strict=True))).astype("str")
     changed = texts.isin(new).to_numpy()
     values = column.array.copy() if isinstance(column.dtype, pd.StringDtype) else column.to_numpy(object, copy=True)
     values[changed] = texts[changed].map(new).to_numpy(object)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from dialexp.errors import DialexpError, listing
 from dialexp.io.names import needed
 from dialexp.io.options import Broken
-from dialexp.io.paths import expand
+from dialexp.io.paths import expand, shown
 from dialexp.io.sources import Source, passed_over, sources
 from dialexp.io.tables import TABLE_ENDINGS, load_tables
 from dialexp.model.notices import Notice, skip_counts, skipped, warning
@@ -66,7 +66,7 @@ def _check_understood(logs: Logs, settings: FileSettings) -> None:
     """Stops if more than a few calls or messages would be lost, since all that is counted of them would be wrong."""
     stray = [notice for notice in logs.notices if notice.code == NOT_UNDERSTOOD]
     lost = logs.count("lost").sum() + sum(skip_counts(stray).values())
-    if lost > max(FEW_LOST, LOST_SHARE * (len(logs.turns) + len(logs.calls))) and not settings.skip_broken:
+    if lost > max(FEW_LOST, LOST_SHARE * sum(logs.sizes)) and not settings.skip_broken:
         kinds = [kind for own in logs.index.get("unread_kinds", []) for kind in own] + list(skip_counts(stray))
         raise DialexpError(
             f"{lost:,} parts of these logs look like messages or tool calls, but were not understood as "
@@ -85,7 +85,7 @@ def _passed_over(files: LogFiles[FileSettings]) -> Iterator[Notice]:
 
 def _with_file(notice: Notice, files: LogFiles[FileSettings]) -> Notice:
     """A broken record's notice with the name of the path that it counts under."""
-    if not isinstance(notice, Broken) or "://" in str(files.settings.path):
+    if not isinstance(notice, Broken) or files.format.name == "mlflow_traces":
         return notice
-    holding = [(len(str(path)), name) for name, path in files.named_paths if notice.place.startswith(str(path))]
+    holding = [(len(shown(path)), name) for name, path in files.named_paths if notice.place.startswith(shown(path))]
     return replace(notice, file=max(holding, default=(0, ""))[1])

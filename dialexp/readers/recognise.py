@@ -8,14 +8,15 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import pandas as pd
 
 from dialexp.io.json_records import JsonRecord, at, first_documents, lists_in, scalars, unpacked
 from dialexp.io.names import first_of
 from dialexp.io.options import MISSHAPEN, ReadOptions
-from dialexp.io.paths import expand
-from dialexp.io.sources import Source, sources
+from dialexp.io.paths import expand, is_remote
+from dialexp.io.sources import Source, sources, unpacked_name
 from dialexp.io.tables import FIRST_ROWS, TABLE_ENDINGS, first_rows, holds_json, records_of
 from dialexp.readers.chat import wrappers
 from dialexp.readers.coding import claude_code, codex, openhands, swe_agent
@@ -41,7 +42,12 @@ STEP = re.compile(r"(?i)(^|[\W_])(user|assistant|message|msg|tool|function|obser
 def recognise(path: Any, options: ReadOptions) -> str:
     """The option of `dataset` that reads this path, or the first of these paths; or `EVENTS`."""
     first = str(as_list(path)[0])
-    if "://" in first or first.endswith((".db", ".sqlite")) or Path(first, "mlflow.db").is_file():
+    is_server = first.startswith("http") and not unpacked_name(urlsplit(first).path).suffix
+    if (
+        ("://" in first and (is_server or not is_remote(first)))
+        or first.endswith((".db", ".sqlite"))
+        or Path(first, "mlflow.db").is_file()
+    ):
         return "mlflow_traces"
     seen, options = Counter[str](), replace(options, skip_broken=True, with_lists=True)
     with closing(sources(expand(first, "dataset.path")[0], (*TABLE_ENDINGS, *swe_agent.ENDINGS))) as files:

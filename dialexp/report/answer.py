@@ -52,10 +52,14 @@ def answer(result: Answer) -> list[str]:
 def _opening(result: Answer, gap: Gap) -> Opening:
     verdict, *context = gap_sentences.sentences(result, gap)
     causes, closing = cause_sentences.sentences(result, gap)
-    is_open = gap.verdict == gap.verdict_overall == "no_gap"
-    opening = Opening(
-        verdict, " ".join(context + [reach(gap, result.data.unit)] * is_open), causes, " ".join(closing), gap.verdict
-    )
+    if gap.verdict == gap.verdict_overall == "no_gap":
+        context.append(reach(gap, result.data.unit))
+    if result.data.sampled:
+        total = result.data.baseline.dialogues + result.data.alternate.dialogues
+        context.append(
+            f"The gap is that of all {total:,} dialogues; the explanation is on a sample of {result.data.sampled:,}."
+        )
+    opening = Opening(verdict, " ".join(context), causes, " ".join(closing), gap.verdict)
     return with_terms(opening._replace(named=_lists_of_tasks(result, gap)))
 
 

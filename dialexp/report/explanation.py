@@ -52,7 +52,10 @@ def opening(result: ExplanationResult, outcome: Level) -> Opening:
     if never := outcome.never_passed:
         points.append(f"{counted(len(never), 'task')} failed in every run, {such_as(never)}.")
     if patterns:
-        covered, which = outcome.failures - outcome.uncovered, "this" if len(patterns) == 1 else "the first"
+        covered, which = (
+            (outcome.sampled or outcome.failures) - outcome.uncovered,
+            "this" if len(patterns) == 1 else "the first",
+        )
         context = f"{counted(len(patterns), 'pattern')} cover{'s' * (len(patterns) == 1)} {covered:,} of those."
         closing = f"Read first the runs with {which} pattern, {such_as(patterns[0].examples)}."
         if outcome.uncovered:
@@ -61,6 +64,8 @@ def opening(result: ExplanationResult, outcome: Level) -> Opening:
         context = "No pattern in them is more than chance would explain."
         closing = f"Read first a few of them, {such_as(outcome.examples)}."
         closing = "Read first the tasks that failed in every run." if never else closing
+    if outcome.sampled is not None:
+        context = f"A sample of {result.data.sampled:,} runs has {outcome.sampled:,} of them. {context}"
     return with_terms(Opening(verdict, context, points, closing + f" {CAVEAT}" * bool(rows)))
 
 

@@ -31,14 +31,13 @@ class Side(Record):
     def of(cls, corpus: Corpus, number: int) -> "Side":
         """That of the corpus's version with this number."""
         dialogues, name = corpus.version_numbers == number, corpus.versions[number]
-        turns, calls = (dialogues[table["dialogue"].to_numpy()] for table in (corpus.turns, corpus.calls))
-        stated_calls = corpus.turns.get("tool_calls")
+        turns, calls = (int(sizes[dialogues].sum()) for sizes in corpus.sizes())
         return cls(
             name=name,
             dialogues=int(dialogues.sum()),
-            turns=int(turns.sum()),
+            turns=turns,
             crashed=int(corpus.dialogues["crashed"][dialogues].sum()),
-            tool_calls=int(calls.sum() if stated_calls is None else stated_calls[turns].sum()),
+            tool_calls=calls,
             broken=corpus.broken.get(name, 0),
             unread=int(corpus.details.reindex(columns=["unread"])["unread"][dialogues].sum()),
         )

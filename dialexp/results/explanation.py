@@ -20,6 +20,7 @@ class Level(Scale):
     examples: list[str]  # the ids of a few of those
     repeats: Reliability | None
     never_passed: list[str] | None  # with several runs a task, those that failed in all
+    sampled: int | None = None  # the failures in the sample, if patterns and `uncovered` are on one
 
 
 class Pattern(Described):

@@ -1,5 +1,7 @@
 """The verdict on each outcome, and the figures behind it."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Literal
 
 from dialexp.model.corpus import Corpus
@@ -165,6 +167,13 @@ class Gap(ExplainedEstimate, Measurement):
     def at_same_mix(self) -> ExplainedEstimate:
         """The estimate on which the verdict rests."""
         return self.same_mix or self
+
+    def leaving(self, rest: float, ends: Collection[float]) -> "Gap":
+        """With this much unexplained, and that interval."""
+        if same := self.same_mix:
+            of_mix = self.difference - same.difference
+            same = replace(same, unexplained=rest - of_mix, unexplained_interval=[end - of_mix for end in ends])
+        return replace(self, unexplained=rest, unexplained_interval=list(ends), same_mix=same)
 
     @property
     def clear_difference(self) -> float:

@@ -62,6 +62,7 @@ class Logged(Input):
     """Data that was read from logs."""
 
     read_as: dict[str, Any]  # the format, and the field that has each role
+    sampled: int | None = None  # the dialogues behind the explanation, if that is on a sample
 
     def name(self, run: Run) -> str:
         """The dataset's name. One that only names a format goes by the file or the folder that holds its logs."""

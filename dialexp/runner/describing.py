@@ -36,20 +36,11 @@ def describe_logs(command: Command) -> int:
             logs = read(dataset)
     logs = logs.indexed(version=logs.index["file"])
     terminal.say("Format", logs.format + " (simulated)" * cells.says_simulated(logs.fields))
-    sizes = {
-        "dialogue": logs.index,
-        "turn": logs.turns,
-        "tool call": logs.calls,
-        "crash": logs.index[logs.flag("crashed")],
-    }
-    terminal.say(
-        "Holds",
-        ", ".join(counted(len(table), noun, "crashes" if noun == "crash" else None) for noun, table in sizes.items()),
-    )
-    if len(logs.calls):
-        terminal.say(
-            "Tools", listing(f"{tool} ({count:,})" for tool, count in logs.calls["tool"].value_counts().items())
-        )
+    sizes = {"dialogue": len(logs.index), "turn": logs.sizes[0], "tool call": logs.sizes[1]}
+    held = [counted(count, noun) for noun, count in sizes.items()]
+    terminal.say("Holds", ", ".join([*held, counted(logs.flag("crashed").sum(), "crash", "crashes")]))
+    if logs.tools:
+        terminal.say("Tools", listing(f"{tool} ({count:,})" for tool, count in logs.tools.most_common()))
     print()
     _show_fields(logs)
     notices = [*logs.notices, *doubts.incomplete(logs)]

@@ -75,7 +75,7 @@ def job_name(overrides: list[str], swept: dict[str, str], result: "StoredResult 
     if result["kind"] != "comparison":
         return " · ".join(filter(None, [" ".join(words), result.name]))
     fixed = [result["run"]["choices"][group] for group in ("dataset", "selector") if group not in swept]
-    return " · ".join(filter(None, [" ".join(words), *fixed])) + " (simulated)" * result["data"]["simulated"]
+    return " · ".join(filter(None, [" ".join(words), *fixed])) + " (simulated)" * bool(result["data"]["simulated"])
 
 
 def params_of(run: "Run") -> dict[str, str]:

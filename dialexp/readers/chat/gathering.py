@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
+from math import inf
 from operator import attrgetter
 from typing import Any
 
@@ -27,7 +28,8 @@ class LoggedDialogue:
 class Gathering:
     """Dialogues on their way into tables. The turns' times stay as they were logged."""
 
-    def __init__(self, entries: Iterable["LoggedDialogue | Notice | Gathering"]) -> None:
+    def __init__(self, entries: Iterable["LoggedDialogue | Notice | Gathering"], most: float = inf) -> None:
+        """It stops taking entries once it has more than `most` dialogues."""
         self.turns = _Rows([column.name for column in fields(Turn)], TURN_TYPES)
         self.calls = _Rows(list(CALL_TYPES)[1:], CALL_TYPES)
         self.index: list[dict[str, Any]] = []
@@ -41,6 +43,8 @@ class Gathering:
                 self._extend(entry)
             else:
                 self._add(entry)
+            if len(self.index) > most:
+                break
         self.turns.flush()
         self.calls.flush()
 

@@ -13,12 +13,15 @@ from dialexp.io import cells, dates
 from dialexp.io.json_records import JSON_ENDINGS, JsonRecord, Lines, documents_in, pieces, scalars, unpacked
 from dialexp.io.names import find, first_of
 from dialexp.io.options import MISSHAPEN, Misfit, ReadOptions
+from dialexp.io.paths import shown
 from dialexp.io.sources import MB, Source, unpacked_name
 from dialexp.io.tables import Cells, holds_json, load_tables, records_of
 from dialexp.model.notices import Notice
+from dialexp.model.shelf import Shelf
 from dialexp.parallel import in_processes
 from dialexp.readers.chat import wrappers
-from dialexp.readers.chat.gathering import Gathering, LoggedDialogue, gather
+from dialexp.readers.chat.gathering import Gathering, LoggedDialogue
+from dialexp.readers.chat.shelving import gather_shelving
 from dialexp.readers.files import Format, LogFiles
 from dialexp.readers.logs import ID_NAMES, Logs
 from dialexp.readers.masking import without_credentials
@@ -40,7 +43,7 @@ class Origin(NamedTuple):
 
 
 def _parse(files: LogFiles[ChatSettings]) -> Logs:
-    roots = dict(files.named_paths)
+    roots = {name: PurePath(shown(path)) for name, path in files.named_paths}
     layout = wrappers.Layout(
         files.settings.messages,
         files.settings.role,
@@ -80,12 +83,13 @@ class Reader:
     options: ReadOptions
 
     def logs(self, entries: Iterable[LoggedDialogue | Notice | Gathering]) -> Logs:
-        logs = gather(entries)
+        calendar = dates.Calendar.of(self.settings)
+        logs = gather_shelving(entries, Shelf(partial(_with_seconds, calendar)))
         if "system" in logs.fields and all(map(wrappers.is_prompt, logs.fields["system"].dropna().unique())):
             logs = replace(logs, fields=logs.fields.drop(columns="system"))
         candidates = tuple(name for name in MEASURES if name in logs.fields and name not in logs.turns)
         logs = replace(logs, candidates=candidates, task_field=TASK_FIELD if TASK_FIELD in logs.fields else None)
-        return with_times_read(logs, dates.Calendar.of(self.settings))
+        return with_times_read(logs, calendar)
 
     def in_file(self, file: str, source: Source, root: PurePath) -> Iterator[LoggedDialogue | Notice | Gathering]:
         """`root` is the path that the user gave. Under a folder, a file's name may be all that tells its task."""
@@ -172,6 +176,10 @@ def with_times_read(logs: Logs, calendar: dates.Calendar) -> Logs:
         if moments.notna().any() and "time" not in logs.index:
             logs = logs.indexed(time=moments.groupby(logs.turns["dialogue"]).min())
     return logs
+
+
+def _with_seconds(calendar: dates.Calendar, turns: pd.DataFrame) -> pd.DataFrame:
+    return with_times_read(Logs(pd.DataFrame(), pd.DataFrame(columns=["time"]), turns), calendar).turns
 
 
 @lru_cache(maxsize=256)

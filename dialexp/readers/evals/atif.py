@@ -1,6 +1,7 @@
 """Trajectories in ATIF, with the rewards that Harbor and Terminal-Bench keep beside them."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -8,7 +9,7 @@ from typing import Any
 
 from dialexp.io.json_records import JSON_ENDINGS, JsonRecord, at, documents
 from dialexp.io.options import MISSHAPEN, Misfit, ReadOptions
-from dialexp.io.paths import natural
+from dialexp.io.paths import natural, path_at
 from dialexp.io.sources import Source, sources
 from dialexp.model.notices import Notice, skipped
 from dialexp.readers import endings
@@ -84,7 +85,8 @@ def _documents(source: Source, options: ReadOptions) -> Iterator[JsonRecord | No
 
 
 def _if_there(name: str) -> Iterator[Source]:
-    return sources(Path(name), ()) if Path(name).is_file() else iter(())
+    path = path_at(re.sub(r"^(\w\w+):/", r"\1://", name))  # as a normalised path, an address has lost a slash
+    return sources(path, ()) if path.is_file() else iter(())
 
 
 def _trial_of(trajectory: str) -> str:
