@@ -1,10 +1,11 @@
 """The solver against adelie: the path to 15 features, two logistic tasks, correlated features, one thread.
 
     python -m venv /tmp/adelie && /tmp/adelie/bin/pip install adelie      # it pins an old NumPy
-    python benchmarks/solver.py /tmp/adelie/bin/python
+    python benchmarks/solver.py /tmp/adelie/bin/python [PART OF A PROBLEM'S NAME]
 
-The two take turns, and building either side's input is not timed. adelie is run in two ways:
+The two take turns, and building either side's input is not timed. adelie is run in three ways:
   plain   the block-diagonal matrix, a stop that counts the features, and every objective within 1e-6;
+  loose   the same, with every objective within a millionth of itself;
   tuned   its fastest layout, told in advance where to stop, and every objective within a millionth of itself.
 Each gets the loosest tolerance that meets its condition.
 """
@@ -20,21 +21,37 @@ from pathlib import Path
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 import numpy as np
-from scipy import sparse
+from scipy import signal, sparse
 
 PAPERS_GRID = [100, 30, 25, *range(20, 0, -1), 0.5, 0.25, 0.1]
 # Rows, features, how many in a row correlate, the share that is not 0, and the λ grid.
 PROBLEMS = {
     "70 x 600, the paper's grid": (70, 600, 10, None, PAPERS_GRID),
     "70 x 600, the paper's grid, all correlated": (70, 600, 600, None, PAPERS_GRID),
+    "70 x 600, the paper's grid, a chain": (70, 600, None, None, PAPERS_GRID),
     "2,000 x 3,000": (2000, 3000, 10, None, None),
     "20,000 x 5,000, 2% dense": (20_000, 5000, 10, 0.02, None),
 }
 LIMIT, TURNS, SEEDS = 15, 5, 3
 
 
+def chain(rows, features, grid, seed):
+    """Each feature is 0.6 times the one before plus noise, and every 60th carries signal."""
+    rng = np.random.default_rng(seed)
+    X = signal.lfilter([1], [1, -0.6], rng.normal(size=(rows, features)), axis=1)
+    X = np.asfortranarray((X - X.mean(axis=0)) / X.std(axis=0))
+    Y = np.where(rng.logistic(size=(rows, 2)) < X[:, ::60] @ rng.normal(size=(features // 60, 2)), 1.0, -1.0)
+    return X, Y, np.array([lam for lam in grid if lam < largest_useful(X, Y)], float)
+
+
+def largest_useful(X, Y):
+    return np.linalg.norm(X.T @ (Y - Y.mean(axis=0)) / 2, axis=1).max()
+
+
 def problem(rows, features, block, density, grid, seed):
     """Features of a block correlate at 0.6 (sparse ones at 0.5), and twenty features carry signal."""
+    if not block:
+        return chain(rows, features, grid, seed)
     rng, block_of = np.random.default_rng(seed), np.arange(features) // block
     if density:
         shared, separate = (
@@ -48,8 +65,7 @@ def problem(rows, features, block, density, grid, seed):
         X = np.asfortranarray((X - X.mean(axis=0)) / X.std(axis=0))
     eta = X[:, rng.choice(features, 20, replace=False)] @ rng.normal(0, 0.5, (20, 2))
     Y = np.where(rng.logistic(size=(rows, 2)) < eta - eta.mean(axis=0), 1.0, -1.0)
-    largest = np.linalg.norm(X.T @ (Y - Y.mean(axis=0)) / 2, axis=1).max()
-    return X, Y, np.array(grid, float) if grid else largest * np.geomspace(1, 0.02, 50)
+    return X, Y, np.array(grid, float) if grid else largest_useful(X, Y) * np.geomspace(1, 0.02, 50)
 
 
 def objectives(X, Y, lambdas, coefs, intercepts):
@@ -102,7 +118,7 @@ def adelie_solver(folder):
     strict, loose = loosest(1e-6), loosest(1e-6 * best)
     layouts = [plain, adelie.matrix.kronecker_eye(wrap(ones), 2)]
     fastest = min(layouts, key=lambda matrix: min(timed(lambda: solve(matrix, loose, told)) for _ in range(2)))
-    return lambda: solve(plain, strict, over), lambda: solve(fastest, loose, told)
+    return lambda: solve(plain, strict, over), lambda: solve(plain, loose, over), lambda: solve(fastest, loose, told)
 
 
 def serve(folder):
@@ -135,13 +151,13 @@ def race(python, size, seed):
     return np.median(times, axis=0)
 
 
-def main(python):
-    print("| simulated problem | dialexp | adelie, plain | adelie, tuned |\n|---|---|---|---|")
-    for name, size in PROBLEMS.items():
+def main(python, only=""):
+    print("| simulated problem | dialexp | adelie, plain | adelie, loose | adelie, tuned |\n|---|---|---|---|---|")
+    for name, size in ((name, size) for name, size in PROBLEMS.items() if only in name):
         times = 1000 * np.array([race(python, size, seed) for seed in range(SEEDS)])
         theirs = (f"{np.median(peer):.3g} ms, {np.median(peer / times[:, 0]):.1f}x" for peer in times.T[1:])
         print(f"| {name} | {np.median(times[:, 0]):.3g} ms | {' | '.join(theirs)} |", flush=True)
 
 
 if __name__ == "__main__":
-    serve(Path(sys.argv[2])) if sys.argv[1] == "--serve" else main(sys.argv[1])
+    serve(Path(sys.argv[2])) if sys.argv[1] == "--serve" else main(*sys.argv[1:])
