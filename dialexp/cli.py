@@ -29,6 +29,8 @@ def main() -> None:
     gc.set_threshold(200_000)
     # A thread that comes back from Arrow or the solver would else wait 5 ms each time for one that runs Python.
     sys.setswitchinterval(0.0002)
+    # Idle, the threads of NumPy and SciPy would else spin for a while before they sleep.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     status = execute(sys.argv[1:])
     gc.freeze()
     sys.exit(status)

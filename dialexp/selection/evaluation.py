@@ -20,6 +20,8 @@ from dialexp.selection.selectors import REFERENCES, Model, Selector, Training, m
 from dialexp.selection.targets import Targets
 from dialexp.stats.scores import SCORES, class_scores, merit
 
+WORTH_THREADS = 300_000  # values; with fewer, threads mostly wait for each other
+
 
 @dataclass
 class Fold:
@@ -91,7 +93,10 @@ class Evaluation:
     @property
     def runs_in_threads(self) -> bool:
         """Only the built-in selectors are known to allow that."""
-        return all(type(selector) in map(type, REFERENCES.values()) for selector in self.selectors.values())
+        is_large = self.features.dense.size + self.features.counts.nnz > WORTH_THREADS
+        return is_large and all(
+            type(selector) in map(type, REFERENCES.values()) for selector in self.selectors.values()
+        )
 
     def fold(self, repeat: int, number: int) -> Fold:
         train, test = (np.flatnonzero((self.assignment[repeat] == number) == tested) for tested in (False, True))

@@ -361,7 +361,7 @@ def newton(
             for a in range(size):
                 gradient[a, t] -= centre[t, a] * total[t]
                 target[a, t] = coef[a, t]
-        shuffled = descend(gram, gradient, target, lam, infinity, max(0.1 * goal, 0.01 * worst), shuffled)
+        shuffled = descend(gram, gradient, target, lam, infinity, max(0.5 * goal, 0.01 * worst), shuffled)
 
         reach, dearer = 0.0, lam * rise_in_penalty(coef, target, infinity)
         for t in range(tasks):
@@ -507,6 +507,20 @@ def refresh(
                 length[j] = length_of(X, due[at])
 
 
+@inlined
+def loosen(residual: Floats, before: Floats, infinity: bool, length: Floats, score: Floats, exact: Bools) -> None:
+    """Raise each bound in `score` by as much as the residual's movement could have raised its gradient."""
+    moved = 0.0
+    for t in range(len(residual)):
+        total = 0.0
+        for i in range(residual.shape[1]):
+            total += (residual[t, i] - before[t, i]) ** 2
+        moved += math.sqrt(total) if infinity else total
+    moved = moved if infinity else math.sqrt(moved)
+    for j in range(len(score)):
+        score[j], exact[j] = score[j] + length[j] * moved, False
+
+
 @compiled
 def solve_path(
     X: Design,
@@ -558,13 +572,26 @@ def solve_path(
         for k in range(len(lambdas)):
             lambdas[k] *= lambda_max if lambda_max > rounding else 1.0
 
-    size, drift, violators = 0, np.empty(tasks), np.empty(features, np.int64)
+    size, change, move, violators = 0, np.empty(features), np.empty(rows), np.empty(features, np.int64)
     members = np.empty(features, np.int64)
     means = np.empty(features)
     coef = np.empty((features, tasks))
     columns = np.empty((min(features, 32), rows))
     for k, lam in enumerate(lambdas):
         goal, solved, converged[k] = tol * lam / 2, size == 0, True
+        # The path's last step, taken again, is a better start. With many rows it saves less than the check it costs.
+        ahead = (lam - lambdas[k - 1]) / (lambdas[k - 1] - lambdas[k - 2]) if k > 1 and rows <= CHUNK else 0.0
+        if 0 < ahead < 1.5:
+            before, work = residual.copy(), working_set(X, members[:size], means, columns)
+            for t in range(tasks):
+                for a in range(size):
+                    change[a] = ahead * (coef[a, t] - coefs[k - 2, members[a], t])
+                    coef[a, t] += change[a]
+                fill_move(work, change[:size], 0.0, move)
+                fill_residual(Y[t], eta[t], move, 1.0, logistic[t], residual[t])
+                for i in range(rows):
+                    eta[t, i] += move[i]
+            loosen(residual, before, infinity, length, score, exact)
         while converged[k]:
             refresh(X, residual, lam, infinity, score, exact, length)
             count = 0
@@ -595,14 +622,8 @@ def solve_path(
             converged[k] = newton(
                 work, Y, logistic, lam, infinity, goal, intercept_goal, coef[:size], intercept, eta, residual
             )
-            for t in range(tasks):
-                total = 0.0
-                for i in range(rows):
-                    total += (residual[t, i] - before[t, i]) ** 2
-                drift[t] = math.sqrt(total)
-            solved, moved = True, dual_norm(drift, infinity)
-            for j in range(features):
-                score[j], exact[j] = score[j] + length[j] * moved, False
+            solved = True
+            loosen(residual, before, infinity, length, score, exact)
 
         # Features that stayed at zero leave the working set; the last member takes their place.
         for a in range(size - 1, -1, -1):

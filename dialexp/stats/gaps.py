@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -146,7 +147,7 @@ def _detectable_share(rate: float, sizes: Ints, effect: float, critical: float) 
         null, true = _score_variance(rates, sizes, 0.0), (rates * (1 - rates) / sizes).sum()
         return loss - math.sqrt(effect) * (critical * math.sqrt(null) + power * math.sqrt(true))
 
-    return float(scipy.optimize.brentq(excess, 0, rate)) if excess(0) < 0 < excess(rate) else None
+    return _root(excess, 0, rate) if excess(0) < 0 < excess(rate) else None
 
 
 def _fit(y: Floats, side: Ints, groups: Ints | None) -> Slopes:
@@ -189,8 +190,16 @@ def _score_interval(rates: Floats, sizes: Ints, limit: float) -> tuple[float, fl
     def excess(difference: float) -> float:
         return (observed - difference) ** 2 - limit * _score_variance(rates, sizes, difference) - 1e-18
 
-    low, high = (float(scipy.optimize.brentq(excess, observed, end)) if end != observed else end for end in (-1.0, 1.0))
+    low, high = (_root(excess, observed, end) if end != observed else end for end in (-1.0, 1.0))
     return low, high
+
+
+def _root(function: Callable[[float], float], below: float, above: float) -> float:
+    """By bisection, between where it is below 0 and where above. Importing SciPy's would delay the answer more."""
+    for _ in range(42):
+        middle = (below + above) / 2
+        below, above = (middle, above) if function(middle) < 0 else (below, middle)
+    return float(below + above) / 2
 
 
 def sign_flip_test(differences: Matrix) -> float:
