@@ -94,7 +94,7 @@ def hidden(name: str) -> bool:
 
 def write_whole(path: Path, content: str | bytes) -> None:
     """Whoever reads `path` sees all of the content or none, even after a crash."""
-    partial = path.with_name(f".{os.getpid()}.partial")
+    partial = path.with_name(f".{os.urandom(6).hex()}.partial")  # processes on two machines may have one id
     try:
         with partial.open("wb") as file:
             file.write(content.encode(errors="replace") if isinstance(content, str) else content)

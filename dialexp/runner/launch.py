@@ -3,7 +3,7 @@
 import shutil
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from dialexp import progress
@@ -26,7 +26,6 @@ class Launch:
     cluster: Cluster | None = None
     error: str | None = None  # that stopped the launcher or the sweeper
     interrupted: bool = False  # by the user
-    abandoned: list[JobRecord] = field(default_factory=list)  # attempts that were made again
 
     def run(self) -> list[JobRecord]:
         """Every job's record."""
@@ -62,7 +61,6 @@ class Launch:
                 if not ended:
                     raise
             for record in ended:
-                self.abandoned.append(record)
                 with suppress(BrokenExecutor):
                     self._attempt([record])
             waiting = [record for record in self._records() if record.status == "not run"]

@@ -63,8 +63,7 @@ def run_sweep(command: Command, config: DictConfig) -> int:
         unlogged = unlogged or next((DialexpError(record.unlogged) for record in records if record.unlogged), None)
         try:
             if job.parent:
-                _close(tracker, launch.abandoned, job.swept, "KILLED")
-                _close(tracker, records, job.swept, "FAILED")
+                _close(tracker, records, job.swept)
                 entry.status = "KILLED" if launch.interrupted else "FAILED" if unlogged else entry.status
                 tracker.finish(job.parent, entry)
                 say("MLflow", tracker.directions(entry))
@@ -113,12 +112,12 @@ def _cluster(config: DictConfig, folder: Path) -> Cluster | None:
     return Cluster(launcher, config.hydra.launcher.submitit_folder)
 
 
-def _close(tracker: Tracker, records: list[JobRecord], swept: dict[str, str], status: str) -> None:
+def _close(tracker: Tracker, records: list[JobRecord], swept: dict[str, str]) -> None:
     """The runs that their jobs left open."""
     for record in records:
         if record.run:
             tags = {"error": record.error} if record.error else {}
-            tracker.finish(record.run, Entry(job_name(record.overrides, swept), tags=tags, status=status))
+            tracker.finish(record.run, Entry(job_name(record.overrides, swept), tags=tags, status="FAILED"))
 
 
 def _direction(config: DictConfig) -> str | None:

@@ -29,7 +29,7 @@ from dialexp.runner.job import begin, compare_sides, finished, is_rerun, load_si
 from dialexp.runner.kinds import job_for, kind_of
 from dialexp.runner.parts import build_comparison
 from dialexp.selection.held_out import HeldOut
-from dialexp.sweep.job_records import HELD_OUT, JobRecord
+from dialexp.sweep.job_records import HELD_OUT, JobRecord, read_records
 from dialexp.sweep.objective import number_at
 from dialexp.tracking.entries import PARENT, Entry, job_name, params_of
 from dialexp.tracking.results import entry_of
@@ -74,6 +74,8 @@ class SweepJob:
         try:
             if self.parent:
                 with _noting_failure(record):
+                    if (cut_short := self._open_run(number)) is not None:
+                        tracker.finish(cut_short, Entry(entry.name, status="KILLED"))
                     record.run = tracker.start(Entry(entry.name, tags={PARENT: self.parent}))
             record.save(self.folder)
             run, _ = begin(config, self.program)
@@ -106,6 +108,11 @@ class SweepJob:
             line = f"[{number + 1}{f'/{len(self.planned)}' * bool(self.planned)}] {' '.join(varied)}: {state}"
             print(printable(without_credentials(line)), file=sys.stderr, flush=True)
         return record.objective
+
+    def _open_run(self, number: int) -> str | None:
+        """That of this job's earlier attempt, as when its node died and the cluster started it again."""
+        earlier = (own for own in read_records(self.folder, number) if own.sweep == self.sweep)
+        return next((own.run for own in earlier), None)
 
     def _written(self, config: DictConfig, run: Run, home: RunFolder, record: JobRecord) -> Result:
         """The job's result, with its files in place."""

@@ -41,10 +41,10 @@ class JobRecord:
             write_whole(sweep / ".jobs" / f"{self.number}.json", json.dumps(asdict(self)))
 
 
-def read_records(sweep: Path) -> list[JobRecord]:
-    """The readable records of the jobs in a sweep's folder."""
+def read_records(sweep: Path, number: int | None = None) -> list[JobRecord]:
+    """The readable records of the jobs in a sweep's folder, or of one of them."""
     records = []
-    for file in sweep.glob(".jobs/*.json"):
+    for file in sweep.glob(f".jobs/{'*' if number is None else number}.json"):
         with suppress(OSError, ValueError, TypeError):
             records.append(JobRecord(**json.loads(file.read_bytes())))
     return records
