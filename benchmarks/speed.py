@@ -1,6 +1,6 @@
 """Wall time and peak memory of whole commands, warm.
 
-    python benchmarks/speed.py [--only start,public,chats,rare,runs,array,wide,files,history,campaign,masking]
+    python benchmarks/speed.py [--only start,public,pairs,chats,rare,runs,array,wide,files,history,campaign,masking]
 
 Memory is that of all its processes together, looked at at least five times a second.
 With `--release FOLDER`, a checkout of another commit, that takes turns on the retail pair and on 100,000 chats.
@@ -75,6 +75,16 @@ def public(folder, options):
         pair = [f"{options.data.resolve()}/tau_bench/retail_{name}.json" for name in ("tool_calling", "assertions")]
         command = [*DIALEXP, "compare", *pair, "tracking=none"]
         against_release("the retail pair, without tracking", command, folder, options, 5)
+
+
+def pairs(folder, options):
+    """The three slowest of the real pairs, and the one that takes the most memory."""
+    runs = {
+        pair.name: measure([*DIALEXP, "compare", pair / "old.jsonl.gz", pair / "new.jsonl.gz", "tracking=none"], folder)
+        for pair in (sorted(options.data.resolve().glob("pairs/*/")) if options.data else ())
+    }
+    for name in sorted(runs, key=runs.get)[-3:] + sorted(runs, key=lambda name: runs[name][1])[-1:]:
+        report(f"the pair {name}", [runs[name]])
 
 
 def made(folder, name, write, size):
@@ -191,7 +201,7 @@ def masking(folder, options):
 def main():
     parts = {
         part.__name__: part
-        for part in (start, public, chats, rare, runs, array, wide, files, history, campaign, masking)
+        for part in (start, public, pairs, chats, rare, runs, array, wide, files, history, campaign, masking)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default=",".join(parts))

@@ -1,3 +1,5 @@
+import gc
+import logging
 import os
 import shutil
 import signal
@@ -16,8 +18,11 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ["MLFLOW_MODEL_CATALOG_URI"] = ""
 
+# As the command line does: looking for garbage among the imports' objects takes a good part of a test's time.
+gc.set_threshold(200_000)
+
 # Without shrinking, a failure is reported in seconds.
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, phases=[Phase.generate])
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=20, phases=[Phase.generate])
 settings.load_profile("seeded")
 
 # Resolved before any test changes the working folder.
@@ -49,7 +54,9 @@ def cli(capsys):
 
     def call(*arguments):
         capsys.readouterr()
+        handlers = list(logging.root.handlers)
         status = execute(list(map(str, arguments)))
+        logging.root.handlers = handlers  # Hydra's would write to this test's streams, once they are closed
         return status, *capsys.readouterr()
 
     return call

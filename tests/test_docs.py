@@ -44,6 +44,10 @@ def clone(in_scratch_folder):
 def test_every_command_runs(cli, page):
     for arguments in commands_in(page):
         brief = [] if {"campaign", "explain", "rerun"} & set(arguments) else ["significance=none", "cv.folds=2"]
+        arguments = [
+            re.sub(r"^seed=range\(\d+\)$", "seed=0,1", word).replace("setA,setB,setC", "setB") for word in arguments
+        ]
+        brief += ["dataset=setB"] * ("experiment=paper" in arguments)
         status, _, errors = cli(*arguments, "tracking=none", *brief)
         assert status == 0, (arguments, errors)
 

@@ -1,6 +1,7 @@
 """Rows of question and answer as dialogues of one turn, so that a table gets the features of a chat."""
 
 import shlex
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from dialexp.dataset.properties import UNSPACED
 from dialexp.errors import DialexpError, listing
 from dialexp.io import cells
 from dialexp.io.names import find, first_of, needed
-from dialexp.model.notices import note, skipped
+from dialexp.model.notices import Notice, note, skipped, warning
 from dialexp.readers.logs import Logs
 from dialexp.settings import NONE, DatasetSettings, as_list
 
@@ -64,8 +65,8 @@ def with_questions(logs: Logs, settings: DatasetSettings) -> Logs:
     ).take(rows)
 
 
-def check_scored_once(logs: Logs) -> None:
-    """Stop if every answer is logged once for each way of scoring it. Their mean would be no score at all."""
+def scored_in_several_ways(logs: Logs) -> Iterator[Notice]:
+    """A warning if every answer is logged once for each way of scoring it."""
     if logs.shelf or logs.sizes != (len(logs.index), 0) or not {"text", "system_text"} <= set(logs.turns):
         return
     answers = logs.turns.groupby([logs.index["version"], "text", "system_text"], dropna=False).ngroup()
@@ -76,9 +77,10 @@ def check_scored_once(logs: Logs) -> None:
         is_each_once = 1 < ways.nunique() <= MOST_WAYS and (pd.crosstab(answers, ways) == 1).all(axis=None)
         if is_each_once and not ways.str.fullmatch(r".|\D*\d+|True|False").all():  # as trials are named
             keep = shlex.quote(f"dataset.where={{{name}: {ways.iloc[0]}}}")
-            raise DialexpError(
-                f"Each answer is logged once for each {name} ({listing(ways.unique())}). Choose one, as in {keep}."
+            said = (
+                f"Each answer is logged once for each {name} ({listing(ways.unique())}), so the figures are their mean."
             )
+            yield warning("several_scorings", f"{said} For a score as it is published, choose one, as in {keep}.")
 
 
 def expected_answers(logs: Logs, settings: DatasetSettings) -> dict[str, pd.Series]:

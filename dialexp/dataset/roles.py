@@ -18,7 +18,7 @@ from dialexp.dataset.obstacles import read_judges
 from dialexp.dataset.order import order_of
 from dialexp.dataset.outcomes import read_outcomes
 from dialexp.dataset.properties import read_properties
-from dialexp.dataset.questions import check_scored_once, expected_answers, with_questions
+from dialexp.dataset.questions import expected_answers, scored_in_several_ways, with_questions
 from dialexp.dataset.segments import read_categories, read_segments
 from dialexp.dataset.setup import read_setup
 from dialexp.dataset.sides import contrast, sides_of
@@ -114,8 +114,7 @@ def _with_versions(logs: Logs, settings: DatasetSettings, *, required: bool) -> 
             settings, logs = replace(settings, system=system), logs.noting(notices)
     labels, field, notices = versions.read_versions(logs, settings, Calendar.of(settings), required=required)
     logs = without_copies(logs.indexed(version=labels).noting(notices).take(np.flatnonzero(labels.notna())))
-    check_scored_once(logs)
-    return logs, field
+    return logs.noting(scored_in_several_ways(logs)), field
 
 
 def _corpus(

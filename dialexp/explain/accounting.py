@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from dialexp.explain.writes import Call, Writes, differing, kind_of
+from dialexp.explain.writes import ComparedCall, Writes, differing, kind_of
 from dialexp.features.templates import templates_of
 from dialexp.io.paths import natural
 from dialexp.model.contrast import Contrast
@@ -68,12 +68,12 @@ def _pairs(contrast: Contrast, outcome: str) -> pd.DataFrame:
 
 def _writes(contrast: Contrast) -> list[Writes]:
     calls = contrast.calls
-    made: list[list[Call]] = [[] for _ in range(len(contrast))]
+    made: list[list[ComparedCall]] = [[] for _ in range(len(contrast))]
     successful = calls[["dialogue", "tool", "arguments"]][calls["tool"].isin(contrast.writes) & ~calls["failed"]]
     for dialogue, tool, arguments in zip(
         successful["dialogue"], successful["tool"], successful["arguments"].fillna(""), strict=True
     ):
-        made[dialogue].append(Call.of(tool, arguments))
+        made[dialogue].append(ComparedCall.of(tool, arguments))
     return [
         None if crashed else tuple(sorted(writes))
         for writes, crashed in zip(made, contrast.dialogues["crashed"], strict=True)

@@ -11,20 +11,20 @@ PROSE = 8  # words; no two runs write the same summary, so a text this long is n
 SENTENCE_END = re.compile(r"\S[.!?]\s*$")
 
 
-class Call(NamedTuple):
+class ComparedCall(NamedTuple):
     """A call in a spelling that is the same for calls which do the same."""
 
     tool: str
     arguments: tuple[tuple[str, str], ...]  # each with its name
 
     @classmethod
-    def of(cls, tool: str, arguments: str | None) -> "Call":
+    def of(cls, tool: str, arguments: str | None) -> "ComparedCall":
         """The call with these arguments as logged. Arguments that are no JSON object count as one without a name."""
         named = named_arguments(arguments) or ({} if arguments in (None, "", "{}") else {"": arguments})
         return cls(tool, tuple(sorted((name, _comparable(value)) for name, value in named.items())))
 
 
-Writes = tuple[Call, ...] | None  # a run's successful writes, sorted; None if it crashed
+Writes = tuple[ComparedCall, ...] | None  # a run's successful writes, sorted; None if it crashed
 
 
 def _comparable(value: Any) -> str:
@@ -61,6 +61,6 @@ def differing(old: Writes, new: Writes) -> tuple[str, ...]:
     return tuple(sorted({name for one, other in pairs for name, _ in {*one.arguments} ^ {*other.arguments} if name}))
 
 
-def unmatched(own: tuple[Call, ...], other: tuple[Call, ...]) -> list[Call]:
+def unmatched(own: tuple[ComparedCall, ...], other: tuple[ComparedCall, ...]) -> list[ComparedCall]:
     """The writes of one run that the other does not make, sorted."""
     return sorted((Counter(own) - Counter(other)).elements())

@@ -6,7 +6,7 @@ from itertools import permutations
 from typing import Any
 
 from dialexp.errors import listing
-from dialexp.explain.writes import Call, Writes, differing, kind_of, unmatched
+from dialexp.explain.writes import ComparedCall, Writes, differing, kind_of, unmatched
 from dialexp.results.sample import Sample
 
 MOST_WAYS = 20  # of writing, among a task's runs; the rarer ones lead with their first difference
@@ -24,7 +24,7 @@ def differences(sample: Sample, tasks: Sequence[str | None]) -> dict[str, Any]:
     ways: dict[str | None, dict[Writes, int]] = defaultdict(lambda: defaultdict(int))
     for transcript, task in zip(sample.transcripts, tasks, strict=True):
         steps = [step for step in transcript.get("steps", []) if step["kind"] == "call"]
-        calls = [Call.of(step["tool"], step["arguments"]) for step in steps]
+        calls = [ComparedCall.of(step["tool"], step["arguments"]) for step in steps]
         made = (
             call for call, step in zip(calls, steps, strict=True) if call.tool in sample.writes and not step["failed"]
         )
@@ -40,7 +40,7 @@ def differences(sample: Sample, tasks: Sequence[str | None]) -> dict[str, Any]:
     return {"runs": runs, "main": main}
 
 
-def _main_difference(old: Writes, new: Writes) -> tuple[Sentence, list[Call]]:
+def _main_difference(old: Writes, new: Writes) -> tuple[Sentence, list[ComparedCall]]:
     if old is None or new is None:
         return [int(new is None), " crashed"], []
     gone, come = unmatched(old, new), unmatched(new, old)

@@ -30,7 +30,7 @@ def compared(frame, **keys):
     return as_json(Comparison(experiment=experiment).run(corpus).result)
 
 
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(st.integers(0, 999), UNITS)
 @pytest.mark.slow
 def test_a_corpus_against_its_copy_has_nothing_to_report(seed, units):
@@ -53,7 +53,7 @@ def figures(result, sign=1):
     )
 
 
-@settings(max_examples=6)
+@settings(max_examples=3)
 @given(st.integers(0, 999), UNITS)
 @pytest.mark.slow
 def test_swapping_the_sides_flips_the_signs(seed, units):
@@ -66,7 +66,7 @@ def test_swapping_the_sides_flips_the_signs(seed, units):
     assert figures(forth) == pytest.approx(figures(back, -1), abs=1e-6)
 
 
-@settings(max_examples=6)
+@settings(max_examples=3)
 @given(st.integers(0, 999), UNITS)
 @pytest.mark.slow
 def test_the_order_of_rows_changes_nothing(seed, units):

@@ -96,7 +96,7 @@ def test_easier_traffic_hides_no_fall():
     assert gap["same_mix"]["interval"][1] < 0 < gap["interval"][0]
     assert min(row["difference"] for row in result["segments"]) < gap["same_mix"]["difference"]
     assert max(row["difference"] for row in result["segments"]) > gap["same_mix"]["difference"]
-    assert repr(result).partition(": ")[2].startswith("At the same mix of language, new is worse")
+    assert repr(result).partition(f"{result.name}: ")[2].startswith("At the same mix of language, new is worse")
     assert result["gate"]["reasons"] == [{"outcome": "success", "kind": "worse_at_same_mix"}]
     assert sum(f["contribution"] for f in result["findings"]) + gap["unexplained"] == pytest.approx(gap["difference"])
 

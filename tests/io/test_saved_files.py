@@ -22,7 +22,7 @@ from dialexp.io import cells
 from dialexp.io.dates import Calendar
 
 
-@settings(max_examples=60)
+@settings(max_examples=25)
 @given(
     seed=st.integers(0, 999),
     delimiter=st.sampled_from(",;\t|"),

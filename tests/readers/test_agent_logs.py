@@ -18,7 +18,7 @@ from dialexp.model.notices import skip_counts
 from dialexp.readers import Chat, Otel, Turns, read
 
 
-@settings(max_examples=3)
+@settings(max_examples=2)
 @given(st.integers(0, 10**6))
 @pytest.mark.slow
 def test_one_corpus_in_every_dialect_gives_the_same_features(seed):

@@ -122,6 +122,7 @@ def test_no_number_breaks_on_a_phone(browser, cli):
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
         if link:
             page.get_by_text(link).click()
+            page.wait_for_url("**/1/report.html")
     assert "What SERENA selected" in page.inner_text("main")
     page.close()
 

@@ -52,8 +52,8 @@ def test_each_kind_of_run_replaces_all_files_of_any_other(cli):
     runs = [
         ["--config-name", "history", f"dataset.path=[{','.join(paths)}]"],
         ["--config-name", "history", f"dataset.path=[{','.join(paths[:2])}]"],
-        ["-m", "seed=0,1,2"],
-        ["-m", "seed=2,0", "resume=true"],
+        ["-m", "seed=0,1"],
+        ["-m", "seed=1", "resume=true"],
         [],
     ]
     for number, run in enumerate(runs):

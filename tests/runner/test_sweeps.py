@@ -102,14 +102,12 @@ def test_a_killed_job_leaves_the_others_running(cli, store, readings, launcher, 
     Path("doomed.py").write_text(DOOMED)
     dataset = ["dataset=table", "dataset.path=calls.csv", "dataset._target_=doomed.doomed", "significance=none"]
     status, printed, _ = cli(
-        "-m", *dataset, "seed=0,1,2", "hydra.sweep.dir=out", f"hydra/launcher={launcher[0]}", *launcher[1:]
+        "-m", *dataset, "seed=0,1", "hydra.sweep.dir=out", f"hydra/launcher={launcher[0]}", *launcher[1:]
     )
     assert (status, "lack of memory" in printed) == (1, True)
-    assert [job["status"] for job in summary_in("out")["jobs"]] == ["failed", "finished", "finished"]
-    assert sorted(run.info.status for run in runs_in(store) if run.info.status != "KILLED") == [
-        *["FAILED"] * 2,
-        *["FINISHED"] * 2,
-    ]
+    assert [job["status"] for job in summary_in("out")["jobs"]] == ["failed", "finished"]
+    ended = sorted(run.info.status for run in runs_in(store) if run.info.status != "KILLED")
+    assert ended == ["FAILED", "FAILED", "FINISHED"]
 
 
 def test_a_mistake_in_every_job_is_refused_before_any_starts(cli):

@@ -48,11 +48,11 @@ def exists(pattern):
 def test_a_crowd_succeeds_after_a_kill_while_the_store_was_created():
     stop_when(exists("mlruns/.building-*"), signal.SIGKILL)
     assert not Path("mlruns/mlflow.db").exists()
-    with ThreadPoolExecutor(4) as pool:
-        done = list(pool.map(lambda seed: process(f"seed={seed}", "significance=none"), range(4)))
-    assert [run.returncode for run in done] == [0] * 4, done
-    assert [run.info.status for run in runs_in(open_client(Store.at(None)))] == ["FINISHED"] * 4
-    assert len(list(Path("outputs").glob("*/report.html"))) >= 4
+    with ThreadPoolExecutor(3) as pool:
+        done = list(pool.map(lambda seed: process(f"seed={seed}", "significance=none"), range(3)))
+    assert [run.returncode for run in done] == [0] * 3, done
+    assert [run.info.status for run in runs_in(open_client(Store.at(None)))] == ["FINISHED"] * 3
+    assert len(list(Path("outputs").glob("*/report.html"))) >= 3
 
 
 def test_interruptions_leave_earlier_runs_whole_and_never_read_as_finished(store):

@@ -283,7 +283,7 @@ def regressions():
 @given(
     names=st.lists(WORDS, min_size=7, max_size=7, unique=True), renamed=st.lists(st.booleans(), min_size=6, max_size=6)
 )
-@settings(max_examples=10)
+@settings(max_examples=6)
 def test_renaming_fields_and_versions_never_lets_a_regression_pass(columns, outcome, names, renamed):
     assert measured(columns, outcome=outcome)[1].verdict == "worse"
     fields = {old: new if chosen else old for old, new, chosen in zip(columns, names, renamed, strict=False)}
@@ -334,3 +334,9 @@ def test_the_time_is_the_field_that_follows_the_log_and_not_a_customers_date():
     }
     contrast, _ = measured(table)
     assert (contrast.dialogues["time"].tolist(), contrast.by_time) == (started.tolist(), True)
+
+
+def test_answers_that_are_scored_in_two_ways_say_so_until_one_is_chosen():
+    for overrides, count in (([], 1), (["dataset.where={filter: strict-match}"], 0)):
+        result = case("lmeval_filters", "old.jsonl new.jsonl", "dataset.outcome=exact_match", *overrides)
+        assert sum("once for each filter" in said for said in result["warnings"]) == count

@@ -30,7 +30,7 @@ MISTAKES: dict[str, Callable[[int, int], tuple[int, int]]] = {
 }
 
 
-class Links(NamedTuple):
+class WordLinks(NamedTuple):
     sure: frozenset[tuple[int, int]] = frozenset()
     possible: frozenset[tuple[int, int]] = frozenset()  # the sure ones too; all links of a response
 
@@ -46,7 +46,7 @@ class AlignmentMeasure(Measure):
     def title(self) -> str:
         return TITLES[self.kind]
 
-    def statistics(self, key: Links, response: Links) -> Sequence[float]:
+    def statistics(self, key: WordLinks, response: WordLinks) -> Sequence[float]:
         given = response.possible
         return len(given & key.sure), len(given & key.possible), len(key.sure), len(given)
 
@@ -61,9 +61,9 @@ class AlignmentMeasure(Measure):
 
 @dataclass(kw_only=True)
 class WordAlignment(NotationTask):
-    EMPTY, DAMAGES, ANSWER_NAMES = Links(), ("wrong links", "dropping links"), ("alignment", "links")
+    EMPTY, DAMAGES, ANSWER_NAMES = WordLinks(), ("wrong links", "dropping links"), ("alignment", "links")
 
-    def parse(self, text: str, key: Any) -> Links:
+    def parse(self, text: str, key: Any) -> WordLinks:
         links = {}
         for part in parts_of(text.strip()):
             if not (link := LINK.fullmatch(part)):
@@ -71,7 +71,7 @@ class WordAlignment(NotationTask):
                     f"'{part[:30]}' is no link; write a sentence's links in one line, 3-4 if sure and 3?4 if possible"
                 )
             links[int(link[1]), int(link[3])] = link[2] == "-"
-        return Links(frozenset(link for link, is_sure in links.items() if is_sure), frozenset(links))
+        return WordLinks(frozenset(link for link, is_sure in links.items() if is_sure), frozenset(links))
 
     def read_response(self, path: Path, key: Key, checking: Checking) -> Answers:
         answers = super().read_response(path, key, checking)
@@ -90,10 +90,10 @@ class WordAlignment(NotationTask):
         return answers
 
     def trivial(self, known: Sequence[Any], wanted: Sequence[Any], rng: np.random.Generator) -> dict[str, list[Any]]:
-        def diagonal(links: Links) -> Links:
+        def diagonal(links: WordLinks) -> WordLinks:
             first, last = np.min([*links.possible] or [(0, 0)], axis=0), np.max([*links.possible] or [(0, 0)], axis=0)
             points = np.linspace(first, last, last[0] - first[0] + 1).round().astype(int)
-            return Links(possible=frozenset(map(tuple, points.tolist())))
+            return WordLinks(possible=frozenset(map(tuple, points.tolist())))
 
         return {"linking the words along the diagonal": list(map(diagonal, wanted))}
 
@@ -101,7 +101,9 @@ class WordAlignment(NotationTask):
         lots = [{link: rng.random() < share for link in sorted(answer.sure)} for answer in answers]
         drops = kind == self.DAMAGES[1]
         return [
-            Links(possible=frozenset((i, -1 - j if hit else j) for (i, j), hit in own.items() if not (hit and drops)))
+            WordLinks(
+                possible=frozenset((i, -1 - j if hit else j) for (i, j), hit in own.items() if not (hit and drops))
+            )
             for own in lots
         ]
 
