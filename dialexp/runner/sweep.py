@@ -99,7 +99,7 @@ def _summarise(records: list[JobRecord], folder: Path, command: Command, config:
     results = sweep_answers.first_results(summary, folder)
     summary = sweep_answers.with_answers(summary, results)
     report.show(summary)
-    RunFolder(folder).write(files_of(StoredResult(summary), results))
+    RunFolder(folder).write(files_of(StoredResult(summary, folder), results))
     return summary
 
 
