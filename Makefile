@@ -4,19 +4,22 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 	$$p -c '$(SUPPORTED)' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 READY := .venv/ready
-# Two test processes have a core each, so more threads would only take turns.
-PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2
+# Three processes keep two cores busy while one waits for a server or a browser.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 3
 
-.PHONY: run test quick lint ui lock
+.PHONY: run test long quick lint ui lock
 
 run: $(READY)
 	$(BIN)/python -m dialexp $(ARGS)
 
 test: $(READY)
-	$(PYTEST) $(ARGS)
+	$(PYTEST) -m "not long" $(ARGS)
+
+long: $(READY)
+	$(PYTEST) -m long $(ARGS)
 
 quick: $(READY)
-	$(PYTEST) -m "not slow" $(ARGS)
+	$(PYTEST) -m "not slow and not long" $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -39,7 +42,7 @@ $(READY): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --no-compile --no-deps --requirement requirements.lock
 	$(BIN)/python -m pip install --quiet --no-compile --no-deps --no-build-isolation --editable .
-	$(BIN)/python -m compileall -qq -j 0 .venv/lib dialexp || true
-	$(BIN)/python -c "from dialexp.solver.path import warm_up; warm_up()"
-	$(BIN)/python -c "from dialexp.masking.forms import scanner; scanner()"
+	$(BIN)/python -m compileall -qq -j 0 -x '/tests/' .venv/lib dialexp & \
+	$(BIN)/python -c "from dialexp.solver.path import warm_up; warm_up()" && \
+	$(BIN)/python -c "from dialexp.masking.forms import scanner; scanner()" && wait
 	touch $@

@@ -19,7 +19,7 @@ from dialexp.dataset.roles import choose_sides
 from dialexp.explain.explaining import explain
 from dialexp.explain.policy import policy_for
 from dialexp.readers import Simulated, read
-from dialexp.report.gap_sentences import opening
+from dialexp.report.gap_sentences import sentences
 from dialexp.selection import CalibratedTests, PaperTests
 from dialexp.selection.experiment import Experiment
 from dialexp.verdict import measure
@@ -282,7 +282,7 @@ def segment_named(name, seed):
     rng, side, channel = np.random.default_rng([6, seed]), halves(2400), np.tile(["app", "mail", "phone", "web"], 600)
     success = rng.random(2400) < 0.75 - FALLS[name] * side * (channel == "phone")
     result = compare(table(side, np.empty((2400, 0)), success, channel=channel), seed)
-    said = " ".join(opening(result.record, result.record.gaps[0]))
+    said = " ".join(sentences(result.record, result.record.gaps[0]))
     return {"that segment is named": "where channel is phone" in said, "any is named": "where channel is" in said}
 
 

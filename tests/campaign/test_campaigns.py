@@ -180,6 +180,7 @@ def test_mistakes(labels, setting, message):
         campaign(*FILES, setting)
 
 
+@pytest.mark.long
 def test_the_five_dstc2_conditions_are_tied_and_explained(data):
     result = campaign("task=dialogue", "dataset=dstc", f"dataset.path={data}/dstc2/dstc2.tar.gz", "task.reference=S2A0")
     expected = {

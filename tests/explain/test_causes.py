@@ -141,6 +141,7 @@ def public(data, old, new, *settings):
 
 
 @pytest.mark.parametrize("prompt", ["schema", "react"])
+@pytest.mark.long
 def test_intercode_opens_with_the_missing_tables_and_columns(data, prompt):
     result = public(data, "intercode/plain.jsonl.gz", f"intercode/{prompt}.jsonl.gz", "dataset.task=task")
     errors = " ".join(entry["description"] for entry in result["answer"][:2])

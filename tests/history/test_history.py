@@ -187,6 +187,7 @@ def test_lets_go_has_its_step_and_its_days_without_a_failure(data):
     assert {change["kind"] for change in others} == {"incident", "recovery"}
 
 
+@pytest.mark.long
 def test_intercode_under_simulated_dates(data):
     rng, runs = np.random.default_rng(0), []
     for first_day, name in ((0, "schema"), (23, "plain")):

@@ -185,6 +185,7 @@ def test_tau_bench_counts(data, name, counts):
     assert logs.calls["failed"].sum() > 20
 
 
+@pytest.mark.long
 def test_tau_bench_comparisons(data):
     usual, folder = ["dataset=chat", "dataset.outcome=reward", "dataset.group=task_id"], data / "tau_bench"
     trials = ["dataset.system=trial", "dataset.baseline=[0,1]", "dataset.alternate=[2,3]"]

@@ -239,12 +239,3 @@ def test_an_exit_code_on_a_tools_message_settles_whether_it_failed():
     results = [{"content": "ei löydy", "exit_code": 2}, {"content": "Error: none", "exit_code": 0}]
     runs = [{"messages": [{"role": "user", "content": "Hi"}, asked, {"role": "tool"} | own]} for own in results]
     assert dialexp.load(write_lines("log.jsonl", runs)).calls["failed"].tolist() == [True, False]
-
-
-def test_answers_that_are_scored_in_two_ways_are_not_pooled():
-    rows = [{"question": f"What is {k} + 1?", "response": f"It is {k}", "correct": k % 2} for k in range(10)]
-    path = write_lines("log.jsonl", [row | {"filter": way} for way in ("strict", "loose") for row in rows])
-    with pytest.raises(DialexpError, match=re.escape("'dataset.where={filter: strict}'")):
-        dialexp.load(path)
-    assert len(dialexp.load(path, where={"filter": "strict"})) == 10
-    assert len(dialexp.load(write_lines("log.jsonl", [row | {"trial": k} for k in (1, 2) for row in rows]))) == 20

@@ -45,6 +45,7 @@ def test_a_killed_run_leaves_nothing_of_the_earlier_one(cli):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_each_kind_of_run_replaces_all_files_of_any_other(cli):
     paths = [f"v{k}.csv" for k in range(3)]
     for k, path in enumerate(paths):

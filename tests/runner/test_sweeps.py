@@ -95,7 +95,9 @@ def doomed(**keys):
 
 
 @pytest.mark.parametrize(
-    "launcher", [["joblib", "hydra.launcher.n_jobs=2"], ["submitit_local"]], ids=lambda options: options[0]
+    "launcher",
+    [["joblib", "hydra.launcher.n_jobs=2"], pytest.param(["submitit_local"], marks=pytest.mark.long)],
+    ids=lambda options: options[0],
 )
 def test_a_killed_job_leaves_the_others_running(cli, store, readings, launcher, monkeypatch):
     monkeypatch.setattr(submitit.Job, "_results_timeout_s", 0)
@@ -143,12 +145,14 @@ def test_the_cache_follows_content_and_settings(readings):
     assert first_value() == "9" * len(before)
 
 
+@pytest.mark.long
 def test_a_swept_dataset_takes_its_own_keys(cli, data):
     path = f"dataset.path={data}/dstc2/dstc2.tar.gz"
     assert cli("experiment=dstc2", path, "selector=jedi", "tracking=none", "hydra.sweep.dir=out")[0] == 0
     assert [setting["gaps"][0]["significant"] for setting in summary_in("out")["settings"]] == [1, 0, 0]
 
 
+@pytest.mark.long
 def test_every_launcher_gives_the_same_numbers_and_logs_to_a_server(cli, store):
     assert cli(*SMALL, "tracking=none", "hydra.sweep.dir=basic")[0] == 0
     port, small = free_port(0), ["-m", "dataset=setA", "selector=jedi,majority", "significance=paper"]

@@ -45,6 +45,7 @@ def exists(pattern):
     return lambda: any(Path().glob(pattern))
 
 
+@pytest.mark.long
 def test_a_crowd_succeeds_after_a_kill_while_the_store_was_created():
     stop_when(exists("mlruns/.building-*"), signal.SIGKILL)
     assert not Path("mlruns/mlflow.db").exists()

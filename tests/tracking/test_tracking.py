@@ -109,6 +109,7 @@ def test_names_that_mlflow_refuses_get_distinct_safe_keys(store):
     assert len(store.get_run(run).data.metrics) == len(names)
 
 
+@pytest.mark.long
 def test_the_ui_lists_and_compares_runs_and_explores_one(store, browser):
     for selector in ("jedi", "serena"):
         dialexp.run([f"selector={selector}", "significance=none"])
