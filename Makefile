@@ -4,6 +4,8 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 	$$p -c '$(SUPPORTED)' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 READY := .venv/ready
+# uv, where it is on PATH, installs several times as fast as pip.
+INSTALL := $(if $(shell command -v uv),uv pip install --python $(BIN)/python,$(BIN)/python -m pip install --no-compile)
 # Three processes keep two cores busy while one waits for a server or a browser.
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 3
 
@@ -40,8 +42,8 @@ $(READY): pyproject.toml requirements.lock
 	@test -n "$(PYTHON)" || { echo "dialexp needs Python 3.11 to 3.13: install one, or run make PYTHON=/path/to/python"; exit 1; }
 	@echo "Setting up .venv (once, a few minutes)"
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-compile --no-deps --requirement requirements.lock
-	$(BIN)/python -m pip install --quiet --no-compile --no-deps --no-build-isolation --editable .
+	$(INSTALL) --quiet --no-deps --requirement requirements.lock
+	$(INSTALL) --quiet --no-deps --no-build-isolation --editable .
 	$(BIN)/python -m compileall -qq -j 0 -x '/tests/' .venv/lib dialexp & \
 	$(BIN)/python -c "from dialexp.solver.path import warm_up; warm_up()" && \
 	$(BIN)/python -c "from dialexp.masking.forms import scanner; scanner()" && wait

@@ -25,8 +25,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    # Importing makes millions of objects that live to the end: looking for garbage among them is wasted.
-    gc.set_threshold(200_000)
+    # Nearly all of a small run's objects come from imports and live to its end: looking for garbage is wasted.
+    gc.set_threshold(1_000_000)
     # A thread that comes back from Arrow or the solver would else wait 5 ms each time for one that runs Python.
     sys.setswitchinterval(0.0002)
     # Idle, the threads of NumPy and SciPy would else spin for a while before they sleep.

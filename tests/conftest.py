@@ -19,7 +19,7 @@ os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ["MLFLOW_MODEL_CATALOG_URI"] = ""
 
 # As the command line does: looking for garbage among the imports' objects takes a good part of a test's time.
-gc.set_threshold(200_000)
+gc.set_threshold(1_000_000)
 
 # Without shrinking, a failure is reported in seconds.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=20, phases=[Phase.generate])

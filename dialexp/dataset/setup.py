@@ -9,6 +9,7 @@ from dialexp.io import cells
 from dialexp.readers.logs import Logs
 
 MOST_SWITCHES = 0.1  # of the neighbouring dialogues, by version and time, between which a setting may differ
+FEWEST = 3  # dialogues, below which any field is constant
 
 
 def read_setup(logs: Logs, taken: Collection[str | None]) -> pd.DataFrame:
@@ -19,6 +20,7 @@ def read_setup(logs: Logs, taken: Collection[str | None]) -> pd.DataFrame:
     for name in (name for name in logs.fields if name not in taken and name != "file_name"):
         values = list(map(str, some[name].dropna().tolist()))
         switches = sum(map(str.__ne__, values, values[1:]))
-        if (switches or 0 < len(values) < len(some)) and switches <= most and not holds_times(some[name].dropna()):
+        changes_seldom = (switches or len(values) < len(some)) and switches <= most
+        if len(values) >= FEWEST and changes_seldom and not holds_times(some[name].dropna()):
             found[name] = cells.labels(logs.fields[name]).astype("category")
     return pd.DataFrame(found, logs.index.index)

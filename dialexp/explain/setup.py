@@ -12,12 +12,12 @@ import regex
 
 from dialexp.arrays import Ints
 from dialexp.dataset.obstacles import JUDGE_NAME
+from dialexp.dataset.setup import FEWEST
 from dialexp.model.contrast import Contrast
 from dialexp.model.corpus import Corpus
 from dialexp.results.setup import Kind, SetupChange, What
 
 NEARLY_ALL = 0.95  # of a side's dialogues that log it; a few strays do not make a setting vary
-FEWEST = 3  # dialogues, below which any field is constant
 MOST_TEXTS = 200  # distinct prompts that are taken apart, where each dialogue has its own
 MODEL_NAME = re.compile(r"(?i)(?:^|[\W_])(?:model|llm)(?:[\W_]?(?:name|id|version))?$")
 SENTENCE = regex.compile(r".+?(?:[.!?] +|(?![.!?])\p{Sentence_Terminal} *|$)\n*|\n+", regex.MULTILINE)

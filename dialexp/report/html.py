@@ -1,11 +1,13 @@
 """Pages, each one HTML file that needs no network."""
 
 import re
+from contextlib import suppress
 from functools import cache
 from operator import getitem
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket
 
 from dialexp.errors import CONTROLS, counted, printable
 from dialexp.report import (
@@ -27,6 +29,14 @@ from dialexp.results import tables
 from dialexp.results.comparison import of_outcome
 
 
+class _Compiled(FileSystemBytecodeCache):
+    """Compiled templates, in the user's own temporary folder. Compiling takes longer than filling them in."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
 @cache
 def _templates() -> Environment:
     templates = Environment(
@@ -36,6 +46,8 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    with suppress(OSError, RuntimeError):  # Jinja refuses a folder that someone else prepared
+        templates.bytecode_cache = _Compiled()
     templates.globals |= {
         "answer": answer,
         "gaps": gap_sentences,

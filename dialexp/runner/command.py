@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, is_dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -59,7 +60,8 @@ class Command:
         if flags.config_dir:
             more["command-line"] = _users_folder(flags.config_dir)
         main = Path(flags.config_path).resolve() if flags.config_path else CONF
-        hydra = hydra_internals.new_hydra(main, more, _schemas())
+        _store_schemas()
+        hydra = hydra_internals.new_hydra(main, more)
         overrides = [_quoted(override, flags.multirun) for override in flags.overrides]
         return cls(hydra, flags.config_name or "config", flags, overrides, [])
 
@@ -80,7 +82,12 @@ class Command:
 
     def compose(self) -> DictConfig:
         """The config; for a sweep, without the values that are swept."""
-        config = self.load(self.anchored, RunMode.MULTIRUN)
+        try:
+            config = self.load(self.overrides)
+        except DialexpError:  # only a sweep may give a key several values, or leave a group open
+            config = self.load(self.anchored, RunMode.MULTIRUN)
+            if not (self.is_sweep(config) or any(override.is_sweep_override() for override in self.parsed)):
+                raise
         for key in URI_KEYS:
             uri = OmegaConf.select(config, key, throw_on_resolution_failure=False)
             if isinstance(uri, str) and credentials.public(uri) != uri:
@@ -119,7 +126,7 @@ class Command:
             if key in ("hydra/launcher", "hydra/sweeper") and value != "basic":
                 raise DialexpError(f"{key}={value} has no effect on a single run. Add -m.")
 
-    def run(self, job: Callable[[DictConfig], Any], folder: Path) -> Any:
+    def run(self, config: DictConfig, job: Callable[[DictConfig], Any], folder: Path) -> Any:
         def quietly(config: DictConfig) -> Any:
             """Hydra would print a line of its own before the error."""
             try:
@@ -127,8 +134,7 @@ class Command:
             except Exception as error:
                 return error
 
-        overrides = [*self.overrides, f"hydra.run.dir={quote(str(folder))}"]
-        outcome = self.hydra.run(self.config_name, quietly, overrides, with_log_configuration=False).return_value
+        outcome = hydra_internals.run(self.hydra, config, quietly, folder)
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
@@ -223,10 +229,10 @@ def importable(hydra: Any) -> None:
     sys.path += [folder for folder in [str(Path.cwd()), *folders] if folder not in sys.path]
 
 
-def _schemas() -> dict[str, type]:
-    """The classes of settings by their names in conf/, such as `file_settings` for `FileSettings`."""
-    return {
-        "_".join([*re.findall("[A-Z][a-z]+", name.removesuffix("Settings")), "settings"]).lower(): kind
-        for name, kind in vars(settings).items()
-        if is_dataclass(kind) and isinstance(kind, type)
-    }
+@cache
+def _store_schemas() -> None:
+    """Gives Hydra the classes of settings by their names in conf/, such as `file_settings` for `FileSettings`."""
+    for name, kind in vars(settings).items():
+        if is_dataclass(kind) and isinstance(kind, type):
+            words = re.findall("[A-Z][a-z]+", name.removesuffix("Settings"))
+            hydra_internals.store_schema("_".join([*words, "settings"]).lower(), kind)

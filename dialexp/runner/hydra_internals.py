@@ -4,12 +4,13 @@ The public `hydra.main` and `hydra.compose` give no clear errors, and cannot run
 """
 
 from argparse import ArgumentParser
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from hydra import version
+from hydra._internal.callbacks import Callbacks
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra._internal.hydra import Hydra
@@ -20,6 +21,8 @@ from hydra.core.config_store import ConfigStore
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override, OverrideType, Quote, QuotedString
+from hydra.core.utils import run_job
+from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig
 
 __all__ = ["ConfigLoader", "Hydra", "Override"]
@@ -30,7 +33,7 @@ def argument_parser() -> ArgumentParser:
     return get_args_parser()
 
 
-def new_hydra(main: Path, more: Mapping[str, Path], schemas: Mapping[str, type]) -> Hydra:
+def new_hydra(main: Path, more: Mapping[str, Path]) -> Hydra:
     """Looks for configs in `main` and in the folders of `more`, which are named by who gave them.
 
     That of the command line comes before the built-in options, so that a later release's cannot hide the user's.
@@ -41,9 +44,23 @@ def new_hydra(main: Path, more: Mapping[str, Path], schemas: Mapping[str, type])
         built_in = "dialexp" if "dialexp" in more else "main"
         before = built_in if provider == "command-line" else "schema"  # Hydra wants schemas last
         search.prepend(provider, f"file://{folder}", SearchPathQuery(provider=before))
-    for name, schema in schemas.items():
-        ConfigStore.instance().store(name=name, node=schema)
     return Hydra(task_name="dialexp", config_loader=ConfigLoaderImpl(search))
+
+
+def run(hydra: Hydra, config: DictConfig, job: Callable[[DictConfig], Any], folder: Path) -> Any:
+    """What the job returns when it is run in this folder. `Hydra.run` would compose the config a second time."""
+    config.hydra.mode, config.hydra.run.dir = RunMode.RUN, str(folder)
+    callbacks, name = Callbacks(config), config.hydra.job.config_name
+    callbacks.on_run_start(config=config, config_name=name)
+    context = HydraContext(config_loader=hydra.config_loader, callbacks=callbacks)
+    done = run_job(job, config, "hydra.run.dir", None, context, configure_logging=False)
+    callbacks.on_run_end(config=config, config_name=name, job_return=done)
+    return done.return_value
+
+
+def store_schema(name: str, schema: type) -> None:
+    """Lets a config start from this class of settings."""
+    ConfigStore.instance().store(name=name, node=schema)
 
 
 def store(name: str, config: Mapping[str, Any], group: str | None = None) -> None:

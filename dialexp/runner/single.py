@@ -36,8 +36,8 @@ def run_single(command: Command, config: DictConfig, *, aloud: bool = False) -> 
             command.check_single()
             check_composed(config)
             # Releasing and validating give nothing to compare.
-            config.tracking.enabled &= config.get("step", "score") == "score"
-            log = logging.enter_context(_logger(config.tracking, aloud))
+            is_logged = config.tracking.enabled and config.get("step", "score") == "score"
+            log = logging.enter_context(_logger(config.tracking, aloud)) if is_logged else None
             with step("Loading libraries"):
                 from dialexp.report import terminal, views
                 from dialexp.report.files import write_files
@@ -46,7 +46,7 @@ def run_single(command: Command, config: DictConfig, *, aloud: bool = False) -> 
                 job, screen = job_for(config), views.Screen()
             if aloud and kind_of(config) == "comparison":
                 job = partial(job, answered=lambda early: screen.show_answer(early.record))
-            result: Result = command.run(lambda composed: job(composed, command.program), folder)
+            result: Result = command.run(config, lambda composed: job(composed, command.program), folder)
             if aloud:
                 screen.show(result.record)
             write_files(result)
@@ -64,17 +64,16 @@ def run_single(command: Command, config: DictConfig, *, aloud: bool = False) -> 
 
 
 @contextmanager
-def _logger(tracking: DictConfig, in_helper: bool) -> Iterator[Callable[[Entry], str] | None]:
+def _logger(tracking: DictConfig, in_helper: bool) -> Iterator[Callable[[Entry], str]]:
     """A program that runs again and again imports MLflow once; the command line hides that time in a helper."""
     tracker = Tracker(tracking.uri, tracking.experiment)
     try:
-        if tracking.enabled:
-            tracker.store.check_reachable()
+        tracker.store.check_reachable()
     except DialexpError as error:
         warn(f"{error} The run goes on, and its results will be on disk.")
         in_helper = False
-    if tracking.enabled and in_helper:
+    if in_helper:
         with helper(tracker) as log:
             yield log
     else:
-        yield tracker.log if tracking.enabled else None
+        yield tracker.log
