@@ -208,7 +208,7 @@ def trapped(name, seed):
     return {"a false gap": gap, "a false finding": finding, "either": gap or finding}
 
 
-def callers(rng):
+def unnamed_callers(rng):
     """150 callers a side, who make 1 to 40 calls and differ much in their success."""
     caller = np.repeat(np.arange(300), rng.geometric(0.2, 300).clip(max=40))
     success = rng.logistic(size=len(caller)) < 0.8 + 1.5 * rng.normal(size=300)[caller]
@@ -216,7 +216,7 @@ def callers(rng):
 
 
 def numbered_callers(rng):
-    columns = callers(rng)
+    columns = unnamed_callers(rng)
     return columns | {"kunde": rng.permutation(9000)[[int(name[1:]) for name in columns["kunde"]]]}
 
 
@@ -257,7 +257,7 @@ def shared_ids(rng):
 
 
 DESIGNS = {
-    "callers": callers,
+    "callers": unnamed_callers,
     "callers with numbers for names": numbered_callers,
     "repeated trials": repeated_trials,
     "versions in turn, autocorrelation 0.6": in_turn,

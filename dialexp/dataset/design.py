@@ -21,7 +21,7 @@ from dialexp.stats.counts import independence_p
 Labels = dict[str, pd.Series]  # by field
 PROMPT = "first_message"  # the name under which a dialogue's first message can be its task
 PEOPLE = re.compile(r"(?:^|\.)(user|caller|customer|client|account|speaker|participant)(?:id)?$")
-DECIMAL = r"[+-]?\d*[.,]\d*[1-9]\d*(?:[eE][+-]?\d+)?"
+DECIMAL = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*(?:[eE][+-]?\d+)?")
 MOST_FIELDS = 50  # that are looked at in full
 
 # A field pairs two versions if these shares are reached, which measurements do not reach by chance.
@@ -42,19 +42,18 @@ def identifiers(logs: Logs, taken: Collection[str | None]) -> Labels:
     found: Labels = {}
     for name in sorted((name for name in logs.fields if name not in taken), key=lambda name: not is_id(name)):
         sample = logs.some_fields[name].dropna()
-        values = pd.Series(list(set(map(str, sample.tolist()))), dtype="str")
-        could_be = len(found) < MOST_FIELDS and len(values) >= ENOUGH_TASKS and not _are_amounts(values)
-        if could_be and not looks_like_dates(sample):
+        if len(found) < MOST_FIELDS and _could_be_names(sample.tolist()) and not looks_like_dates(sample):
             found[name] = cells.ids(logs.fields[name])
     return found
 
 
-def _are_amounts(values: pd.Series) -> bool:
-    """Whether some of the values have decimals, or most are numbers with a unit, as 12% and $40 are."""
-    if values.str.fullmatch(DECIMAL).any():
-        return True
+def _could_be_names(sample: list[object]) -> bool:
+    """Whether the values are many, none has decimals, and at most half have a unit, as 12% and $40 do."""
+    if any(DECIMAL.fullmatch(str(value)) for value in sample) or len(distinct := set(map(str, sample))) < ENOUGH_TASKS:
+        return False
+    values = pd.Series(list(distinct), dtype="str")
     has_unit = cells.numbers(values, "point").notna() & ~values.str.fullmatch(r"[\d\s.+-]+")
-    return bool(has_unit.mean() > 0.5)
+    return bool(has_unit.mean() <= 0.5)
 
 
 def is_id(field: str) -> bool:

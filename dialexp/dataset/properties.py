@@ -19,6 +19,7 @@ LENGTH_NAME = re.compile("(?i)dur|len|wait|hold|talk|handl|elapsed|latency")
 MEASURE_NAME = re.compile(f"{LENGTH_NAME.pattern}|token|count|cost|turns|words|chars|second|minute|ms$|size|score")
 SERIAL_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|num|number|seq|key|ticket|call|record|line|row|order|case|ref)$")
 PLAIN_NUMBER = re.compile(r"-?\d*\.?\d+(?:e[+-]?\d+)?|True|False|")
+PHONE_DIGITS = re.compile(r"\+?[0-9]{7,15}")
 CLOCK = r"\d{1,3}:\d\d(?::\d\d(?:[.,]\d+)?)?"
 # Our times as numbers: seconds to nanoseconds since 1970; a spreadsheet's days; 20260304.
 EPOCH_RANGES = [(9e8 * unit, 4e9 * unit) for unit in (1, 1e3, 1e6, 1e9)]
@@ -117,20 +118,20 @@ def holds_times(column: pd.Series) -> bool:
     first = column.iloc[:ROWS_TO_TELL].dropna().tolist() or column.dropna().iloc[:ROWS_TO_TELL].tolist()
     if not all(PLAIN_NUMBER.fullmatch(str(value)) for value in first):
         return looks_like_dates(column)
-    numbers = pd.to_numeric(pd.Series(first), errors="coerce")
-    if any(numbers.between(RECENT[0] * unit, RECENT[1] * unit).all() for unit in (1, 1e3)) and not ID_NAME.search(
-        str(column.name)
-    ):
-        return bool(
-            cells.numbers(column, "point").std() < numbers.mean() / 50
-        )  # within about a year, unlike phone numbers
+    numbers = pd.to_numeric(np.array(first, object), errors="coerce")
+    is_recent = any(((RECENT[0] * unit <= numbers) & (numbers <= RECENT[1] * unit)).all() for unit in (1, 1e3))
+    if first and is_recent and not ID_NAME.search(str(column.name)):
+        # Times lie within about a year, unlike phone numbers.
+        return bool(cells.numbers(column, "point").std() < numbers.mean() / 50)
     return bool(TIME_NAME.search(str(column.name))) and _typed(column, "point") is TIMESTAMP
 
 
 def _holds_phone_numbers(column: pd.Series) -> bool:
-    first = cells.text(column.dropna().head(ROWS_TO_TELL)).dropna()
-    is_number = first.str.fullmatch(r"\+?\d{7,15}")
-    return bool(len(first) and is_number.all() and all(CONTACT.search(f"{column.name}: {cell}") for cell in first))
+    written = (cells.spelled(value).strip() for value in column.dropna().head(ROWS_TO_TELL).tolist())
+    first = [cell for cell in written if cell.lower() not in cells.BLANKS]
+    return bool(first) and all(
+        PHONE_DIGITS.fullmatch(cell) and CONTACT.search(f"{column.name}: {cell}") for cell in first
+    )
 
 
 def _is_length(clocks: pd.Series, name: str) -> bool:

@@ -75,13 +75,11 @@ def read_categories(logs: Logs, taken: Collection[str | None], outcomes: pd.Data
     """The other fields with a few words as their values. Nothing tells whether those were fixed beforehand."""
     found, some = {}, logs.some_fields
     for name in (name for name in logs.fields if name not in taken and not AFTERWARDS.search(name)):
-        sample = set(map(str, some[name].dropna().tolist()))
-        are_words = all(re.search(r"[^\W\d]", value) and len(value) <= MAX_LABEL for value in sample)
-        if (
-            1 < len(sample) <= MAX_GUESSED_VALUES
-            and are_words
-            and not cells.TRUTH.keys() >= set(map(str.lower, sample))
-        ):
+        values = some[name].dropna().tolist()
+        if not all(re.search(r"[^\W\d]", value) and len(value) <= MAX_LABEL for value in map(str, values)):
+            continue
+        sample = set(map(str, values))
+        if 1 < len(sample) <= MAX_GUESSED_VALUES and not cells.TRUTH.keys() >= set(map(str.lower, sample)):
             labels = cells.labels(logs.fields[name]).fillna(NO_VALUE)
             if labels.nunique() <= min(MAX_GUESSED_VALUES, len(labels) / DIALOGUES_PER_VALUE) and not _tells(
                 labels, outcomes

@@ -67,7 +67,7 @@ def _balance(gap: Gap, findings: list[Finding]) -> str:
     """How the findings stand to the gap, unless they account for most of it."""
     if shows_gap(gap):
         is_open = gap.at_same_mix.unexplained / gap.at_same_mix.difference >= 0.5
-        return "Most of the gap stays unexplained." * is_open
+        return "Most of the gap stays unexplained." if is_open else ""
     ways = {finding.contribution > 0 for finding in findings if finding.is_clear}
     return ("", "Other changes or chance may offset that.", "These changes pull both ways.")[len(ways)]
 
