@@ -27,6 +27,8 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     # Nearly all of a small run's objects come from imports and live to its end: looking for garbage is wasted.
     gc.set_threshold(1_000_000)
+    # Once it has freed so large a block, glibc reuses the memory of smaller arrays, and does not ask the system anew.
+    bytes(30 * 2**20)
     # A thread that comes back from Arrow or the solver would else wait 5 ms each time for one that runs Python.
     sys.setswitchinterval(0.0002)
     # Idle, the threads of NumPy and SciPy would else spin for a while before they sleep.

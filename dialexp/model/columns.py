@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from dialexp.arrays import Ints
 
 LARGE = 5_000_000  # bytes of a column, from which it is worth not copying
+MUCH = 50_000_000  # bytes of texts, below which taking memory anew costs more than giving it back gains
 JOINED = 50_000  # texts in a row, for the fingerprint; another number would give other fingerprints
 
 
@@ -81,7 +82,10 @@ def _in_arrow(texts: pd.Series) -> pa.Array:
 
 def give_back_memory() -> None:
     """Or Arrow and the C library would keep all that a step needed for a moment."""
-    pa.default_memory_pool().release_unused()
+    pool = pa.default_memory_pool()
+    if pool.max_memory() < MUCH:
+        return
+    pool.release_unused()
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
 
