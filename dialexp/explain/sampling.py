@@ -33,7 +33,7 @@ def order_of_interest(contrast: Contrast, gaps: Sequence[Gap], statements: Seque
     """The examples, the lost tasks, crashes, the won tasks, and then the others."""
     dialogues = contrast.dialogues
     examples = {(shown.side, shown.id) for statement in statements for shown in statement.transcripts}
-    examples |= {(ROLES[int(statement.rose)], id) for statement in statements for id in statement.examples}
+    examples |= {(ROLES[int(statement.rose)], id) for statement in statements for id in statement.having}
     is_example = pd.MultiIndex.from_arrays([np.array(ROLES)[contrast.side], dialogues["id"]]).isin(examples)
     lost = dialogues["task"].isin([task for gap in gaps if gap.tasks for task in gap.tasks.lost])
     won = dialogues["task"].isin([task for gap in gaps if gap.tasks for task in gap.tasks.won])

@@ -212,7 +212,7 @@ def _line_by_line(lines: Lines, options: ReadOptions) -> Iterator[JsonRecord | N
 
 
 def _fault(error: json.JSONDecodeError) -> str:
-    return f"not valid JSON ({error.msg} at column {error.colno})"
+    return f"not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
 
 
 def scalars(record: Mapping[str, Any]) -> dict[str, Any]:

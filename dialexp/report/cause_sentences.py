@@ -60,7 +60,7 @@ def _first_to_read(result: Answer, gap: Gap, entry: Named, row: Statement) -> st
     side = result.data.alternate if row.rose else result.data.baseline
     runs = "runs" if result.data.unit == "dialogue" else f"{result.data.unit}s"
     which = which if row.is_yes_or_no else which.replace("with", "with much of")
-    return f"Read first the {runs} of {side.name} {which}, {such_as(row.examples)}." if row.examples else ""
+    return f"Read first the {runs} of {side.name} {which}, {such_as(row.having)}." if row.having else ""
 
 
 def _balance(gap: Gap, findings: list[Finding]) -> str:
@@ -142,7 +142,7 @@ def _is_everywhere(row: Statement) -> bool:
 
 def _statement(result: Answer, gap: Gap, entry: Named, row: Statement, earlier: list[Named]) -> list[str]:
     """What moved, in which tasks, and in which words."""
-    said, more = moved(row), _in_tasks(gap, entry, row, earlier)
+    said, more = moved(row) + " in the sample" * bool(result.data.sampled), _in_tasks(gap, entry, row, earlier)
     if entry.kind == "change" and _is_everywhere(row):
         said, more = f"what changed most: {said}", "That is nearly every run, so its effect cannot be tested."
     elif entry.kind == "change":

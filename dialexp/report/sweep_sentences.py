@@ -94,9 +94,10 @@ def _sentence(one: str, other: str, leads: list[Lead]) -> str:
     low, high = (round(100 * extreme(lead.difference for lead in leads)) for extreme in (min, max))
     if low < 0:
         said = f"{one} is between {-low} behind and {counted(high, 'point')} ahead of {other}"
+    elif high:
+        said = f"{one} is ahead of {other} by {f'{low} to ' * (low < high)}{counted(high, 'point')}"
     else:
-        size = f"{low} to " * (low < high) + counted(high, "point") if high else "under a point"
-        said = f"{one} is ahead of {other} by {size}"
+        said = f"{one} and {other} differ by under a point"
     clear = [
         f"{name} is clearly ahead on {listing(places, 3)}"
         for name, sign in ((one, 1), (other, -1))

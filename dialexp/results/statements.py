@@ -84,6 +84,11 @@ class Statement(Difference):
     examples: list[str]  # ids
     transcripts: list[Transcript]
 
+    @property
+    def having(self) -> list[str]:
+        """The examples that have it."""
+        return self.examples
+
 
 class Half(Record):
     """The dialogues on one side of a feature's threshold."""
@@ -142,6 +147,11 @@ class Finding(Statement):
     def is_clear(self) -> bool:
         """Whether the interval of its contribution excludes 0."""
         return self.interval[0] > 0 or self.interval[1] < 0
+
+    @property
+    def having(self) -> list[str]:
+        """Its examples are the baseline's and the alternate's, and that of the side with more of it has it."""
+        return self.examples[1:] if self.rose else self.examples[:1]
 
 
 class Named(Described):

@@ -1,13 +1,12 @@
 """What repeated runs of a task tell: how reliably a version passes, and which losses are more than luck."""
 
-import numpy as np
 import pandas as pd
 
 from dialexp.arrays import Bools
 from dialexp.io.paths import natural
 from dialexp.model.corpus import Corpus
 from dialexp.results.gaps import Reliability, Repeats
-from dialexp.stats.repeats import loss_p, pass_rates
+from dialexp.stats.repeats import beyond_luck, loss_p, pass_rates
 
 
 def passes_by_task(corpus: Corpus, outcome: str, chosen: Bools) -> pd.DataFrame:
@@ -35,6 +34,7 @@ def repeats(corpus: Corpus, outcome: str, alpha: float) -> tuple[Repeats | None,
     if old.empty or new.empty or not (are_repeated(old) or are_repeated(new)):
         return None, {}
     both = pd.concat([old, new], axis=1, join="inner")
-    p = dict(zip(both.index, np.round(loss_p(*both.to_numpy().T), 12), strict=True))
-    broke = sorted((task for task in p if p[task] <= alpha), key=lambda task: (p[task], natural(task)))
+    counts = list(both.to_numpy().T)
+    p = dict(zip(both.index, loss_p(*counts), strict=True))
+    broke = sorted(both.index[beyond_luck(*counts, alpha=alpha)], key=lambda task: (p[task], natural(task)))
     return Repeats(baseline=reliability(old), alternate=reliability(new), broke=broke), p

@@ -1,6 +1,7 @@
 """Logs whose transcripts wait on disk, and that are explained on a sample. The limit is lowered to a few hundred."""
 
 import pickle
+import re
 import secrets
 from pathlib import Path
 
@@ -59,7 +60,11 @@ def test_the_verdict_is_on_all_dialogues_and_the_explanation_on_a_stated_sample(
     gap, cause = result["gaps"][0], result["answer"][0]["feature"]
     parts = [row["contribution"] for row in result["findings"] if row["outcome"] == "success"]
     assert (cause, sum(parts) + gap["unexplained"]) == (whole["answer"][0]["feature"], pytest.approx(gap["difference"]))
-    assert "all 1,200 dialogues; the explanation is on a sample of 400" in (result.folder / "summary.md").read_text()
+    summary = (result.folder / "summary.md").read_text()
+    assert "all 1,200 dialogues; the explanation is on a sample of 400" in summary
+    assert re.search(r"rose from \d+ to \d+ in the sample", summary)
+    to_read = re.search(r"Read first the runs of new with it, such as (.*?)\. ", summary)[1].split(", ")
+    assert result.dialogues.set_index("id").loc[to_read, cause].eq(1).all()
     assert (len(result.dialogues), result.dialogues[cause].count()) == (1200, LIMIT)
     for transcript in result.sample.transcripts:
         assert transcript["steps"][0]["text"].split()[2] == result.dialogues["id"][transcript["row"]][1:]

@@ -11,7 +11,7 @@ from scipy.linalg import block_diag
 
 import dialexp
 from dialexp.stats.joint import seemingly_unrelated
-from dialexp.stats.repeats import pass_rates
+from dialexp.stats.repeats import beyond_luck, pass_rates
 
 BRIEF = ["significance=none", "cv.folds=2", "lambdas.steps=5"]
 
@@ -94,6 +94,18 @@ def test_tasks_that_broke_beyond_luck_come_first_and_single_runs_are_said_to_hol
     once = pd.DataFrame({"system": np.repeat(["old", "new"], 40), "task": [*range(40)] * 2})
     once["success"] = [k >= 3 for k in range(40)] + [k < 30 for k in range(40)]
     assert "about 3 of the lost ones may be luck" in repr(dialexp.compare(once, overrides=BRIEF))
+
+
+@pytest.mark.parametrize(("runs", "rate"), [(4, 0.5), (10, 0.7), (75, 0.98)])
+def test_luck_alone_seldom_breaks_any_of_many_flaky_tasks(runs, rate):
+    rng, each = np.random.default_rng(0), np.full(200, runs)
+    draws = [rng.binomial(each, rate, (2, 200)) for _ in range(100)]
+    assert sum(beyond_luck(old, each, new, each, alpha=0.05).any() for old, new in draws) <= 10
+    old, new = draws[0]
+    old[:30], new[:30] = runs, 0
+    broke = beyond_luck(old, each, new, each, alpha=0.05)
+    assert broke[:30].all()
+    assert broke[30:].sum() <= 4
 
 
 def test_a_version_that_lost_its_failures_is_not_ranked():
