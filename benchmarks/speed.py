@@ -74,14 +74,14 @@ def public(folder, options):
         report("dstc2_acoustic", [measure(command, folder) for _ in range(3)])
         pair = [f"{options.data.resolve()}/tau_bench/retail_{name}.json" for name in ("tool_calling", "assertions")]
         command = [*DIALEXP, "compare", *pair, "tracking=none"]
-        against_release("the retail pair, without tracking", command, folder, options, 5)
+        against_release("the retail pair, without tracking", command, folder, options, 11)
 
 
 def pairs(folder, options):
     """The three slowest of the real pairs, and the one that takes the most memory."""
     runs = {
-        pair.name: measure([*DIALEXP, "compare", pair / "old.jsonl.gz", pair / "new.jsonl.gz", "tracking=none"], folder)
-        for pair in (sorted(options.data.resolve().glob("pairs/*/")) if options.data else ())
+        old.parent.name: measure([*DIALEXP, "compare", old, old.with_name("new.jsonl.gz"), "tracking=none"], folder)
+        for old in (sorted(options.data.resolve().glob("pairs/*/old.jsonl.gz")) if options.data else ())
     }
     for name in sorted(runs, key=runs.get)[-3:] + sorted(runs, key=lambda name: runs[name][1])[-1:]:
         report(f"the pair {name}", [runs[name]])
