@@ -1,7 +1,7 @@
 """The solver against adelie: the path to 15 features, two logistic tasks, correlated features, one thread.
 
     python -m venv /tmp/adelie && /tmp/adelie/bin/pip install adelie      # it pins an old NumPy
-    python benchmarks/solver.py /tmp/adelie/bin/python [PART OF A PROBLEM'S NAME]
+    taskset -c 0 python benchmarks/solver.py /tmp/adelie/bin/python [PART OF A PROBLEM'S NAME]
 
 The two take turns, and building either side's input is not timed. adelie is run in three ways:
   plain   the block-diagonal matrix, a stop that counts the features, and every objective within 1e-6;
