@@ -73,6 +73,8 @@ def _without_answers(logs: Logs, masker: Masker) -> Logs:
 def _found(masker: Masker, name: str, texts: pd.Series) -> dict[str, str]:
     if not kind_of_field(name):
         texts = texts[matching(texts, HINT)]
+    if texts.empty:
+        return {}
     # One long number in thirty passes for a card's. Where most of a column's do not, they are ids.
     numbers = texts[texts.str.fullmatch(LONG_NUMBER)].drop_duplicates()
     if len(numbers) and not NAMES_A_CARD.search(name) and numbers.head(200).map(is_card).mean() < 0.5:

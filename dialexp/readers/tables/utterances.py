@@ -36,7 +36,9 @@ def usual_column(role: str, table: pd.DataFrame) -> str | None:
     }
     if role == "speaker":
         nested = {
-            last: name for last, name in nested.items() if cells.labels(table[name]).str.lower().isin(USERS).any()
+            last: name
+            for last, name in nested.items()
+            if first_of(usual, [last]) and cells.labels(table[name]).str.lower().isin(USERS).any()
         }
     inner = first_of(usual, nested) if role in ("id", "speaker", "text") else None
     return first_of(usual, table) or (nested[inner] if inner else first_of(["id"] * (role == "id"), table))
